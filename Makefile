@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+DEVELOPING := .venv/.developing
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test lint corpus constraints
+
+demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
+	@$(BIN)/python -m ci.demo
+
+test: $(DEVELOPING)  ## Run the tests against real Postgres, PostgREST and git
+	@$(BIN)/python -m ci.programs
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+
+lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/sqlfluff lint --processes 0 migrations
+	$(BIN)/lint-imports
+
+corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another
+	$(BIN)/python -m ci.corpus "$(CORPUS)"
+
+constraints:  ## Pin the newest versions that fit pyproject.toml
+	rm -rf .venv && $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet -e '.[dev]'
+	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
+		"Jarvis needs Python 3.11 or later. Name one with: make PYTHON=python3.12")'
+	@echo "Installing into .venv"
+	@$(PYTHON) -m venv .venv
+	@$(PIP_INSTALL) -e .
+	@touch $@
+
+$(DEVELOPING): $(INSTALLED)
+	@$(PIP_INSTALL) -e '.[dev]'
+	@touch $@
