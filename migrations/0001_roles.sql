@@ -1,0 +1,56 @@
+-- Two schemas and the roles that may enter them. `api` is what PostgREST exposes; `jarvis` is not.
+
+create schema api;
+comment on schema api is 'Every Jarvis operation: named arguments in, one jsonb value out.';
+
+-- With IN SCHEMA this would revoke nothing: the grant to PUBLIC is a global default.
+alter default privileges revoke execute on functions from public;
+
+-- Roles belong to the cluster, so another database may have made them, even at this moment.
+-- A login has no password, and so no way in, until the owner sets one.
+do $$
+declare
+    wanted record;
+begin
+    for wanted in
+        select * from (values
+            ('jarvis_reader', 'login'),
+            ('jarvis_agent', 'nologin'),
+            ('jarvis_writer', 'login'),
+            ('jarvis_authenticator', 'login noinherit')
+        ) as roles (name, options)
+        where to_regrole(name) is null
+    loop
+        begin
+            execute format('create role %I %s', wanted.name, wanted.options);
+        exception when duplicate_object or unique_violation then null;
+        end;
+    end loop;
+
+    for wanted in
+        select * from (values
+            ('jarvis_reader', 'jarvis_agent'),
+            ('jarvis_agent', 'jarvis_writer'),
+            ('jarvis_writer', 'jarvis_authenticator')
+        ) as grants (granted, member)
+        where not pg_has_role(member, granted, 'member')
+    loop
+        begin
+            execute format('grant %I to %I', wanted.granted, wanted.member);
+        exception when unique_violation then null;
+        end;
+    end loop;
+
+    -- The owner steps down to the writer for everyday calls, so that row security binds it too.
+    if not pg_has_role('jarvis_writer', 'usage') then
+        execute format('grant jarvis_writer to %I', current_user);
+    end if;
+end;
+$$;
+
+grant usage on schema api, jarvis to jarvis_reader;
+
+-- The migrator makes this ledger before the first migration runs.
+alter table jarvis.migrations enable row level security;
+create policy readable on jarvis.migrations for select to jarvis_reader using (true);
+grant select on jarvis.migrations to jarvis_reader;

@@ -1,0 +1,67 @@
+-- How the database says no: an HTTP status, a cause and a remedy, written for a person.
+
+create function jarvis.refuse(status integer, message text, hint text) returns void
+language plpgsql as $$
+begin
+    raise exception using errcode = 'PT' || status, message = message, hint = hint;
+end;
+$$;
+
+create function jarvis.letter_pairs(word text) returns setof text
+language sql immutable
+begin atomic
+    select substr(' ' || lower(word) || ' ', place, size)
+    from generate_series(1, least(length(word), 200) + 1) as place,
+        generate_series(1, 2) as size;
+end;
+
+-- The choice that shares most letters and letter pairs with the word. Needs no extension.
+create function jarvis.nearest(word text, choices text[]) returns text
+language sql immutable
+begin atomic
+    select choice
+    from unnest(choices) as choice
+    order by
+        (
+            select count(*) from (
+                select jarvis.letter_pairs(word)
+                intersect all
+                select jarvis.letter_pairs(choice)
+            ) as common
+        )::real / (length(word) + length(choice) + 1) desc,
+        choice asc
+    limit 1;
+end;
+
+-- The choice that `given` spells, whatever its case. Null stays null, for optional filters.
+create function jarvis.one_of(what text, given text, choices text[]) returns text
+language plpgsql stable as $$
+declare
+    word constant text := lower(btrim(given));
+begin
+    if word <> all(choices) then
+        perform jarvis.refuse(
+            422,
+            format('%s "%s" is not one of %s.', what, given, array_to_string(choices, ', ')),
+            format('Did you mean "%s"?', jarvis.nearest(word, choices)));
+    end if;
+    return word;
+end;
+$$;
+
+-- Only a cascade from a removed project, which runs one trigger deeper, gets past this.
+create function jarvis.keep_rows() returns trigger
+language plpgsql as $$
+begin
+    if tg_op <> 'DELETE' or pg_trigger_depth() = 1 then
+        perform jarvis.refuse(
+            403,
+            format('%s is refused: jarvis.%s is part of the history.', tg_op, tg_table_name),
+            'Publish a new change instead.');
+    end if;
+    return null;
+end;
+$$;
+
+grant execute on function jarvis.refuse, jarvis.letter_pairs, jarvis.nearest, jarvis.one_of
+to jarvis_reader;

@@ -1,0 +1,160 @@
+-- Revisions and lines, kept by triggers so that no way of writing a memory can skip them.
+
+create table jarvis.revisions (
+    id bigint generated always as identity primary key,
+    workspace_id integer not null,
+    project_id bigint not null,
+    source_id bigint not null,
+    memory_id bigint not null,
+    change text not null check (change in ('added', 'updated', 'renamed', 'deleted')),
+    path text collate "C" not null,
+    old_path text,
+    blob text not null,
+    title text not null,
+    description text not null,
+    topic text not null,
+    tier text not null,
+    type text not null,
+    kind text not null,
+    status text not null,
+    body text not null,
+    body_line integer not null,
+    commit_id text,
+    author text not null,  -- what git claims
+    email text,
+    authored_at timestamptz not null,
+    changed_at timestamptz not null,  -- when it reached the default branch
+    publisher text not null,  -- who was authenticated
+    restores bigint,  -- the revision that a force-push went back to
+    foreign key (workspace_id, memory_id)
+    references jarvis.memories (workspace_id, id) on delete cascade
+);
+create index revisions_memory on jarvis.revisions (memory_id, id);
+create index revisions_time on jarvis.revisions (project_id, changed_at);
+
+create trigger keep_rows before update or delete or truncate on jarvis.revisions
+for each statement execute function jarvis.keep_rows();
+
+-- A line is the nth occurrence of a text in a memory, wherever it moves. The text is not indexed:
+-- a B-tree entry ends at 2,704 bytes, and real lines are longer.
+create table jarvis.lines (
+    source_id bigint not null,
+    memory_id bigint not null,
+    born_in bigint not null,
+    written_in bigint not null,  -- born_in, unless a force-push brought the line back
+    ended_in bigint,
+    workspace_id integer not null,
+    born_on_line integer not null,
+    nth integer not null,
+    text text collate "C" not null,
+    primary key (memory_id, born_in, born_on_line),
+    foreign key (workspace_id, memory_id)
+    references jarvis.memories (workspace_id, id) on delete cascade
+);
+
+create trigger keep_rows before delete or truncate on jarvis.lines
+for each statement execute function jarvis.keep_rows();
+
+call jarvis.isolate('jarvis.revisions');
+call jarvis.isolate('jarvis.lines');
+
+create function jarvis.lines_of(body text, first_line integer)
+returns table (line integer, text text, nth integer)
+language sql immutable
+begin atomic
+    select
+        (first_line + part.place - 1)::integer,
+        part.text,
+        (row_number() over (partition by part.text collate "C" order by part.place))::integer
+    from
+        string_to_table(
+            case when right(body, 1) = e'\n' then left(body, -1) else body end, e'\n'
+        ) with ordinality as part (text, place);
+end;
+
+create function jarvis.track_lines() returns trigger
+language plpgsql as $$
+begin
+    with paired as (
+        select revision.id as revision_id, revision.workspace_id, revision.source_id,
+            revision.memory_id, revision.restores, pair.*
+        from revised as revision
+        cross join lateral (
+            select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line
+            from (
+                select * from jarvis.lines_of(revision.body, revision.body_line)
+                where revision.change <> 'deleted') as fresh
+            full join (
+                select * from jarvis.lines
+                where memory_id = revision.memory_id and ended_in is null) as held
+                on fresh.text = held.text and fresh.nth = held.nth
+            where fresh.line is null or held.born_in is null
+        ) as pair
+    ),
+    ended as (
+        update jarvis.lines as line set ended_in = paired.revision_id
+        from paired
+        where paired.line is null and line.memory_id = paired.memory_id
+            and line.born_in = paired.born_in and line.born_on_line = paired.born_on_line
+    )
+    insert into jarvis.lines (
+        workspace_id, source_id, memory_id, born_in, written_in, born_on_line, nth, text)
+    select workspace_id, source_id, memory_id, revision_id,
+        case when restores is null then revision_id else coalesce((
+            select was.written_in from jarvis.lines as was
+            where was.memory_id = paired.memory_id and was.born_in <= paired.restores
+                and was.ended_in > paired.restores and was.nth = paired.nth
+                and was.text = paired.text), revision_id) end,
+        line, nth, text
+    from paired
+    where line is not null;
+    return null;
+end;
+$$;
+
+create trigger track_lines after insert on jarvis.revisions
+referencing new table as revised
+for each statement execute function jarvis.track_lines();
+
+create function jarvis.record_revisions() returns trigger
+language plpgsql as $$
+begin
+    insert into jarvis.revisions (
+        workspace_id, project_id, source_id, memory_id, change, path, old_path, blob, title,
+        description, topic, tier, type, kind, status, body, body_line, commit_id, author, email,
+        authored_at, changed_at, publisher, restores)
+    select m.workspace_id, m.project_id, m.source_id, m.id,
+        case
+            when m.deleted then 'deleted'
+            when last.id is null or last.change = 'deleted' then 'added'
+            when last.path <> m.path then 'renamed'
+            else 'updated'
+        end,
+        m.path, nullif(last.path, m.path), m.blob, m.title, m.description, m.topic, m.tier, m.type,
+        m.kind, m.status, m.body, m.body_line, m.commit_id, m.author, m.email, m.authored_at,
+        m.changed_at, m.publisher,
+        case when m.rewritten then (
+            select max(id) from jarvis.revisions
+            where memory_id = m.id and blob = m.blob and change <> 'deleted') end
+    from changed as m
+    left join lateral (
+        select * from jarvis.revisions where memory_id = m.id order by id desc limit 1
+    ) as last on true
+    where (m.deleted, m.path, m.blob, m.title, m.description, m.topic, m.tier, m.type, m.kind,
+            m.status, m.body)
+        is distinct from (last.change = 'deleted', last.path, last.blob, last.title,
+            last.description, last.topic, last.tier, last.type, last.kind, last.status, last.body)
+    order by m.path;
+    return null;
+end;
+$$;
+
+create trigger history_on_insert after insert on jarvis.memories
+referencing new table as changed
+for each statement execute function jarvis.record_revisions();
+
+create trigger history_on_update after update on jarvis.memories
+referencing new table as changed
+for each statement execute function jarvis.record_revisions();
+
+grant execute on function jarvis.lines_of to jarvis_reader;

@@ -1,0 +1,144 @@
+-- What a node can be called, and which node a target means.
+
+-- Case and separators only. Anything looser would merge "C" with "C++".
+create function jarvis.fold(name text) returns text
+language sql immutable
+return regexp_replace(
+    lower(btrim(normalize(left(name, 500), nfc))) collate "C", '[-_ \t]+', '-', 'g'
+);
+
+-- Also drops a file extension, and spells "0004", "#4" and "ADR-4" alike.
+create function jarvis.name_key(name text) returns text
+language sql immutable
+return regexp_replace(
+    regexp_replace(jarvis.fold(name), '\.(md|mdc|html)$', ''),
+    '(^|/)(?:adr-?)?#?0*([0-9]+)$', '\1#\2'
+);
+
+create table jarvis.names (
+    workspace_id integer not null,
+    project_id bigint not null,
+    source_id bigint,
+    node_id bigint not null,
+    -- Best first: 1 path, 2 stem, 3 `name`, 4 title, 5 ADR number; 6 a node's name or alias.
+    form integer not null check (form between 1 and 6),
+    name text not null,
+    key text collate "C" not null,
+    foreign key (workspace_id, node_id) references jarvis.nodes (workspace_id, id) on delete cascade
+);
+create index names_key on jarvis.names (key, project_id);
+create index names_node on jarvis.names (node_id);
+call jarvis.isolate('jarvis.names');
+
+create function jarvis.names_of(memory jarvis.memories) returns table (form integer, name text)
+language sql immutable
+begin atomic
+    select named.form, left(named.name, 1024)
+    from (
+        values
+        (1, (memory).path collate "default"),
+        (
+            1,
+            substring((memory).path from '^.*/') collate "default"
+            || (memory).adr_number
+        ),
+        (2, regexp_replace((memory).path collate "default", '^.*/|\.[^./]*$', '', 'g')),
+        (3, (memory).name),
+        (4, (memory).title),
+        (5, (memory).adr_number)
+    ) as named (form, name)
+    where named.name <> '';
+end;
+
+-- "@project/target" names another project; anything else, the writer's own.
+create function jarvis.target_project(target text) returns text
+language sql immutable
+return substring(target from '^@([^/]+)/.');
+
+create function jarvis.target_name(target text) returns text
+language sql immutable
+return regexp_replace(target, '^@[^/]+/(?=.)', '');
+
+-- The nodes that fit best: one if the target is clear. An exact match wins, then the writer's own
+-- source, then the better form. `path` is the target read as relative to the writer's folder.
+create function jarvis.matches(
+    project bigint, target text, target_key text, path text, path_key text,
+    own_source bigint, writer bigint, hidden_sources bigint[]
+) returns table (node_ids bigint[])
+language sql stable
+begin atomic
+    select array_agg(distinct named.node_id)
+    from jarvis.names as named
+    where
+        named.key in (target_key, path_key) and named.project_id = project
+        and (named.source_id is null or named.source_id <> all(hidden_sources))
+    group by
+        named.node_id = writer,
+        named.name in (
+            target, target || '.md', path, path || '.md'
+        ) is true,
+        named.source_id is not distinct from own_source,
+        named.form,
+        named.key = path_key
+    order by
+        named.node_id = writer asc,
+        named.name in (
+            target, target || '.md', path, path || '.md'
+        ) is true desc,
+        named.source_id is not distinct from own_source desc,
+        named.form asc,
+        named.key = path_key desc
+    limit 1;
+end;
+
+-- The node that a person's TARGET means. With `or_past`, also a memory deleted or renamed since.
+create function jarvis.find(project text, target text, or_past boolean default false)
+returns bigint
+language plpgsql stable as $$
+declare
+    home constant jarvis.projects := jarvis.project(
+        coalesce(jarvis.target_project(target), project));
+    wanted constant text := regexp_replace(jarvis.target_name(btrim(target)), '^\./', '');
+    wanted_key constant text := jarvis.name_key(wanted);
+    ids bigint[];
+begin
+    if wanted ~ '^id:\d{1,18}$' then
+        ids := (
+            select array_agg(distinct id) from (
+                select id from jarvis.nodes union all select id from jarvis.memories where or_past
+            ) as known where id = substr(wanted, 4)::bigint);
+    else
+        select node_ids into ids from jarvis.matches(
+            home.id, wanted, wanted_key, null, null,
+            (select id from jarvis.sources where project_id = home.id and kind = 'git'), null, '{}');
+    end if;
+    if ids is null and or_past then
+        select array[memory_id] into ids from jarvis.revisions
+        where project_id = home.id and wanted_key in (
+            jarvis.name_key(path collate "default"), jarvis.name_key(title),
+            jarvis.name_key(regexp_replace(path collate "default", '^.*/', '')))
+        order by id desc limit 1;
+    end if;
+
+    if ids is null then
+        perform jarvis.refuse(
+            404, format('Nothing in project "%s" is called "%s".', home.name, wanted),
+            concat(
+                'Did you mean "' || jarvis.nearest(wanted, array(
+                    select name from jarvis.names
+                    where project_id = home.id and form in (2, 6) limit 2000)) || '"? ',
+                'A file is here once it is on the default branch; `jarvis search` finds by words.'));
+    elsif cardinality(ids) > 1 then
+        perform jarvis.refuse(
+            422, format('"%s" could mean any of %s.', wanted, (
+                select string_agg(format('%s (id:%s)', name, id), ', ' order by name)
+                from jarvis.nodes where id = any(ids[:10]))),
+            'Give the path or the id.');
+    end if;
+    return ids[1];
+end;
+$$;
+
+grant execute on function
+jarvis.fold, jarvis.name_key, jarvis.target_project, jarvis.target_name, jarvis.matches, jarvis.find
+to jarvis_reader;
