@@ -1,0 +1,82 @@
+"""The one way to talk to a spine: `call(name, **arguments)`, over either transport."""
+
+from typing import Any, Protocol
+
+from jarvis_core import settings
+from jarvis_core.errors import JarvisError, UnreachableError
+from jarvis_core.local.state import LocalState
+from jarvis_core.postgrest import PostgrestClient
+
+
+class Client(Protocol):
+    transport: str
+    url: str  # without credentials
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        """Run `api.<function>`. An argument that is None takes its SQL default."""
+
+    def within(self, seconds: float) -> "Client":
+        """The same spine with another deadline for each call."""
+
+
+def connect(*, revive: bool = True) -> Client:
+    """The configured spine, else the local one, which `revive` starts again after a reboot."""
+    timeout = float(settings.get("timeout"))
+    if url := settings.get("url"):
+        return PostgrestClient(url, settings.get("token"), settings.get("apikey"), timeout)
+    if database_url := settings.get("database_url"):
+        return _direct(database_url, timeout)
+    state = _local_state(revive)
+    if state.url:
+        return PostgrestClient(state.url, settings.get("token") or state.token, "", timeout)
+    return _direct(state.database_url("writer"), timeout)
+
+
+def owner_url() -> str:
+    """Where the database's owner logs in. Migrations and administration never use PostgREST."""
+    if database_url := settings.get("database_url"):
+        return database_url
+    if settings.get("url"):
+        raise JarvisError(
+            "Only the database's owner can do this, and this machine holds just a token.",
+            "Set JARVIS_DATABASE_URL to the owner's Postgres address.",
+        )
+    return _local_state(revive=True).database_url("owner")
+
+
+def login_url(role: str) -> str:
+    if role == "owner":
+        return owner_url()
+    if settings.is_remote():
+        raise JarvisError(
+            f"This machine does not know the password of jarvis_{role} on a remote spine.",
+            f"The database's owner sets one with `alter role jarvis_{role} password '…'`.",
+        )
+    return _local_state(revive=True).database_url(role)
+
+
+def connect_as_owner() -> Client:
+    return _direct(owner_url(), timeout=600, as_owner=True)
+
+
+def _direct(database_url: str, timeout: float, as_owner: bool = False) -> Client:
+    # Importing psycopg takes longer than a whole hook does over PostgREST.
+    from jarvis_core.direct import DirectClient
+
+    return DirectClient(database_url, timeout, as_owner)
+
+
+def _local_state(revive: bool) -> LocalState:
+    state = LocalState.load()
+    if state is None:
+        raise UnreachableError(
+            "No spine is set up on this machine.",
+            "Run `jarvis init` in a repository, `jarvis up`, or `jarvis connect` for a team's.",
+        )
+    if state.stopped:
+        raise UnreachableError("The local spine was stopped.", "`jarvis up` starts it.")
+    if revive and state.needs_start():
+        from jarvis_core.local import spine
+
+        return spine.revive()
+    return state

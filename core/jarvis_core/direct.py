@@ -1,0 +1,107 @@
+"""The direct transport: the same `api` functions, called by psycopg."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.json import Jsonb
+
+from jarvis_core.errors import (
+    JarvisError,
+    NotAllowedError,
+    OutdatedError,
+    UnreachableError,
+    refusal,
+)
+
+# A login that may act as the writer does so, because row security does not bind a table's owner.
+_PREPARE = """
+    select set_config('statement_timeout', %s, true),
+        (select set_config('role', rolname, true) from pg_roles
+         where rolname = 'jarvis_writer' and not %s and pg_has_role(oid, 'member'))
+"""
+
+
+class DirectClient:
+    transport = "direct"
+
+    def __init__(self, database_url: str, timeout: float, as_owner: bool = False) -> None:
+        self.url = public_url(database_url)
+        self._database_url, self._timeout, self._as_owner = database_url, timeout, as_owner
+
+    def within(self, seconds: float) -> "DirectClient":
+        return DirectClient(self._database_url, seconds, self._as_owner)
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        given = {
+            name: Jsonb(value) if isinstance(value, dict | list) else value
+            for name, value in arguments.items()
+            if value is not None
+        }
+        statement = sql.SQL("select {}({})").format(
+            sql.Identifier("api", function),
+            sql.SQL(", ").join(
+                sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name))
+                for name in given
+            ),
+        )
+        with database(self._database_url, self._timeout) as connection, connection.transaction():
+            connection.execute(_PREPARE, [str(int(self._timeout * 1000)), self._as_owner])
+            try:
+                return connection.execute(statement, given).fetchall()[0][0]
+            except (psycopg.errors.UndefinedFunction, psycopg.errors.InvalidSchemaName) as error:
+                if error.diag.context:  # raised inside the function, which therefore exists
+                    raise
+                raise OutdatedError(function) from None
+
+
+@contextmanager
+def database(database_url: str, timeout: float = 10) -> Iterator[psycopg.Connection[Any]]:
+    """An autocommit connection whose failures come out as Jarvis errors."""
+    place = public_url(database_url)
+    try:
+        with psycopg.connect(
+            database_url,
+            autocommit=True,
+            connect_timeout=math.ceil(min(timeout, 10)),
+            prepare_threshold=None,  # transaction poolers lose prepared statements
+            client_encoding="utf8",
+        ) as connection:
+            yield connection
+    except UnicodeEncodeError:
+        raise JarvisError("The text is not valid Unicode.", "Save it as UTF-8.") from None
+    except psycopg.Error as error:
+        if error.sqlstate:
+            diagnosis = error.diag
+            raise refusal(
+                error.sqlstate, diagnosis.message_primary or "", diagnosis.message_hint
+            ) from None
+        cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
+        if not isinstance(error, psycopg.OperationalError):
+            raise JarvisError(f"The request cannot be sent: {cause}.") from None
+        if any(sign in cause for sign in ("password", "pg_hba", "does not exist", "permitted")):
+            raise NotAllowedError(
+                f"Postgres at {place} refused the login: {cause}.", "Check the database address."
+            ) from None
+        raise UnreachableError(
+            f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
+        ) from None
+
+
+def public_url(database_url: str) -> str:
+    """The address without its password."""
+    try:
+        parts = conninfo_to_dict(database_url)
+    except psycopg.Error:
+        # libpq's own message would repeat the password.
+        raise JarvisError(
+            "The database address cannot be read.",
+            "Give one like postgresql://user:password@host:5432/name.",
+        ) from None
+    user = f"{parts['user']}@" if "user" in parts else ""
+    port = f":{parts['port']}" if "port" in parts else ""
+    return f"postgresql://{user}{parts.get('host', '')}{port}/{parts.get('dbname', '')}"

@@ -1,0 +1,62 @@
+"""Failures that a person can act on. Each has a cause, a remedy and an exit status."""
+
+
+class JarvisError(Exception):
+    exit_status = 1
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(f"{message} {hint}" if hint else message)
+        self.message = message
+        self.hint = hint
+
+
+class UsageError(JarvisError):
+    exit_status = 2
+
+
+class UnreachableError(JarvisError):
+    """The spine did not answer. Nothing is wrong with the request."""
+
+    exit_status = 3
+
+
+class NotAllowedError(JarvisError):
+    """The spine answered, and refused the token, the login or its role."""
+
+
+class NotFoundError(JarvisError):
+    pass
+
+
+class ConflictError(JarvisError):
+    pass
+
+
+class OutdatedError(JarvisError):
+    """The database has no such function: it is unmigrated, or older than this client."""
+
+    def __init__(self, function: str) -> None:
+        super().__init__(
+            f"The spine has no api.{function} as this version of Jarvis calls it.",
+            "Its owner brings it up to date with `jarvis db migrate`.",
+        )
+
+
+def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
+    """The error for something that the database raised, whichever transport carried it."""
+    if sqlstate in ("PT401", "PT403"):
+        return NotAllowedError(message, hint)
+    if sqlstate == "PT404":
+        return NotFoundError(message, hint)
+    if sqlstate == "PT409":
+        return ConflictError(message, hint)
+    if sqlstate.startswith("PT"):
+        return JarvisError(message, hint)
+    if sqlstate in ("42501", "25006"):
+        return NotAllowedError(
+            f"This token or login may not do that: {message}.",
+            "Ask the spine's owner for a stronger role, then run `jarvis connect`.",
+        )
+    if sqlstate[:2] in ("08", "53", "57"):
+        return UnreachableError(f"The spine's database gave up: {message}.", "Try again.")
+    return JarvisError(f"The spine refused the request ({sqlstate}): {message}.", hint)

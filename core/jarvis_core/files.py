@@ -1,0 +1,39 @@
+"""Writing files so that a crash or a second process never leaves half of one."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o600) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    try:
+        with open(scratch, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_if_changed(path: Path, content: str | bytes, mode: int = 0o644) -> bool:
+    """Write through a symbolic link, keep an existing file's mode, and say whether it changed."""
+    data = content.encode() if isinstance(content, str) else content
+    path = path.resolve()
+    if path.exists():
+        if path.read_bytes() == data:
+            return False
+        mode = path.stat().st_mode & 0o777
+    write_atomically(path, data, mode)
+    return True
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for an exclusive lock, which the system releases if this process dies."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,1 @@
+"""The spine on this machine: a Postgres cluster and, where there is a binary, PostgREST."""

@@ -1,0 +1,127 @@
+"""`up` and `down`. Every step can be repeated, so a start that was cut short is run again."""
+
+import getpass
+import os
+import shutil
+import socket
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from tempfile import TemporaryDirectory
+
+from psycopg import sql
+
+from jarvis_core import settings, tokens
+from jarvis_core.direct import database
+from jarvis_core.errors import JarvisError, UnreachableError
+from jarvis_core.files import locked
+from jarvis_core.local import cluster, gateway
+from jarvis_core.local.state import DATABASE, LocalState, postgrest_binary
+from jarvis_core.migrator import migrate
+from jarvis_core.postgrest import PostgrestClient
+
+
+def up() -> LocalState:
+    with _lock():
+        return _start(LocalState.load() or cluster.plan().save())
+
+
+def revive() -> LocalState:
+    """Start the spine after a reboot, unless `down` got to it first."""
+    with _lock():
+        state = LocalState.load()
+        if state is None or state.stopped:
+            raise UnreachableError("The local spine was stopped.", "`jarvis up` starts it.")
+        return _start(state)
+
+
+def down(*, delete: bool = False) -> bool:
+    """Stop the spine, and say whether there was one."""
+    if LocalState.load() is None:
+        return False
+    with _lock():
+        if state := LocalState.load():
+            cluster.stop(gateway.stop(state._replace(stopped=True)))
+            if delete:
+                with suppress(FileNotFoundError):
+                    shutil.rmtree(state.directory)
+                state.path().unlink()
+    return True
+
+
+@contextmanager
+def throwaway(**overrides: str) -> Iterator[LocalState]:
+    """A spine that this process and its children use in place of any other, until it is deleted."""
+    before = dict(os.environ)
+    with TemporaryDirectory(prefix="jarvis-") as home:
+        for name in settings.CONNECTION:
+            os.environ.pop(f"JARVIS_{name.upper()}", None)
+        os.environ.update({f"JARVIS_{name.upper()}": value for name, value in overrides.items()})
+        os.environ["JARVIS_HOME"] = home
+        try:
+            yield up()
+        finally:
+            down(delete=True)
+            os.environ.clear()
+            os.environ.update(before)
+
+
+def _lock() -> AbstractContextManager[None]:
+    settings.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return locked(settings.home() / "local.lock")
+
+
+def _start(state: LocalState) -> LocalState:
+    last_port = state.port
+    state = cluster.start(state._replace(stopped=False))
+    if not state.token:
+        _create_database(state)
+    migrated = migrate(state.database_url("owner"))
+    if not state.token:
+        state = state._replace(token=_enrol(state))
+    state.save()
+    binary = postgrest_binary()
+    if binary is None:
+        return gateway.stop(state)
+    if not migrated and state.port == last_port and _gateway_answers(state):
+        return state
+    return gateway.start(state, binary)
+
+
+def _gateway_answers(state: LocalState) -> bool:
+    with suppress(JarvisError):
+        if gateway.running(state):
+            return bool(PostgrestClient(str(state.url), state.token, "", 2).call("status"))
+    return False
+
+
+def _create_database(state: LocalState) -> None:
+    """The owner is no superuser, just as on a hosted Postgres."""
+    with database(state.database_url("admin", "postgres")) as admin:
+        if not admin.execute("select from pg_roles where rolname = 'jarvis_owner'").rowcount:
+            create = sql.SQL("create role jarvis_owner login createrole password {}")
+            admin.execute(create.format(state.passwords["owner"]))
+        if not admin.execute("select from pg_database where datname = %s", [DATABASE]).rowcount:
+            create = sql.SQL("create database {} owner jarvis_owner")
+            admin.execute(create.format(sql.Identifier(DATABASE)))
+
+
+def _enrol(state: LocalState) -> str:
+    """Open the logins, and return a token for the same principal as the writer login's."""
+    with database(state.database_url("admin")) as admin:
+        for role in ("authenticator", "reader", "writer"):
+            alter = sql.SQL("alter role {} password {}")
+            admin.execute(alter.format(sql.Identifier(f"jarvis_{role}"), state.passwords[role]))
+        [(principal,)] = admin.execute(
+            """update jarvis.principals set name = %s
+               where id = (select principal_id from jarvis.logins where login = 'jarvis_writer')
+               returning id""",
+            [f"{_user()}@{socket.gethostname()}"],
+        ).fetchall()
+    return tokens.sign(state.jwt_secret, principal, "writer")
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user often has no name
+        return str(os.getuid())

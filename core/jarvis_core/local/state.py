@@ -1,0 +1,86 @@
+"""What is known of the local spine between commands: where it lives, its ports, its secrets."""
+
+import json
+import os
+import socket
+from pathlib import Path
+from typing import NamedTuple
+
+from jarvis_core import settings
+from jarvis_core.errors import JarvisError
+from jarvis_core.files import write_atomically
+
+DATABASE = "jarvis"
+
+
+class LocalState(NamedTuple):
+    directory: str  # holds the cluster and its log
+    bin: str
+    account: str | None  # who runs Postgres, which refuses to run as root
+    passwords: dict[str, str]
+    jwt_secret: str
+    port: int = 0
+    postgrest_port: int = 0
+    postgrest_pid: int = 0  # 0 while the spine is reached directly
+    token: str = ""
+    stopped: bool = False  # by `jarvis down`, so nothing but `jarvis up` starts it
+
+    @staticmethod
+    def path() -> Path:
+        return settings.home() / "local.json"
+
+    @classmethod
+    def load(cls) -> "LocalState | None":
+        stored = settings.read_json(cls.path())
+        try:
+            return cls(**stored) if stored else None
+        except TypeError:
+            raise JarvisError(
+                f"{cls.path()} is damaged or from a newer Jarvis.", "Restore it, or upgrade Jarvis."
+            ) from None
+
+    def save(self) -> "LocalState":
+        write_atomically(self.path(), json.dumps(self._asdict(), indent=2) + "\n")
+        return self
+
+    @property
+    def url(self) -> str | None:
+        return f"http://127.0.0.1:{self.postgrest_port}" if self.postgrest_pid else None
+
+    def database_url(self, role: str, database: str = DATABASE) -> str:
+        login = f"jarvis_{role}:{self.passwords[role]}"
+        return f"postgresql://{login}@127.0.0.1:{self.port}/{database}"
+
+    def needs_start(self) -> bool:
+        """Whether a part is down, or a PostgREST binary has turned up since the last start."""
+        if not self.token or not _listens(self.port):
+            return True
+        return not _listens(self.postgrest_port) if self.url else bool(postgrest_binary())
+
+
+def postgrest_binary() -> Path | None:
+    if settings.get("transport") == "direct":
+        return None
+    if chosen := settings.get("postgrest"):
+        candidates = [Path(chosen).expanduser().absolute()]
+    else:
+        folders = [*filter(os.path.isabs, os.get_exec_path()), str(settings.cache() / "bin")]
+        candidates = [Path(folder) / "postgrest" for folder in folders]
+    return next((path for path in candidates if os.access(path, os.X_OK) and path.is_file()), None)
+
+
+def usable_port(preferred: int) -> int:
+    """The port used last time if it is free, so that saved addresses stay good; else any."""
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        try:
+            probe.bind(("127.0.0.1", preferred))
+        except OSError:
+            probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as probe:
+        probe.settimeout(1)
+        return probe.connect_ex(("127.0.0.1", port)) == 0

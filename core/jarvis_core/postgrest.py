@@ -1,0 +1,147 @@
+"""The PostgREST transport.
+
+It speaks HTTP on a bare socket because it runs in every agent hook, where importing `http.client`
+would cost more than the request. It follows no redirect, so a token goes to one host only.
+"""
+
+import json
+import socket
+import time
+from typing import Any
+from urllib.parse import urlsplit
+
+from jarvis_core import settings
+from jarvis_core.errors import (
+    JarvisError,
+    NotAllowedError,
+    OutdatedError,
+    UnreachableError,
+    refusal,
+)
+
+
+class PostgrestClient:
+    transport = "postgrest"
+
+    def __init__(self, url: str, token: str, apikey: str, timeout: float) -> None:
+        self.url = url.rstrip("/")
+        self._token, self._apikey, self._timeout = token, apikey, timeout
+        try:
+            parts = urlsplit(self.url)
+            self._secure = parts.scheme == "https"
+            self._host, self._port = parts.hostname or "", parts.port or (80, 443)[self._secure]
+            if parts.scheme not in ("http", "https") or not self._host or parts.username:
+                raise ValueError
+        except ValueError:
+            raise JarvisError(
+                "The spine's address is not a plain http(s) URL.",
+                "Give one like https://spine.example.com, and the token apart from it.",
+            ) from None
+        self._authority, self._path = parts.netloc, parts.path
+        if not (self._secure or is_loopback(self._host) or settings.get("allow_http") == "yes"):
+            raise JarvisError(
+                f"{self.url} would get the token unencrypted.",
+                "Use https, or on a network you trust, `jarvis config allow_http yes`.",
+            )
+        if not (token + apikey).isprintable():
+            raise JarvisError("The token or apikey has a line break in it.", "Paste it again.")
+
+    def within(self, seconds: float) -> "PostgrestClient":
+        return PostgrestClient(self.url, self._token, self._apikey, seconds)
+
+    def call(self, function: str, /, **arguments: Any) -> Any:
+        given = {name: value for name, value in arguments.items() if value is not None}
+        try:
+            status, body = self._post(function, json.dumps(given).encode())
+            if status == 200:
+                return json.loads(body)
+        except TimeoutError:
+            raise self._unreachable(f"no answer in {self._timeout:g} s") from None
+        except OSError as error:
+            raise self._unreachable(error.strerror or str(error)) from None
+        except (ValueError, IndexError):
+            raise self._unreachable("its answer was cut off, or is not PostgREST's") from None
+        raise self._failure(function, status, body)
+
+    def _post(self, function: str, body: bytes) -> tuple[int, bytes]:
+        headers = {
+            "Host": self._authority,
+            "Connection": "close",
+            "Content-Type": "application/json",
+            "Content-Profile": "api",
+            "Content-Length": str(len(body)),
+            "Authorization": self._token and f"Bearer {self._token}",
+            "apikey": self._apikey,
+        }
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
+        request = f"POST {self._path}/rpc/{function} HTTP/1.1\r\n{head}\r\n".encode() + body
+        # PostgREST without its database accepts and never answers, so one deadline covers it all.
+        deadline = time.monotonic() + self._timeout
+        received = bytearray()
+        with self._open() as connection:
+            connection.sendall(request)
+            while True:
+                connection.settimeout(max(deadline - time.monotonic(), 0.001))
+                if not (chunk := connection.recv(1 << 18)):
+                    return _parse_response(bytes(received))
+                received += chunk
+
+    def _open(self) -> socket.socket:
+        # An ASCII host goes as bytes, which spares loading the IDNA codec.
+        host: Any = self._host.encode() if self._host.isascii() else self._host
+        connection = socket.create_connection((host, self._port), self._timeout)
+        if not self._secure:
+            return connection
+        import ssl
+
+        return ssl.create_default_context().wrap_socket(connection, server_hostname=self._host)
+
+    def _unreachable(self, cause: str) -> UnreachableError:
+        return UnreachableError(
+            f"The spine at {self.url} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
+        )
+
+    def _failure(self, function: str, status: int, body: bytes) -> JarvisError:
+        try:
+            error = json.loads(body)
+            code, message = str(error.get("code") or ""), str(error["message"]).rstrip()
+        except (ValueError, KeyError, AttributeError):
+            error, code, message = {}, "", f"HTTP {status}"
+        if code == "PGRST202":
+            return OutdatedError(function)
+        if status in (401, 403) and not code.startswith("PT") and (status, code) != (403, "42501"):
+            return NotAllowedError(
+                f"The spine at {self.url} refused the token: {message}.",
+                "Ask its owner for a new one, then run `jarvis connect`.",
+            )
+        if len(code) == 5:
+            return refusal(code, message, error.get("hint"))
+        if status >= 500 or status == 429:
+            return self._unreachable(message.rstrip("."))
+        return JarvisError(
+            f"{self.url} does not answer as a Jarvis spine: {message}.",
+            "Check the address (redirects are not followed), and that schema `api` is exposed.",
+        )
+
+
+def is_loopback(host: str) -> bool:
+    parts = host.split(".")
+    return host in ("localhost", "::1") or (
+        len(parts) == 4 and parts[0] == "127" and all(part.isdecimal() for part in parts)
+    )
+
+
+def _parse_response(response: bytes) -> tuple[int, bytes]:
+    head, _, body = response.partition(b"\r\n\r\n")
+    status = int(head.split(maxsplit=2)[1])
+    if b"\r\ntransfer-encoding:chunked" not in head.lower().replace(b" ", b""):
+        return status, body
+    chunks: list[bytes] = []
+    position = 0
+    while True:
+        end = body.index(b"\r\n", position)
+        size = int(body[position:end].partition(b";")[0], 16)
+        if size <= 0:
+            return status, b"".join(chunks)
+        chunks.append(body[end + 2 : end + 2 + size])
+        position = end + size + 4

@@ -1,0 +1,112 @@
+"""This machine's settings: the environment first, then `config.json` in the Jarvis home."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jarvis_core.errors import JarvisError
+from jarvis_core.files import locked, write_atomically
+
+
+class Setting(NamedTuple):
+    about: str
+    default: str = ""
+    choices: tuple[str, ...] = ()
+    secret: bool = False
+
+
+SETTINGS = {
+    "url": Setting("The PostgREST address of a remote spine"),
+    "token": Setting("The token for that address", secret=True),
+    "apikey": Setting("The gateway's key, for Supabase", secret=True),
+    "database_url": Setting("A Postgres address: the direct transport, or the owner", secret=True),
+    "jwt_secret": Setting("What a remote PostgREST checks tokens with (owner only)", secret=True),
+    "allow_http": Setting("Send the token unencrypted beyond loopback", "no", ("yes", "no")),
+    "timeout": Setting("Seconds that a command waits for an answer", "15"),
+    "catch_up": Setting("Sync in the background when an agent starts", "yes", ("yes", "no")),
+    "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
+    "postgrest": Setting("The PostgREST binary for the local spine"),
+    "postgres": Setting("The Postgres bin folder that a new local spine is made with"),
+}
+
+# These name one spine together, so a saved token never goes to an address from the environment.
+CONNECTION = ("url", "token", "apikey", "database_url", "jwt_secret")
+
+
+def home() -> Path:
+    return _folder("JARVIS_HOME", "XDG_DATA_HOME", ".local/share")
+
+
+def cache() -> Path:
+    return _folder("JARVIS_CACHE", "XDG_CACHE_HOME", ".cache")
+
+
+def _folder(variable: str, xdg_variable: str, under_home: str) -> Path:
+    if chosen := os.environ.get(variable):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get(xdg_variable) or Path.home() / under_home) / "jarvis"
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    """One of our own files; empty if it is not there yet."""
+    try:
+        content = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except ValueError as error:
+        raise JarvisError(f"{path} is not valid JSON: {error}.", "Correct it.") from None
+    if not isinstance(content, dict):
+        raise JarvisError(f"{path} does not hold a JSON object.", "Correct it.")
+    return content
+
+
+def lookup(name: str) -> tuple[str, str]:
+    """A setting's value, and where it comes from."""
+    variable = f"JARVIS_{name.upper()}"
+    if value := os.environ.get(variable):
+        return _checked(name, value, variable), variable
+    elsewhere = os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
+    if not (name in CONNECTION and elsewhere):
+        path = home() / "config.json"
+        if value := read_json(path).get(name):
+            return _checked(name, str(value), f"{path}: {name}"), "config.json"
+    return SETTINGS[name].default, "default"
+
+
+def get(name: str) -> str:
+    return lookup(name)[0]
+
+
+def save(values: dict[str, str | None]) -> None:
+    """Store settings; None goes back to the default."""
+    checked = {name: value and _checked(name, value, name) for name, value in values.items()}
+    path = home() / "config.json"
+    with locked(home() / "config.lock"):
+        kept = {name: value for name, value in (read_json(path) | checked).items() if value}
+        write_atomically(path, json.dumps(kept, indent=2) + "\n")
+
+
+def _checked(name: str, value: str, place: str) -> str:
+    value = value.strip()
+    if choices := SETTINGS[name].choices:
+        spellings = {"true": "yes", "1": "yes", "on": "yes", "false": "no", "0": "no", "off": "no"}
+        value = spellings.get(value.lower(), value.lower())
+        if value not in choices:
+            raise JarvisError(f'{place} cannot be "{value}".', f"Use {' or '.join(choices)}.")
+    if name == "timeout" and not (value.replace(".", "", 1).isdecimal() and float(value) > 0):
+        raise JarvisError(f'{place} cannot be "{value}".', "Give a number of seconds, such as 30.")
+    return value
+
+
+def is_remote() -> bool:
+    return bool(get("url") or get("database_url"))
+
+
+def machine_id() -> str:
+    """Tells this machine's folders from those of the same person's other machines."""
+    path = home() / "machine"
+    with locked(home() / "config.lock"):
+        if not path.exists():
+            write_atomically(path, os.urandom(8).hex())
+        return path.read_text().strip()
