@@ -1,0 +1,1 @@
+"""What Jarvis asks of git, and the hooks that it installs there."""

@@ -1,0 +1,142 @@
+"""Runs git in one checkout. A git error is always an error, never an empty answer."""
+
+import os
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from jarvis_core.errors import JarvisError, UsageError
+from jarvis_core.project import PROJECT_FILE, Checkout, ProjectFile
+from jarvis_sync.reading.decoding import MAX_FILE_BYTES
+from jarvis_sync.reading.memory_file import is_memory
+
+# A hook inherits these, and they would outrank the folder that git is run in.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+class GitError(JarvisError):
+    pass
+
+
+class Repository:
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.root = checkout.root
+        self.environment = {
+            name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES
+        } | {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+
+    @classmethod
+    def here(cls) -> "Repository":
+        checkout = Checkout.around(Path.cwd())
+        if checkout is None:
+            raise UsageError(
+                f"{Path.cwd()} is not in a git repository.",
+                "Go to one, or sync a plain folder with `jarvis sync --dir PATH --project NAME`.",
+            )
+        return cls(checkout)
+
+    def project_file(self) -> ProjectFile:
+        found = self.checkout.project_file(or_last_good=True)
+        if found is None:
+            raise UsageError(f"{self.root} has no {PROJECT_FILE}.", "Run `jarvis init` there.")
+        return found
+
+    def git(self, *arguments: str) -> str:
+        done = self._run(arguments)
+        if done.returncode:
+            raise failure(arguments[0], done.stderr)
+        return done.stdout.decode("utf-8", "surrogateescape")
+
+    def ask(self, *arguments: str) -> str | None:
+        """For the commands that say "no" with exit status 1."""
+        done = self._run(arguments)
+        if done.returncode > 1:
+            raise failure(arguments[0], done.stderr)
+        return None if done.returncode else done.stdout.decode("utf-8", "surrogateescape").strip()
+
+    def _run(self, arguments: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                ["git", *arguments],
+                cwd=self.root,
+                env=self.environment,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+            )
+        except FileNotFoundError:
+            raise GitError("git is not on PATH.", "Install it.") from None
+
+    def commit(self, name: str | None) -> str | None:
+        """The commit that a name means, if this clone has it."""
+        if not name:
+            return None
+        return self.ask("rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        known = self.commit(older) is not None
+        return known and self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.checkout.git_dir / "shallow").exists()
+
+    def root_commit(self, tip: str | None) -> str | None:
+        if tip is None or self.is_shallow:
+            return None
+        return self.git("rev-list", "--max-parents=0", "--first-parent", tip).strip()
+
+    def tree(self, commit: str, folders: list[str]) -> dict[str, str]:
+        """The blob id of each memory file under these folders, by path."""
+        if not folders:
+            return {}
+        entries = self.git("ls-tree", "-r", "-z", "--full-tree", commit, "--", *folders)
+        listed = (entry.partition("\t") for entry in entries.split("\0"))
+        return {
+            path: about.rpartition(" ")[2]
+            for about, _, path in listed
+            if about.startswith("100") and is_memory(path)  # not a link, not a submodule
+        }
+
+    def project_file_at(self, commit: str) -> ProjectFile | None:
+        entry = self.git("ls-tree", "--full-tree", commit, "--", PROJECT_FILE).split()
+        if not entry:
+            return None
+        data = self.git("cat-file", "blob", entry[2]).encode("utf-8", "surrogateescape")
+        return ProjectFile.parse(data, f"{PROJECT_FILE} in commit {commit[:7]}")
+
+    @contextmanager
+    def blobs(self) -> Iterator[Callable[[str], bytes]]:
+        """A reader of blobs by id. One over the size limit comes cut to just past it."""
+        with subprocess.Popen(
+            ["git", "cat-file", "--batch"],
+            cwd=self.root,
+            env=self.environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            requests, answers = process.stdin, process.stdout
+            assert requests is not None
+            assert answers is not None
+
+            def read(blob: str) -> bytes:
+                requests.write(f"{blob}\n".encode())
+                requests.flush()
+                header = answers.readline().split()
+                size = int(header[2]) if len(header) == 3 else -1
+                data = answers.read(min(size, MAX_FILE_BYTES + 1)) if size > 0 else b""
+                left = size + 1 - len(data)
+                while left > 0 and (skipped := answers.read(min(left, 1 << 20))):
+                    left -= len(skipped)
+                if size < 0 or left:
+                    raise GitError(f"git cannot read object {blob}.", "Run `git fsck`.")
+                return data
+
+            yield read
+
+
+def failure(command: str, stderr: bytes) -> GitError:
+    said = stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
+    return GitError(f"git {command} failed: {said.rstrip('.')}.", "Nothing was published.")

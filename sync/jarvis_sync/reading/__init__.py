@@ -1,0 +1,1 @@
+"""Reads one memory file, as people really save them."""

@@ -1,0 +1,136 @@
+"""Decision records: their number, their status, and what they say replaced what."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from jarvis_sync.reading import markdown
+from jarvis_sync.reading.markdown import Line
+
+FOLDERS = ("adr", "adrs", "decisions")
+
+STATUS_WORDS = {
+    **dict.fromkeys(("proposed", "draft", "pending", "on hold"), "proposed"),
+    **dict.fromkeys(("active", "accepted", "approved", "implemented", "amended"), "active"),
+    **dict.fromkeys(
+        ("superseded", "superceded", "superseeded", "replaced", "deprecated"), "superseded"
+    ),
+    **dict.fromkeys(("reversed", "reverted"), "reversed"),
+    "rejected": "rejected",
+}
+
+_STATUS_WORD = re.compile(rf"\b(?:{'|'.join(STATUS_WORDS)})\b".replace(" ", "[ -]"))
+_PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s? of)|in part)\b", re.IGNORECASE)
+_STATUS_LABEL = re.compile(r"[\W_]{0,12}status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)", re.IGNORECASE)
+_STATEMENT = re.compile(
+    r"(?:^|[.,;(]\s*)[\W_]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
+    r"(?P<partly>partly |partially |in part )?"
+    r"(?P<verb>super[sc]ee?de[sd]|replace[sd]|deprecate[sd]|reverse[sd]|revert(?:s|ed)"
+    r"|amend(?:s|ed))(?:\b|(?=_))",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(
+    r"[\W_]*+(?:adrs?[- ]?#?)?(\d{1,14})\b(?![-/.]\d)(?:\s*(?:,|and|&))?", re.IGNORECASE
+)
+
+
+class Statement(NamedTuple):
+    line: int
+    relation: str
+    inbound: bool  # "superseded by" rather than "supersedes"
+    target: str
+
+
+def number(path: str) -> str | None:
+    numbered = re.match(r"(?:adr[-_ ]?)?(\d{1,14})(?!\d)", path.rpartition("/")[2], re.IGNORECASE)
+    return numbered[1] if numbered else None
+
+
+def in_folder(path: str) -> bool:
+    return any(part.lower() in FOLDERS for part in PurePosixPath(path).parts[:-1])
+
+
+def read_status(text: str) -> str | None:
+    """The status that a phrase such as "⌛ **Superseded** by 0019" means."""
+    text = re.sub(r"~~.*?~~|\[[^\[\]]*\]\([^()]*\)|\[\[.*?\]\]", " ", text[:500]).lower()
+    text = re.sub(r"^[\W_]+|_", " ", text).strip()
+    if _PARTLY.search(text) and _STATUS_WORD.search(text):
+        opening = _STATUS_WORD.match(text)
+        status = STATUS_WORDS[opening[0].replace("-", " ")] if opening else "active"
+        return "proposed" if status == "proposed" else "active"
+    if not _STATUS_WORD.match(text):
+        return None
+    # "Accepted, then superseded by 7" has moved on; "Accepted (B was rejected)" has not.
+    later = re.search(
+        r"[,;.(→>] ?(?:then |later |now )?(super[sc]ee?ded|replaced|reverted) by\b", text
+    )
+    word = later[1] if later else _STATUS_WORD.findall(text)[0]
+    return STATUS_WORDS[word.replace("-", " ")]
+
+
+def status_lines(lines: list[Line]) -> list[Line]:
+    """Where the body states its status: under a Status heading, or after a label near the top."""
+    sections = 0
+    for index, line in enumerate(lines):
+        heading = markdown.heading_at(lines, index)
+        if heading and re.fullmatch(r"[\W\d_]*status[\W_]*", heading[:50], re.IGNORECASE):
+            section = []
+            for below in range(index + 1, len(lines)):
+                if markdown.heading_at(lines, below):
+                    break
+                if re.search(r"\w", lines[below].text):
+                    section.append(lines[below])
+            return section
+        if sections < 2 and (label := _STATUS_LABEL.match(line.text)):
+            return [Line(line.number, label[1])]
+        sections += bool(heading) and not re.match(r"meta|info", heading or "", re.IGNORECASE)
+    return []
+
+
+def stated_status(section: list[Line]) -> str | None:
+    """The first status, unless a later line of the section retires the record."""
+    found = [(status, line) for line in section if (status := read_status(line.text))]
+    for status, line in found[1:]:
+        if status in ("superseded", "reversed") and re.search(r"(?i)\b(by|on)\b|\[", line.text):
+            return status
+    return found[0][0] if found else None
+
+
+def statements(lines: list[Line], *, in_status: bool) -> Iterator[Statement]:
+    """Lines such as "Supersedes [3](0003-x.md)". Elsewhere than in the status, a line counts
+    only if it begins with the verb and goes straight on to its target."""
+    for line in lines:
+        text = line.text[:2000]
+        found = list(_STATEMENT.finditer(text)) if in_status else [_STATEMENT.match(text)]
+        for match, following in zip(found, [*found[1:], None], strict=False):
+            if not match:
+                continue
+            rest = text[match.end() : following.start() if following else None]
+            verb = match["verb"].lower()
+            partly = match["partly"] or _PARTLY.search(re.sub(r"\[.*?\](\(.*?\))?", "", rest))
+            if partly or verb.startswith("amend"):
+                relation = "amends"
+            else:
+                relation = "reverses" if verb.startswith("rever") else "supersedes"
+            for target in _targets(rest, in_status):
+                yield Statement(line.number, relation, verb.endswith("d"), target)
+
+
+def _targets(rest: str, in_status: bool) -> list[str]:
+    lead = re.match(
+        r"(?i)[\s*_:|-]*(?:in part |partly |partially |parts? of )?(?:by|with)?[\s*_:|]*", rest
+    )
+    rest = rest[lead.end() if lead else 0 :]
+    # Only as far as the sentence goes: "Supersedes [1](a.md). See also [2](b.md)" replaces one.
+    clause = re.split(r"(?i)(?<=[)\]])[.;]\s|(?<=[)\]])[,\s]+(?!and\b|adr\b)[^\W\d]", rest)[0]
+    linked = list(markdown.targets(clause))
+    if linked and (in_status or re.match(r"(?i)(?:adr[- #\d:]*)?\[", rest)):
+        return linked
+    numbers = []
+    if "://" not in rest.partition(" ")[0]:
+        is_marked = in_status or re.match(r"(?i)\W*(?:adr|0\d|#?\d+\W*$)", rest)
+        while is_marked and (numbered := _NUMBERS.match(rest)):
+            numbers.append(numbered[1])
+            rest = rest[numbered.end() :]
+    return numbers

@@ -1,0 +1,83 @@
+"""Finds real credentials in text, and lets through the placeholders of documentation."""
+
+import math
+import re
+from collections import Counter
+from typing import NamedTuple
+
+
+class _Shape(NamedTuple):
+    name: str
+    cues: tuple[str, ...]  # looking for these first is many times faster than the pattern
+    pattern: re.Pattern[str]
+
+
+def _shape(name: str, cues: str, pattern: str) -> _Shape:
+    return _Shape(name, tuple(cues.split()), re.compile(pattern, re.ASCII))
+
+
+_SHAPES = (
+    _shape(
+        "a private key",
+        "private",
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:[\s>\"']|\\n){1,20}"
+        r"(?:[\w-]{1,20}: [^\n]{1,80}\s{1,20}){0,3}([A-Za-z0-9+/]{32,80})",
+    ),
+    _shape("an AWS access key", "akia asia", r"\b(?:AKIA|ASIA)([A-Z0-9]{16})\b"),
+    _shape("a GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", r"\bgh[pousr]_([A-Za-z0-9]{36,255})"),
+    _shape("a GitHub token", "github_pat_", r"\bgithub_pat_(\w{50,255})"),
+    _shape("a GitLab token", "glpat-", r"\bglpat-([\w-]{20,255})"),
+    _shape("a Slack token", "xox", r"\bxox[abeprs]-(\d{6,20}-[\w-]{10,255})"),
+    _shape("a Slack webhook", "hooks.slack", r"hooks\.slack\.com/services/T\w+/B\w+/(\w{20,60})"),
+    _shape("a Stripe key", "k_live_", r"\b[sr]k_live_([A-Za-z0-9]{20,255})"),
+    _shape("an API key", "sk-", r"\bsk-(?:[\w-]{1,100}?[-_])??([A-Za-z0-9]{24,255})"),
+    _shape("an API key", "sk-ant- sk-proj-", r"\bsk-(?:ant|proj)-([\w-]{40,255})"),
+    _shape("a Google API key", "aiza", r"\bAIza([\w-]{35})"),
+    _shape("a Supabase key", "sb_secret_ sbp_", r"\b(?:sb_secret_|sbp_)([\w-]{24,255})"),
+    _shape("an access token", "npm_ hf_", r"\b(?:npm|hf)_([A-Za-z0-9]{34,255})"),
+    _shape("a PyPI token", "pypi-age", r"\bpypi-AgE([\w-]{50,255})"),
+    _shape("a SendGrid key", "sg.", r"\bSG\.[\w-]{22}\.([\w-]{43})"),
+    _shape("a signed token (JWT)", "eyj", r"(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.([\w-]{32,})"),
+    _shape(
+        "a password in an address",
+        "@",
+        r"://[^\s:/@]{0,100}:([^\s/@]{8,200})@(?!localhost\b|127\.|[\w.-]{0,60}\bexample\b)",
+    ),
+    _shape(
+        "a password or key",
+        "passw secret token apikey api_key api-key access_key",
+        r"(?i:password|passwd|secret|token|api[_-]?key|(?:secret|access)_key)[\"'`*]{0,3}"
+        r" {0,3}[:=][ \"'`*]{0,5}(?=[\w+/=-]{0,200}\d)([\w+/=-]{20,200}+)(?!\(|\.\w)",
+    ),
+)
+_PLACEHOLDER = re.compile(
+    r"example|sample|dummy|fake|your|change.?me|placeholder|redacted|passw|secret|xxxx|\*\*\*"
+    r"|^[$<{%\[]|\.\.\.|…",
+    re.IGNORECASE,
+)
+
+
+def find_credential(text: str) -> tuple[int, str] | None:
+    """The line of the first credential and what sort it is; never the credential itself."""
+    lowered = text.lower()
+    for shape in _SHAPES:
+        if any(cue in lowered for cue in shape.cues):
+            for match in shape.pattern.finditer(text):
+                if _looks_random(match[1]):
+                    return text.count("\n", 0, match.start()) + 1, shape.name
+    return None
+
+
+def _looks_random(value: str) -> bool:
+    if _PLACEHOLDER.search(value) or _is_words(value):
+        return False
+    shares = [count / len(value) for count in Counter(value).values()]
+    return -sum(share * math.log2(share) for share in shares) >= 2.8
+
+
+def _is_words(value: str) -> bool:
+    """Whether it is a name such as `prod/db-login-2` or `postgres`, rather than a drawn secret."""
+    parts = re.split(r"[-_/.]+", value)
+    if len(parts) == 1:
+        return len(value) < 16 and value.isalpha()
+    return all(re.fullmatch(r"(?:[A-Z]?[a-z]*|[A-Z]+)\d{0,4}", part) for part in parts)

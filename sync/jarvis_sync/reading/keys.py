@@ -1,0 +1,121 @@
+"""The frontmatter's keys, at the top level or under `metadata:`, and what their values mean."""
+
+import re
+from collections.abc import Collection, Iterable
+from datetime import date
+from functools import lru_cache
+from typing import Any
+
+from jarvis_sync.reading import frontmatter
+from jarvis_sync.reading.frontmatter import Field, Mapping
+from jarvis_sync.reading.problems import RejectedError, nearest, quoted
+
+GUARDS = ("deny_commands", "ask_commands", "deny_paths", "ask_paths")
+INBOUND = {"superseded_by": "supersedes", "reversed_by": "reverses"}
+OWN = frozenset(
+    {"title", "name", "description", "topic", "type", "tier", "status", "kind", "module", "refs"}
+    | {"verified", "verify_every", "url", "allow_secrets", "alwaysapply", "pinned"}
+    | {*GUARDS, *INBOUND}
+)
+# Other tools' keys that are one letter from ours.
+_FOREIGN = frozenset({"topics", "types", "time", "ref", "urls", "names", "modified", "tie"})
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+
+
+class Keys:
+    """Reads values by key, and gathers the warnings that reading them gives rise to."""
+
+    def __init__(self, fields: list[Field], relations: Collection[str]) -> None:
+        self.warnings: list[tuple[int, str]] = []
+        self.extra: dict[str, Any] = {}
+        self._known = OWN.union(relations)
+        self._fields: dict[str, list[Field]] = {}
+        self._sort(fields, self.extra)
+
+    def _sort(self, fields: list[Field], extra: dict[str, Any]) -> None:
+        for field in fields:
+            key = re.sub(r"[\s-]+", "_", field.key.strip().lower())
+            if key == "metadata" and isinstance(field.value, Mapping) and extra is self.extra:
+                others: dict[str, Any] = {}
+                self._sort(field.value.fields, others)
+                extra.update({field.key: others} if others else {})
+            elif key in self._known:
+                self._fields.setdefault(key, []).append(field)
+            else:
+                extra[field.key] = frontmatter.plain(field.value)
+                if meant := _meant(key, self._known):
+                    message = f'key {quoted(field.key)} is ignored. Did you mean "{meant}"?'
+                    self.warnings.append((field.line, message))
+
+    def line(self, key: str) -> int:
+        return self._fields[key][0].line if key in self._fields else 1
+
+    def warn(self, key: str, message: str) -> None:
+        self.warnings.append((self.line(key), message))
+
+    def items(self, key: str) -> list[tuple[int, str]]:
+        """Every text under a key, with the key's line."""
+        fields = self._fields.get(key, ())
+        return [(field.line, text) for field in fields for text in frontmatter.texts(field.value)]
+
+    def text(self, key: str) -> str | None:
+        values = [
+            (field.line, text)
+            for field in self._fields.get(key, ())
+            if (text := ", ".join(frontmatter.texts(field.value)))
+        ]
+        for line, other in values[1:]:
+            if _word(other) != _word(values[0][1]):
+                message = f"{key} is {quoted(other)} here and {quoted(values[0][1])} on line "
+                message += f"{values[0][0]}. Keep one."
+                if key == "tier":
+                    raise RejectedError(line, message)
+                self.warnings.append((line, message))
+        return values[0][1] if values else None
+
+    def word(self, key: str) -> str | None:
+        return _word(text) if (text := self.text(key)) else None
+
+    def flag(self, key: str) -> bool:
+        return self.word(key) in ("true", "yes", "on", "1")
+
+    def unknown(self, key: str, shown: Iterable[str], accepted: Iterable[str]) -> None:
+        """Reject a file written for Jarvis; another tool's file only gets a warning."""
+        word = self.word(key) or ""
+        cause = f"{key} {quoted(word)} is not one of {', '.join(shown)}."
+        if self.items("tier"):
+            meant = nearest(word, shown, likeness=0.7) or nearest(word, accepted)
+            raise RejectedError(self.line(key), f'{cause} Did you mean "{meant}"?')
+        self.warn(key, f"{cause} The default is used.")
+
+    def day(self, key: str) -> str | None:
+        if not (text := self.text(key)):
+            return None
+        try:
+            if parts := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
+                return date(*map(int, parts.groups())).isoformat()
+        except ValueError:
+            pass
+        self.warn(key, f"{key} {quoted(text)} is ignored. Write a date as 2026-03-31.")
+        return None
+
+    def days(self, key: str) -> int | None:
+        if not (text := self.word(key)):
+            return None
+        period = re.fullmatch(r"(\d{1,4}) ?(d|days?|w|weeks?|m|months?|y|years?)?", text)
+        if period and int(period[1]):
+            return int(period[1]) * _DAYS[(period[2] or "d")[0]]
+        self.warn(key, f"{key} {quoted(text)} is ignored. Write a period as 90d, 6w, 3m or 1y.")
+        return None
+
+
+def _word(text: str) -> str:
+    return text.strip("“”‘’\"' \u00a0\u200b").lower()
+
+
+@lru_cache(maxsize=1024)
+def _meant(key: str, known: frozenset[str]) -> str | None:
+    if key in _FOREIGN:
+        return None
+    shuffled = next((name for name in sorted(known) if sorted(name) == sorted(key)), None)
+    return shuffled or nearest(key, sorted(known | {"metadata"} - {key}), likeness=0.82)
