@@ -1,0 +1,1 @@
+"""Hooks that coding agents run. Imports are the cost here: standard library only."""

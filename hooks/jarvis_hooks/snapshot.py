@@ -1,0 +1,40 @@
+"""The last answer that the spine gave for a project, for when it gives none."""
+
+import binascii
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from jarvis_core import settings
+from jarvis_core.files import write_if_changed
+
+
+def path(project: str) -> Path:
+    # Two spines may each have a project of this name. A checksum also makes any name a safe one.
+    spine = settings.get("url") or settings.get("database_url").rpartition("@")[2]
+    checksum = binascii.crc32(f"{spine} {project}".encode())
+    name = "".join(letter for letter in project if letter.isalnum() or letter in "-_")[:40]
+    return settings.home() / "snapshots" / f"{name}-{checksum:08x}.json"
+
+
+def save(project: str, startup: dict[str, Any]) -> None:
+    with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
+        if not write_if_changed(path(project), json.dumps(startup), mode=0o600):
+            path(project).touch()
+
+
+def load(project: str) -> tuple[dict[str, Any], float] | None:
+    """The snapshot and when the spine last confirmed it. A damaged one counts as none."""
+    try:
+        startup = json.loads(path(project).read_bytes())
+        if isinstance(startup["text"], str):
+            return startup, path(project).stat().st_mtime
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return None
+
+
+def discard(project: str) -> None:
+    with contextlib.suppress(OSError):
+        path(project).unlink()
