@@ -1,0 +1,1 @@
+"""The `jarvis` command. Each command parses, calls and shows."""

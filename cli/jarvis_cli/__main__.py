@@ -1,0 +1,3 @@
+from jarvis_cli.entry import main
+
+main()

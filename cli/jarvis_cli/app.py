@@ -1,0 +1,85 @@
+"""Puts the commands together, in the order and the groups of `jarvis --help`."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.commands import (
+    connection,
+    db,
+    doctor,
+    history,
+    memories,
+    new,
+    projects,
+    search,
+    setup,
+    spine,
+    sync,
+    tokens,
+)
+from jarvis_cli.failure import reported
+from jarvis_hooks.dispatch import HOOKS
+
+app = typer.Typer(
+    name="jarvis",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+
+
+def hook(
+    name: Annotated[str, typer.Argument(help=", ".join(HOOKS))],
+    agent: Annotated[str, typer.Option(help="claude, codex, gemini or cursor.")] = "claude",
+) -> None:
+    """What a coding agent runs: its event on stdin, its envelope on stdout."""
+    # Here for `--help` only: the entry point hands hooks over before typer is imported.
+
+
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
+    "Every day": [setup.init, new.new, search.search, memories.show_memory, memories.rules],
+    "Memories and their history": [memories.list_memories, history.blame, history.log, sync.sync],
+    "This machine": [
+        *(spine.status, doctor.doctor, spine.up, spine.down),
+        *(connection.connect_to, connection.config, setup.uninstall, hook),
+    ],
+}
+_GROUPS = {
+    "For the database's owner": [projects.app, tokens.workspace_app, tokens.token_app, db.app],
+}
+
+for panel, commands in _COMMANDS.items():
+    for command in commands:
+        app.command(command.__name__.partition("_")[0], rich_help_panel=panel)(command)
+for panel, groups in _GROUPS.items():
+    for group in groups:
+        app.add_typer(group, rich_help_panel=panel, no_args_is_help=True)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"jarvis {version('jarvis-spine')}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A team's rules and decisions: written in git, kept in Postgres, read by every agent."""
+
+
+def run(arguments: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    with reported():
+        app(arguments, prog_name="jarvis")

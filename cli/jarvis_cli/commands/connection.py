@@ -1,0 +1,88 @@
+"""`connect` and `config`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.options import Json
+from jarvis_cli.output import say, show, table, tell
+from jarvis_core import settings
+from jarvis_core.client import Client
+from jarvis_core.errors import UsageError
+from jarvis_core.postgrest import PostgrestClient
+from jarvis_sync.reading.problems import nearest
+
+
+def connect_to(
+    address: Annotated[
+        str | None,
+        typer.Argument(help="https://… for PostgREST, or postgresql://…; else the environment's."),
+    ] = None,
+    token: Annotated[str | None, typer.Option(help="The token; - reads it from stdin.")] = None,
+    apikey: Annotated[str | None, typer.Option(help="The gateway's key, for Supabase.")] = None,
+    local: Annotated[bool, typer.Option("--local", help="Go back to the local spine.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Use a team's spine from now on. Nothing is saved unless it answers."""
+    cleared: dict[str, str | None] = dict.fromkeys(settings.CONNECTION)
+    if local:
+        settings.save(cleared)
+        show({"url": None}, as_json, lambda _: say("Jarvis uses the local spine again."))
+        return
+    address = address or os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
+    if not address:
+        raise UsageError("No address was given.", "Run `jarvis connect URL --token TOKEN`.")
+    timeout = float(settings.get("timeout"))
+    client: Client
+    if address.startswith(("postgres:", "postgresql:")):
+        from jarvis_core.direct import DirectClient
+
+        client, saved = DirectClient(address, timeout), {"database_url": address}
+    else:
+        token, apikey = _token(token), apikey or os.environ.get("JARVIS_APIKEY", "")
+        client = PostgrestClient(address, token, apikey, timeout)
+        saved = {"url": client.url, "token": token, "apikey": apikey}
+    who = client.call("status")
+    settings.save(cleared | saved)
+    words = f"Connected to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}."
+    show({"transport": client.transport, "url": client.url, **who}, as_json, lambda _: say(words))
+
+
+def _token(given: str | None) -> str:
+    token = sys.stdin.readline() if given == "-" else given or os.environ.get("JARVIS_TOKEN")
+    if not token and sys.stdin.isatty():
+        token = typer.prompt("Token", hide_input=True, err=True)
+    if not token:
+        raise UsageError("No token was given.", "Add --token, or set JARVIS_TOKEN.")
+    return token.strip()
+
+
+def config(
+    name: Annotated[str | None, typer.Argument(help="One setting; else all.")] = None,
+    value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
+    unset: Annotated[bool, typer.Option("--unset", help="Go back to its default.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show or change this machine's settings. JARVIS_NAME in the environment outranks them."""
+    if name is not None:
+        name = name.lower().replace("-", "_")
+        if name not in settings.SETTINGS:
+            meant = nearest(name, settings.SETTINGS)
+            raise UsageError(f'There is no setting "{name}".', f'Did you mean "{meant}"?')
+        if value is not None or unset:
+            settings.save({name: None if unset else value})
+            if (origin := settings.lookup(name)[1]).startswith("JARVIS_"):
+                tell(f"jarvis: warning: saved, but {origin} outranks it.")
+    rows = [_row(each) for each in ([name] if name else settings.SETTINGS)]
+    values = {row[0]: row[1] for row in rows}
+    if name is None:
+        values |= {"home": str(settings.home()), "cache": str(settings.cache())}
+    show(values, as_json, lambda _: table(["Setting", "Value", "From", "What it is"], rows))
+
+
+def _row(name: str) -> list[str]:
+    value, origin = settings.lookup(name)
+    setting = settings.SETTINGS[name]
+    return [name, "(hidden)" if value and setting.secret else value, origin, setting.about]

@@ -1,0 +1,54 @@
+"""`blame` and `log`."""
+
+from datetime import time
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import Json, Project, Target, as_target, current_project, moment
+from jarvis_cli.output import local_time, show, table
+from jarvis_core.client import connect
+
+
+def blame(target: Target, project: Project = None, as_json: Json = False) -> None:
+    """Show who last changed each line of a memory."""
+    home = current_project(project, target)
+    lines = connect().call("blame", project=home, target=as_target(target))
+    rows = (
+        [_short(row), row["author"], local_time(row["at"], "%Y-%m-%d"), row["line"], row["text"]]
+        for row in lines
+    )
+    headers = ["Commit", "Author", "Date", "Line", "Text"]
+    show(lines, as_json, lambda _: table(headers, rows, empty="This memory has no body."))
+
+
+def log(
+    target: Annotated[
+        str | None, typer.Argument(help="One memory; else the whole project.")
+    ] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="From a day, a time, or 7d ago.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="The newest only.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """List revisions, newest first."""
+    home, start = current_project(project, target), moment(since, day_means=time.min)
+    revisions = connect().call(
+        "log", project=home, target=target and as_target(target), since=start, max_results=limit
+    )
+    rows = (
+        [local_time(row["at"]), _short(row), row["author"], row["change"], _path(row)]
+        for row in revisions
+    )
+    headers = ["When", "Commit", "Author", "Change", "Path"]
+    show(revisions, as_json, lambda _: table(headers, rows, empty="No revisions."))
+
+
+def _short(revision: dict[str, Any]) -> str:
+    return str(revision["commit"] or "")[:7]
+
+
+def _path(revision: dict[str, Any]) -> str:
+    return " → ".join(filter(None, [revision["old_path"], revision["path"]]))

@@ -1,0 +1,76 @@
+"""`project`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import Json, Project, Workspace, current_project
+from jarvis_cli.output import say, show, table
+from jarvis_core.client import connect, connect_as_owner
+from jarvis_core.errors import UsageError
+from jarvis_sync.git import remotes
+
+app = typer.Typer(name="project", help="List, change and remove projects.")
+
+Name = Annotated[str | None, typer.Argument(help="The project; by default, this repository's.")]
+
+
+@app.command("list")
+def list_projects(as_json: Json = False) -> None:
+    """List the projects."""
+    show(connect().call("projects"), as_json, _table)
+
+
+@app.command("set")
+def set_project(
+    name: Name = None,
+    is_global: Annotated[
+        bool | None,
+        typer.Option("--global/--no-global", help="Load its hard rules in every project."),
+    ] = None,
+    remote: Annotated[str | None, typer.Option(help="The address to publish from.")] = None,
+    branch: Annotated[str | None, typer.Option(help="The branch to publish.")] = None,
+    project: Project = None,
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
+    """Make a project global, or say where it is published from."""
+    if is_global is None and not remote and not branch:
+        raise UsageError("Nothing to set.", "Add --global, --no-global, --remote or --branch.")
+    changed = connect_as_owner().call(
+        "set_project",
+        project=current_project(name or project),
+        is_global=is_global,
+        remote=remote and remotes.identity(remote, Path.cwd()),
+        branch=branch,
+        workspace=workspace,
+    )
+    show(changed, as_json, lambda one: _table([one]))
+
+
+@app.command("remove")
+def remove_project(
+    name: Name = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    project: Project = None,
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
+    """Delete a project's memories and history from the spine. Its files stay."""
+    doomed = name or project
+    if doomed is None:
+        raise UsageError("No project was named.", "Run `jarvis project remove NAME`.")
+    if not yes and sys.stdin.isatty():
+        typer.confirm(f"Delete project {doomed} with its history?", abort=True, err=True)
+    removed = connect_as_owner().call("remove_project", project=doomed, workspace=workspace)
+    show(removed, as_json, lambda _: say(f"Removed project {doomed}."))
+
+
+def _table(projects: list[dict[str, Any]]) -> None:
+    rows = (
+        [p["name"], p["memories"], "global" * p["global"], p["branch"], p["remote"]]
+        for p in projects
+    )
+    table(["Project", "Memories", "", "Branch", "Remote"], rows, empty="No projects.")

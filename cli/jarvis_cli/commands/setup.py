@@ -1,0 +1,176 @@
+"""`init` and `uninstall`."""
+
+import contextlib
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.commands import spine
+from jarvis_cli.commands.memories import HOW_TO_MAKE_A_RULE
+from jarvis_cli.options import Json
+from jarvis_cli.output import count, progress_bar, say, show, tell
+from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems
+from jarvis_core import settings
+from jarvis_core.client import Client, connect
+from jarvis_core.errors import JarvisError, OutdatedError, UsageError
+from jarvis_core.files import write_if_changed
+from jarvis_core.project import PROJECT_FILE, ProjectFile
+from jarvis_hooks import install as agent_hooks
+from jarvis_hooks import snapshot
+from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
+from jarvis_sync import discovery, registration
+from jarvis_sync.git import hooks as git_hooks
+from jarvis_sync.git.repository import GitError, Repository
+from jarvis_sync.git_source import ForkError, sync_repository
+from jarvis_sync.plan import Report
+
+_MOST_LISTED = 10
+
+
+def init(
+    project: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
+    agent: Annotated[
+        list[str] | None, typer.Option(help=f"{', '.join(AGENTS)}; may be repeated.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Set Jarvis up in this repository: spine, project, hooks and a first sync."""
+    repo = Repository.here()
+    agents = _agents(repo, agent)
+    # Whatever can be refused is read before anything is written.
+    agent_files = [agent_hooks.prepare(repo.checkout, name) for name in agents]
+    existing = repo.checkout.project_file()
+    if existing and project not in (None, existing.project):
+        raise UsageError(
+            f'This repository is project "{existing.project}".',
+            f"Leave out --project, or change it in {PROJECT_FILE}.",
+        )
+
+    client = _ready_spine()
+    name = existing.project if existing else project
+    if name is None or client.call("status")["role"] == "writer":
+        name = registration.register(repo, client, name)
+    project_file = existing or ProjectFile(name, discovery.sources(repo))
+    changed = git_hooks.install(repo)
+    if not git_hooks.is_installed(repo):
+        git_hooks.write_script(repo, watched=None)
+    if existing is None:
+        write_if_changed(repo.root / PROJECT_FILE, project_file.to_toml())
+        changed.append(repo.root / PROJECT_FILE)
+    write_if_changed(repo.checkout.state_dir / PROJECT_FILE, project_file.to_toml())
+    changed += [file.path for file in agent_files if file.save()]
+
+    report = _first_sync(repo, client)
+    refresh_snapshot(client, name)
+    status = client.call("status", project=name)
+    unpushed = discovery.unpublished(repo, project_file.sources, status["commit"])
+    auto_memory = discovery.auto_memory(repo)
+    outcome = {
+        "project": name,
+        "sources": project_file.sources,
+        "transport": client.transport,
+        "url": client.url,
+        "branch": status["branch"],
+        "agents": agents,
+        "changed": [_shown(repo, path) for path in changed],
+        "sync": report and report.as_json(),
+        "unpushed": unpushed,
+        "unpushed_rules": discovery.hard_rules(repo, unpushed),
+        "rules": len(client.call("rules", project=name)),
+        "auto_memory": auto_memory and str(auto_memory),
+    }
+    show(outcome, as_json, lambda _: _welcome(outcome, report))
+
+
+def uninstall(as_json: Json = False) -> None:
+    """Undo `init` in this repository. Memory files and the spine stay."""
+    repo = Repository.here()
+    changed = [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
+    with contextlib.suppress(JarvisError):
+        snapshot.discard(repo.project_file().project)
+    # A committed project file is the team's, and other clones go by it.
+    path = repo.root / PROJECT_FILE
+    is_committed = bool(repo.git("ls-files", "--", PROJECT_FILE))
+    if path.exists() and not is_committed:
+        path.unlink()
+        changed.append(path)
+    registration.forget(repo)
+
+    def render(result: dict[str, list[str]]) -> None:
+        say(
+            "Took Jarvis out of: " + ", ".join(result["changed"]) if changed else "Nothing to undo."
+        )
+        if is_committed:
+            say(f"{PROJECT_FILE} is committed, so it stays; `git rm` removes it for everyone.")
+
+    show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
+
+
+def _agents(repo: Repository, chosen: list[str] | None) -> list[str]:
+    for name in chosen or ():
+        if name not in AGENTS:
+            raise UsageError(f'"{name}" is not a known agent.', f"Use {', '.join(AGENTS)}.")
+    names = chosen or agent_hooks.installed_agents(repo.checkout) or [DEFAULT_AGENT]
+    return list(dict.fromkeys(names))
+
+
+def _ready_spine() -> Client:
+    if not settings.is_remote():
+        spine.start()
+    try:
+        connect().call("status")
+    except OutdatedError:  # an empty database of the user's own
+        spine.start()
+    return connect()
+
+
+def _first_sync(repo: Repository, client: Client) -> Report | None:
+    """A fork or a reader's clone is set up all the same: its agents read the team's rules."""
+    if client.call("status")["role"] != "writer":
+        tell("This token cannot publish, so this clone only reads.")
+        return None
+    try:
+        with progress_bar("Syncing") as progress:
+            report = sync_repository(repo, client, progress=progress)
+    except ForkError as error:
+        tell(f"{error.message} So it only reads.")
+        return None
+    except GitError as error:
+        tell(f"jarvis: warning: {error}")
+        return None
+    tell_problems(report)
+    return report
+
+
+def _shown(repo: Repository, path: Path) -> str:
+    return os.path.relpath(path, repo.root) if path.is_relative_to(repo.root) else str(path)
+
+
+def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
+    say(f"Project {outcome['project']} is set up.", "bold")
+    say(f"  spine    {outcome['url']} ({outcome['transport']})")
+    say(f"  sources  {', '.join(outcome['sources'])}")
+    say(f"  agents   {', '.join(outcome['agents'])}")
+    say(f"  changed  {', '.join(outcome['changed']) or 'nothing'}")
+    if report:
+        say(f"  synced   {summary(report)}; {count(outcome['rules'], 'hard rule')} in force")
+    if unpushed := outcome["unpushed"]:
+        say(f"\nNot pushed to {outcome['branch']} yet, so agents do not see them as they are here:")
+        for path in unpushed[:_MOST_LISTED]:
+            say(f"  {path}{' (hard rule)' * (path in outcome['unpushed_rules'])}")
+        if len(unpushed) > _MOST_LISTED:
+            say(f"  … and {len(unpushed) - _MOST_LISTED:,} more")
+    if not (outcome["rules"] or outcome["unpushed_rules"]):
+        say(f"\nThere is no hard rule yet, and agents start with those only.\n{HOW_TO_MAKE_A_RULE}")
+    if folder := outcome["auto_memory"]:
+        say("\nClaude Code keeps its own memory of this repository. To add it, private to you:")
+        say(f"  jarvis sync --dir {shlex.quote(folder)} --project {outcome['project']}")
+    if PROJECT_FILE in outcome["changed"]:
+        say(f"\nCommit {PROJECT_FILE}, so that other clones join the same project.")
+    if agent_hooks.program() != "jarvis":
+        say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
+    if "codex" in outcome["agents"] and outcome["changed"]:
+        say("\nCodex skips new hooks until you trust them in its /hooks.")

@@ -1,0 +1,75 @@
+"""`up`, `down` and `status`. psycopg is imported late, or it would slow every command."""
+
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import Json, Project, project_here
+from jarvis_cli.output import say, show, tell
+from jarvis_core import settings
+from jarvis_core.client import connect
+from jarvis_core.local.state import postgrest_binary
+
+
+def start() -> None:
+    """Migrate the user's own database if there is one; else start the local spine."""
+    from jarvis_core.local import gateway, spine
+    from jarvis_core.migrator import migrate
+
+    if database_url := settings.get("database_url"):
+        migrate(database_url)
+    elif not settings.is_remote():
+        spine.up()
+        if not postgrest_binary() and settings.get("transport") != "direct":
+            chosen = settings.get("postgrest")
+            cause = f"{chosen} is not a program" if chosen else "PostgREST is not installed"
+            tell(f"{cause}, so Jarvis talks to Postgres directly, and hooks start more slowly.")
+            tell(gateway.HOW_TO_INSTALL)
+
+
+def up(as_json: Json = False) -> None:
+    """Start the local spine, making and migrating it if need be."""
+    start()
+    show(
+        state(None),
+        as_json,
+        lambda now: say(f"The spine is up at {now['url']} ({now['transport']})."),
+    )
+
+
+def down(
+    delete: Annotated[
+        bool, typer.Option("--delete", help="Also delete its data, for good.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Stop the local spine. It stays down until `up`."""
+    from jarvis_core.local import spine
+
+    existed = spine.down(delete=delete)
+    words = f"The local spine is {'deleted' if delete else 'down'}."
+    result = {"stopped": existed, "deleted": existed and delete}
+    show(result, as_json, lambda _: say(words if existed else "There is no local spine."))
+
+
+def status(project: Project = None, as_json: Json = False) -> None:
+    """Show the spine in use, and the commit that this project was published from."""
+    show(state(project or project_here()), as_json, _lines)
+
+
+def state(project: str | None) -> dict[str, Any]:
+    client = connect()
+    return {
+        "transport": client.transport,
+        "url": client.url,
+        **client.call("status", project=project),
+    }
+
+
+def _lines(now: dict[str, Any]) -> None:
+    say(f"spine      {now['url']} ({now['transport']})")
+    say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
+    say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
+    if now.get("branch"):
+        commit = now["commit"][:7] if now["commit"] else "nothing yet"
+        say(f"published  {commit} from {now['branch']} of {now['remote'] or 'one local checkout'}")

@@ -1,0 +1,74 @@
+"""`workspace` and `token`."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.options import Json, Workspace, period
+from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_core.client import connect_as_owner
+from jarvis_core.errors import UsageError
+
+workspace_app = typer.Typer(name="workspace", help="Keep teams apart on one spine.")
+token_app = typer.Typer(name="token", help="Give people and machines their own access.")
+
+
+@workspace_app.command("create")
+def create_workspace(name: str, as_json: Json = False) -> None:
+    """Make a workspace, which sees nothing of the others."""
+    made = connect_as_owner().call("create_workspace", name=name)
+    show(made, as_json, lambda _: say(f"Made workspace {name}."))
+
+
+@token_app.command("create")
+def create_token(
+    name: Annotated[str, typer.Option(help="Who or what it is for; history shows this.")],
+    role: Annotated[str, typer.Option(help="reader, agent, writer or mcp.")],
+    person: Annotated[
+        str | None, typer.Option(help="Whose private memories it reads; else its name's.")
+    ] = None,
+    expires: Annotated[str | None, typer.Option(help="After how long, such as 90d.")] = None,
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
+    """Make a token. It is shown once."""
+    from jarvis_core import tokens
+
+    lifetime = period(expires) if expires else None
+    if expires and not lifetime:
+        raise UsageError(f'"{expires}" is not a period.', "Write 12h, 90d, 6w or 1y.")
+    expires_at = datetime.now(UTC) + lifetime if lifetime else None
+    secret = tokens.signing_secret()
+    principal = connect_as_owner().call(
+        "create_principal",
+        name=name,
+        role=role,
+        person=person,
+        workspace=workspace,
+        expires_at=expires_at and expires_at.isoformat(),
+    )
+    token = tokens.sign(secret, principal["id"], principal["role"], expires_at)
+    show({"token": token, **principal}, as_json, lambda _: say(token))
+    if not as_json:
+        tell("Keep it now: it cannot be shown again.")
+
+
+@token_app.command("list")
+def list_tokens(workspace: Workspace = "default", as_json: Json = False) -> None:
+    """List the tokens, without their secrets."""
+    principals = connect_as_owner().call("principals", workspace=workspace)
+    moments = ("created_at", "expires_at", "revoked_at")
+    rows = (
+        [p["name"], p["role"], p["person"], *(p[key] and local_time(p[key]) for key in moments)]
+        for p in principals
+    )
+    headers = ["Name", "Role", "Person", "Created", "Expires", "Revoked"]
+    show(principals, as_json, lambda _: table(headers, rows, empty="No tokens."))
+
+
+@token_app.command("revoke")
+def revoke_token(name: str, workspace: Workspace = "default", as_json: Json = False) -> None:
+    """Refuse a token from the next request on."""
+    revoked = connect_as_owner().call("revoke_principal", name=name, workspace=workspace)
+    show(revoked, as_json, lambda _: say(f"Revoked {name}."))

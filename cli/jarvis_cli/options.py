@@ -1,0 +1,83 @@
+"""Arguments and options that several commands share."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jarvis_core.errors import UsageError
+from jarvis_core.project import Checkout
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]
+Workspace = Annotated[str, typer.Option(help="The workspace.")]
+Target = Annotated[str, typer.Argument(help="A path, file name, title or ADR number.")]
+AsOf = Annotated[
+    str | None,
+    typer.Option(metavar="DATE", help="As it was at the end of a day, at a time, or 7d ago."),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
+]
+
+Tier = Annotated[str | None, typer.Option(help="hard, medium or soft.")]
+Type = Annotated[str | None, typer.Option(help="rule, pointer, boundary, outcome or context.")]
+Topic = Annotated[str | None, typer.Option(help="Only this topic.")]
+Module = Annotated[str | None, typer.Option(help="Only this module.")]
+Ref = Annotated[str | None, typer.Option(help="Only with this ticket, commit or address in refs.")]
+Branch = Annotated[
+    str | None, typer.Option(help="As this pushed branch has them, drafts included.")
+]
+AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole workspace.")]
+
+_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365}
+
+
+def project_here() -> str | None:
+    checkout = Checkout.around(Path.cwd())
+    project_file = checkout.project_file() if checkout else None
+    return project_file.project if project_file else None
+
+
+def current_project(chosen: str | None, target: str | None = None) -> str:
+    named = re.match(r"@([^/]+)/.", target or "")
+    project = named[1] if named else chosen or project_here()
+    if project is None:
+        raise UsageError(
+            f"{Path.cwd()} is not in a Jarvis project.",
+            "Name one with --project, or run `jarvis init` in a repository.",
+        )
+    return project
+
+
+def as_target(target: str) -> str:
+    """A file that the shell completed, from any folder, becomes its path in the repository."""
+    checkout = Checkout.around(Path.cwd())
+    if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
+        path = Path(target).resolve()
+        if path.is_file() and path.is_relative_to(checkout.root):
+            return path.relative_to(checkout.root).as_posix()
+    return target
+
+
+def period(text: str) -> timedelta | None:
+    parts = re.fullmatch(r"(\d{1,3}|\d{4}(?= ?[hd])) ?([hdwy])", text.strip().lower())
+    return timedelta(hours=int(parts[1]) * _HOURS[parts[2]]) if parts else None
+
+
+def moment(text: str | None, day_means: time) -> str | None:
+    """A period back from now, a day or a time, as a timestamp. No zone means this machine's."""
+    if text is None:
+        return None
+    if (ago := period(text)) is not None:
+        return (datetime.now(UTC) - ago).isoformat()
+    try:
+        if len(text) <= len("2026-03-31"):
+            return datetime.combine(date.fromisoformat(text), day_means).astimezone().isoformat()
+        return datetime.fromisoformat(text).astimezone().isoformat()
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f'"{text}" is not a date.', "Write 2026-03-31, 2026-03-31T14:00, 12h, 7d, 2w or 1y."
+        ) from None

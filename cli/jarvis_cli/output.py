@@ -1,0 +1,108 @@
+"""Results go to stdout, as JSON or for a person; progress and problems go to stderr.
+
+Text from memories stays text: control characters are made visible, and no markup is read.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from datetime import datetime
+from typing import Any
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STYLES = {
+    **dict.fromkeys(("hard", "error", "fail", "deleted"), "red"),
+    **dict.fromkeys(("medium", "warning", "stale", "proposed", "renamed"), "yellow"),
+    **dict.fromkeys(("superseded", "reversed", "rejected"), "magenta"),
+    **dict.fromkeys(("ok", "added"), "green"),
+    **dict.fromkeys(("soft", "active", "note"), "dim"),
+}
+
+
+def harmless(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "", style: str = "") -> None:
+    if style and sys.stdout.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        Console().print(Text(harmless(text), style), soft_wrap=True)
+    else:
+        print(harmless(text))
+
+
+def tell(text: str) -> None:
+    sys.stdout.flush()
+    print(harmless(text), file=sys.stderr)
+
+
+def show(result: Any, as_json: bool, render: Callable[[Any], None]) -> None:
+    if as_json:
+        text = json.dumps(result, indent=2, ensure_ascii=False)
+        print(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+    else:
+        render(result)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    """A table on a terminal; in a pipe, tab-separated lines for `grep` and `cut`."""
+    cells = [[harmless("" if cell is None else str(cell)) for cell in row] for row in rows]
+    if not cells:
+        if empty:
+            tell(empty)
+    elif sys.stdout.isatty():
+        _draw(headers, cells)
+    else:
+        print("\n".join("\t".join(cell.replace("\n", " ") for cell in row) for row in cells))
+
+
+def _draw(headers: Sequence[str], cells: list[list[str]]) -> None:
+    from rich.box import SIMPLE_HEAD
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    drawn = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for header, column in zip(headers, zip(*cells, strict=True), strict=True):
+        drawn.add_column(header, overflow="fold", no_wrap=max(map(len, column)) <= 16)
+    for row in cells:
+        drawn.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
+    Console().print(drawn)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def local_time(moment: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    return datetime.fromisoformat(moment).astimezone().strftime(pattern)
+
+
+def standing(memory: dict[str, Any]) -> str:
+    return "stale" if memory["stale"] else str(memory["status"])
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Appears at the first report, so that quick work shows nothing."""
+    with ExitStack() as stack:
+        bar = None
+
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if not sys.stderr.isatty():
+                return
+            if bar is None:
+                from rich.console import Console
+                from rich.progress import MofNCompleteColumn, Progress
+
+                columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+                bar = Progress(*columns, console=Console(stderr=True), transient=True)
+                stack.enter_context(bar).add_task(label)
+            bar.update(bar.task_ids[0], completed=done, total=total)
+
+        yield report

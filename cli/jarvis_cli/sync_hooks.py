@@ -1,0 +1,82 @@
+"""The hooks that sync: git's two, and the catch-up that an agent's start sets off."""
+
+import contextlib
+import os
+import sys
+
+from jarvis_cli.failure import reported
+from jarvis_cli.output import progress_bar, tell
+from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems, tell_warnings
+from jarvis_core.client import Client, connect
+from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
+from jarvis_sync.git.hooks import STOP_THE_PUSH
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.git_source import ForkError, sync_repository
+from jarvis_sync.pre_push import Push, updates
+
+_PATIENCE = 4  # seconds that git is kept waiting for a spine that is silent
+
+
+def run(arguments: list[str]) -> None:
+    with reported():
+        match arguments[1:]:
+            case ["pre-push", remote, url]:
+                _pre_push(remote, url)
+            case ["reference-transaction", moved_to]:
+                _publish(moved_to)
+            case ["catch-up", folder]:
+                os.chdir(folder)
+                os.nice(10)
+                _catch_up()
+            case _:
+                raise UsageError("Git runs this hook.", "To sync by hand, run `jarvis sync`.")
+
+
+def _pre_push(remote: str, url: str) -> None:
+    repo = Repository.here()
+    pushed = updates(repo, sys.stdin.buffer.read().decode(errors="replace"))
+    if not pushed:
+        return
+    try:
+        spine: Client | JarvisError = connect().within(_PATIENCE)
+    except JarvisError as error:
+        spine = error
+    push = Push(repo, spine, remote, url)
+    for update in pushed:
+        push.examine(update)
+    verdict = push.verdict
+    tell_warnings(list(dict.fromkeys(verdict.warnings)))
+    if verdict.rejected:
+        for problem in dict.fromkeys(verdict.rejected):
+            tell(problem)
+        tell("jarvis: push stopped. Mend the above and commit, or push with --no-verify.")
+        sys.exit(STOP_THE_PUSH)
+    if verdict.outage:
+        tell(f"jarvis: warning: {verdict.outage} The push goes ahead; the next sync catches up.")
+
+
+def _publish(moved_to: str) -> None:
+    repo = Repository.here()
+    try:
+        project = repo.project_file().project
+        client = connect().within(_PATIENCE)
+        with progress_bar("jarvis: publishing") as progress:
+            report = sync_repository(repo, client, moved_to=moved_to, progress=progress)
+    except ForkError:
+        return
+    except JarvisError as error:
+        tell(f"jarvis: warning: memories were not published. {error}")
+        return
+    if report.changed or report.rejected or report.warnings:
+        tell_problems(report)
+        refresh_snapshot(client, project)
+    if report.changed:
+        tell(f"jarvis: published {project}: {summary(report)}.")
+
+
+def _catch_up() -> None:
+    repo = Repository.here()
+    client = connect()
+    with contextlib.suppress(ForkError, NotAllowedError):
+        sync_repository(repo, client)
+    refresh_snapshot(client, repo.project_file().project)
