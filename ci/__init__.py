@@ -1,0 +1,1 @@
+"""What is run on the product rather than shipped with it: the demo, checks and benchmarks."""

@@ -1,0 +1,112 @@
+import os
+import secrets
+import socket
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from ci.programs import required_postgrest
+from jarvis_core import settings
+from jarvis_core.local import programs
+from jarvis_core.local import spine as local_spine
+from tests.support.world import Machine, Team, as_role
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def scratch_environment(tmp_path_factory):
+    """Nothing of the developer's own settings is read or written, but for the download cache."""
+    found = {
+        "JARVIS_CACHE": settings.cache(),
+        "JARVIS_POSTGREST": required_postgrest(),
+        "JARVIS_POSTGRES": programs.postgres_bin(),
+    }
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("JARVIS_", "GIT_", "XDG_", "CLAUDE_", "GITHUB_", "PG")):
+                patch.delenv(name)
+        identity = {"NAME": "Ada", "EMAIL": "ada@example.com"}
+        found |= {
+            f"GIT_{who}_{k}": v for who in ("AUTHOR", "COMMITTER") for k, v in identity.items()
+        }
+        found |= {
+            "HOME": home,
+            "JARVIS_HOME": home / "jarvis",
+            "GIT_CONFIG_NOSYSTEM": 1,
+            "TZ": "UTC",
+        }
+        for name, value in found.items():
+            patch.setenv(name, str(value))
+        yield
+
+
+@pytest.fixture(scope="session")
+def spine(scratch_environment):
+    """One real Postgres and PostgREST for each test process."""
+    with local_spine.throwaway() as state:
+        with as_role(state.database_url("admin")) as admin:
+            admin.execute("alter system set fsync = off")
+            admin.execute("select pg_reload_conf()")
+        yield state
+
+
+@pytest.fixture
+def team(spine, tmp_path):
+    return Team(spine, tmp_path)
+
+
+@pytest.fixture
+def machine(team):
+    return team.machine(name="ada-laptop", person="ada")
+
+
+@pytest.fixture
+def repo(machine):
+    """Project `shop`: a clone of a bare remote, set up with `jarvis init` and pushed."""
+    clone = machine.repository("shop", machine.forge())
+    clone.jarvis("init")
+    clone.land()
+    return clone
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    """A machine with no spine configured. One that it starts is deleted afterwards."""
+    alone = Machine(tmp_path / "laptop")
+    yield alone
+    alone.run("jarvis", "down", "--delete")
+
+
+@pytest.fixture
+def empty_database(spine):
+    """The owner's address of a database with nothing in it."""
+    name = f"scratch_{secrets.token_hex(4)}"
+    with as_role(spine.database_url("admin")) as admin:
+        admin.execute(f"create database {name} owner jarvis_owner")
+        yield spine.database_url("owner", name)
+        admin.execute(f"drop database {name} with (force)")
+
+
+@pytest.fixture
+def silent_url():
+    """A server that accepts connections and never answers."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"http://127.0.0.1:{server.getsockname()[1]}"
+
+
+@pytest.fixture
+def closed_url():
+    """A port of ours on which nothing listens."""
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{bound.getsockname()[1]}"
