@@ -1,0 +1,1 @@
+"""The read-only MCP server, its OAuth, and the graph widget."""
