@@ -58,6 +58,18 @@ def play(scene: Stage) -> None:
     watch(ada, "jarvis", "search", "what do I do after a release?", "--limit", "1")
     watch(ada, "jarvis", "blame", "release-checklist")
 
+    explain("Bo reverses a decision. The push says what rested on it.")
+    body = "Redis lost every session twice. They are rows now, and a nightly job deletes old ones."
+    title = "Sessions live in Postgres"
+    reversal = ("--type", "decision", "--reverses", "sessions-live-in-redis")
+    scene.run(bo, "jarvis", "new", title, *reversal, stdin=body)
+    scene.commit(bo, "Move sessions to Postgres")
+    watch(bo, "git", "push", "--quiet", "origin", "main")
+    watch(ada, "jarvis", "impact", "sessions-live-in-redis")
+
+    explain("The next agent, on any machine, gets the rule with its warning.")
+    start_agent(ada, must_see="which was reversed by memory/sessions-live-in-postgres.md")
+
 
 if __name__ == "__main__":
     with reported():

@@ -24,7 +24,7 @@ $$;
 -- Up to 25 rules in `room` bytes. The longest shrink to their descriptions first; if that is not
 -- enough, descriptions are clipped, and only then are the last rules left out.
 create function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
-returns table (text text, shown integer, shortened integer)
+returns table (text text, shown integer, shortened bigint[])
 language plpgsql stable as $$
 begin
     return query
@@ -83,49 +83,126 @@ begin
         from kept
     )
     select coalesce(string_agg(case when is_whole then long else short end, '' order by place), ''),
-        count(*)::integer, (count(*) filter (where not is_whole))::integer
+        count(*)::integer,
+        coalesce(array_agg(ids[place]) filter (where not is_whole), '{}')
     from chosen;
 end;
 $$;
 
-create function api.startup(project text) returns jsonb
+create index memories_decisions on jarvis.memories (project_id, changed_at, path)
+where kind = 'decision' and not deleted;
+
+-- The newest decisions and reversals, in at most 600 bytes. A retired hard rule is not named: an
+-- agent that reads it here might follow it.
+create function jarvis.news(project jarvis.projects) returns text
+language plpgsql stable as $$
+declare
+    heading constant text := e'\n# Latest decisions\n';
+    retired constant bigint[] := jarvis.retired_ids();
+begin
+    return (
+        with reversal as (
+            select node.id, node.title, node.name, greatest(
+                (select max(changed_at) from jarvis.provenance
+                    where node_id = node.id and relation is null and jarvis.is_retired(status)),
+                (select max(record.changed_at) from jarvis.edges as edge
+                    cross join lateral (
+                        select changed_at from jarvis.provenance
+                        where node_id = edge.from_id and to_id = node.id
+                            and relation = edge.relation offset 0) as record
+                    where edge.to_id = node.id and edge.workspace_id = project.workspace_id
+                        and edge.retires_as is not null)) as at
+            from unnest(retired) as listed (id)
+            cross join lateral (select * from jarvis.nodes where id = listed.id limit 1) as node
+            where node.project_id = project.id and node.status <> 'rejected'
+                and (select tier from jarvis.memories where id = node.id) is distinct from 'hard'
+            order by at desc nulls last, node.name desc limit 3
+        ),
+        -- An edit does not make a decision new, so the last few edited go by when they were added.
+        decision as (
+            select id, title, path, (
+                select min(changed_at) from jarvis.revisions where memory_id = edited.id) as at
+            from (
+                select id, title, path from jarvis.memories
+                where project_id = project.id and kind = 'decision' and not deleted
+                order by changed_at desc, path desc limit 25) as edited
+            where (select status from jarvis.nodes where id = edited.id) = 'active'
+                and id not in (select unnest(retired))
+            order by at desc, path desc limit 3
+        ),
+        item as (
+            select at, 1 as sort, name, format('"%s" (%s) %s', jarvis.clip(title, 80), name,
+                jarvis.fate(id, project.id)) as text
+            from reversal
+            union all
+            select at, 2, path collate "default", format(
+                '"%s" (%s) was decided', jarvis.clip(title, 80), path collate "default")
+            from decision
+        ),
+        worded as (
+            select *, sum(jarvis.wire_size(line)) over (order by at desc, sort, name desc) as used
+            from item cross join lateral (
+                select format(e'- %s.\n', jarvis.clip(regexp_replace(text, '\s+', ' ', 'g'), 400))
+            ) as formed (line)
+        )
+        select coalesce(heading || string_agg(line, '' order by used), '')
+        from worded where used <= 600 - jarvis.wire_size(heading));
+end;
+$$;
+
+create function jarvis.startup_page(
+    project jarvis.projects,
+    out text text, out rules integer, out shortened bigint[], out left_out bigint[]
+)
 language plpgsql stable set jit = off as $$
 declare
     -- Of 9,500 bytes, the rest is for the envelope and the hook's notice of an outage.
     budget constant integer := 9100;
     overflow_room constant integer := 220;
-    home constant jarvis.projects := jarvis.project(project);
-    ids constant bigint[] := jarvis.rule_ids(home);
+    ids constant bigint[] := jarvis.rule_ids(project);
     opening constant text := format(
         case when cardinality(ids) = 0
             then e'Project %s has no hard rules in Jarvis. '
             else e'# Hard rules of project %s\nThe team keeps these rules in git, and they hold '
                 || 'for all work in this repository. '
-        end || e'`jarvis search WORDS` finds its other rules and decisions.\n', home.name);
-    news constant text := '';
+        end || e'`jarvis search WORDS` finds its other rules and decisions.\n', project.name);
+    news constant text := jarvis.news(project);
     fitted record;
-    left_out integer;
 begin
     select * into fitted from jarvis.fit_rules(
-        home, ids, budget - overflow_room - jarvis.wire_size(opening || news));
-    left_out := cardinality(ids) - fitted.shown;
+        project, ids, budget - overflow_room - jarvis.wire_size(opening || news));
+    rules := cardinality(ids);
+    shortened := fitted.shortened;
+    left_out := ids[fitted.shown + 1:];
+    text := concat(
+        opening, fitted.text,
+        case when shortened || left_out <> '{}' then e'\n' end,
+        case when shortened <> '{}' then format(
+            e'%s of these rules %s shortened to fit; `jarvis show PATH` prints one in full.\n',
+            cardinality(shortened), case cardinality(shortened) when 1 then 'was' else 'were' end)
+        end,
+        case when left_out <> '{}' then format(
+            e'%s more hard %s left out; `jarvis rules` lists all %s.\n', cardinality(left_out),
+            case cardinality(left_out) when 1 then 'rule was' else 'rules were' end, rules)
+        end,
+        news);
+end;
+$$;
+
+create function api.startup(project text) returns jsonb
+language plpgsql stable as $$
+declare
+    page record;
+begin
+    select * into page from jarvis.startup_page(jarvis.project(project));
     return jsonb_build_object(
-        'rules', cardinality(ids), 'shortened', fitted.shortened, 'left_out', left_out,
-        'text', concat(
-            opening, fitted.text,
-            case when fitted.shortened + left_out > 0 then e'\n' end,
-            case when fitted.shortened > 0 then format(
-                e'%s of these rules %s shortened to fit; `jarvis show PATH` prints one in full.\n',
-                fitted.shortened, case fitted.shortened when 1 then 'was' else 'were' end) end,
-            case when left_out > 0 then format(
-                e'%s more hard %s left out; `jarvis rules` lists all %s.\n',
-                left_out, case left_out when 1 then 'rule was' else 'rules were' end,
-                cardinality(ids)) end,
-            news));
+        'text', page.text, 'rules', page.rules, 'shortened', cardinality(page.shortened),
+        'left_out', cardinality(page.left_out));
 end;
 $$;
 comment on function api.startup is
 'The text that an agent starts with, and how many hard rules were shortened or left out of it.';
 
-grant execute on function jarvis.wire_size, jarvis.clip, jarvis.fit_rules, api.startup
+grant execute on function
+jarvis.wire_size, jarvis.clip, jarvis.fit_rules, jarvis.news, jarvis.startup_page, api.startup
 to jarvis_reader;

@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.commands import (
+    check,
     connection,
     db,
     doctor,
+    graph,
     history,
     memories,
     new,
@@ -20,6 +22,8 @@ from jarvis_cli.commands import (
     spine,
     sync,
     tokens,
+    trees,
+    vocab,
 )
 from jarvis_cli.failure import reported
 from jarvis_hooks.dispatch import HOOKS
@@ -44,12 +48,14 @@ def hook(
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Every day": [setup.init, new.new, search.search, memories.show_memory, memories.rules],
     "Memories and their history": [memories.list_memories, history.blame, history.log, sync.sync],
+    "What rests on what": [check.check, trees.why, trees.impact],
     "This machine": [
         *(spine.status, doctor.doctor, spine.up, spine.down),
         *(connection.connect_to, connection.config, setup.uninstall, hook),
     ],
 }
 _GROUPS = {
+    "What rests on what": [graph.app, vocab.app],
     "For the database's owner": [projects.app, tokens.workspace_app, tokens.token_app, db.app],
 }
 

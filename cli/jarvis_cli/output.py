@@ -40,10 +40,14 @@ def tell(text: str) -> None:
     print(harmless(text), file=sys.stderr)
 
 
+def json_text(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def show(result: Any, as_json: bool, render: Callable[[Any], None]) -> None:
     if as_json:
-        text = json.dumps(result, indent=2, ensure_ascii=False)
-        print(_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+        print(json_text(result, indent=2))
     else:
         render(result)
 
@@ -84,6 +88,12 @@ def local_time(moment: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
 
 def standing(memory: dict[str, Any]) -> str:
     return "stale" if memory["stale"] else str(memory["status"])
+
+
+def subject(finding: dict[str, Any], home: str | None) -> str:
+    """What a finding is about, written as a target, with its line."""
+    project = "" if finding["project"] == home else f"@{finding['project']}/"
+    return f"{project}{finding['subject']}" + (f":{finding['line']}" if finding["line"] else "")
 
 
 @contextmanager

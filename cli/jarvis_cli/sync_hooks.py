@@ -3,9 +3,10 @@
 import contextlib
 import os
 import sys
+from typing import Any
 
 from jarvis_cli.failure import reported
-from jarvis_cli.output import progress_bar, tell
+from jarvis_cli.output import count, progress_bar, subject, tell
 from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems, tell_warnings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
@@ -14,6 +15,7 @@ from jarvis_sync.git.repository import Repository
 from jarvis_sync.git_source import ForkError, sync_repository
 from jarvis_sync.pre_push import Push, updates
 
+_MOST_LISTED = 20
 _PATIENCE = 4  # seconds that git is kept waiting for a spine that is silent
 
 
@@ -51,8 +53,20 @@ def _pre_push(remote: str, url: str) -> None:
             tell(problem)
         tell("jarvis: push stopped. Mend the above and commit, or push with --no-verify.")
         sys.exit(STOP_THE_PUSH)
+    if verdict.stale:
+        _tell_stale(verdict.stale, push.project)
     if verdict.outage:
         tell(f"jarvis: warning: {verdict.outage} The push goes ahead; the next sync catches up.")
+
+
+def _tell_stale(findings: list[dict[str, Any]], project: str) -> None:
+    lines = list(
+        dict.fromkeys(f"  {subject(each, project)}: {each['detail']}" for each in findings)
+    )
+    tell(f"jarvis: this push leaves {count(len(lines), 'memory', 'memories')} stale:")
+    tell("\n".join(lines[:_MOST_LISTED]))
+    if len(lines) > _MOST_LISTED:
+        tell("  … `jarvis check --ref HEAD` lists them all.")
 
 
 def _publish(moved_to: str) -> None:

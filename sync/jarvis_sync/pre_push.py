@@ -31,6 +31,7 @@ class Update(NamedTuple):
 class Verdict:
     rejected: list[str] = field(default_factory=list)  # any of these stops the push
     warnings: list[Problem] = field(default_factory=list)
+    stale: list[dict[str, Any]] = field(default_factory=list)  # findings, once it is merged
     outage: JarvisError | None = None
 
 
@@ -108,6 +109,8 @@ class Push:
                 keep=[storable(path) for path in wanted] if batch.is_last else None,
             )
             self.verdict.warnings += [Problem(**row) for row in (answer or {}).get("warnings", [])]
+        if wanted and not self.verdict.rejected:
+            self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
 
     def _tree(self, commit: str | None) -> dict[str, str]:
         if commit is None:

@@ -24,7 +24,7 @@ _STATUS_WORD = re.compile(rf"\b(?:{'|'.join(STATUS_WORDS)})\b".replace(" ", "[ -
 _PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s? of)|in part)\b", re.IGNORECASE)
 _STATUS_LABEL = re.compile(r"[\W_]{0,12}status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)", re.IGNORECASE)
 _STATEMENT = re.compile(
-    r"(?:^|[.,;(]\s*)[\W_]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
+    r"(?:^|[.,;(~→>]\s*)[\W_]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
     r"(?P<partly>partly |partially |in part )?"
     r"(?P<verb>super[sc]ee?de[sd]|replace[sd]|deprecate[sd]|reverse[sd]|revert(?:s|ed)"
     r"|amend(?:s|ed))(?:\b|(?=_))",

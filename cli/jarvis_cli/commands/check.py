@@ -1,0 +1,121 @@
+"""`check`."""
+
+import os
+from itertools import groupby
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import AllProjects, Json, Project, current_project
+from jarvis_cli.output import count, harmless, progress_bar, say, show, subject, tell
+from jarvis_core import settings
+from jarvis_core.client import connect
+from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
+from jarvis_sync import preview
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.git_source import publish_commit
+from jarvis_sync.preview import Findings
+from jarvis_sync.publish import WRITE_SECONDS
+
+_MOST_SHOWN = 20  # of one check's warnings
+
+
+def check(
+    ref: Annotated[
+        str | None, typer.Option(metavar="COMMIT", help="As it would be with this published.")
+    ] = None,
+    only: Annotated[str | None, typer.Option(metavar="CHECK", help="One check, in full.")] = None,
+    all_projects: AllProjects = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Find stale premises, contradictions, dangling links and the like. Exits 1 on an error."""
+    if ref and (all_projects or only):
+        raise UsageError("--ref runs every check on this repository.", "Leave out the others.")
+    home = None if all_projects else current_project(project)
+    if ref and home:
+        findings = _with_published(ref, home)
+    else:
+        client = connect().within(WRITE_SECONDS)
+        findings = client.call("check", project=home, name=only, all_projects=all_projects)
+    show(findings, as_json, lambda _: _report(findings, home, in_full=bool(ref or only)))
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        for finding in findings:
+            (tell if as_json else say)(_annotation(finding, home))
+    raise typer.Exit(1 if any(finding["severity"] == "error" for finding in findings) else 0)
+
+
+def _with_published(ref: str, project: str) -> Findings:
+    repo = Repository.here()
+    commit = repo.commit(ref)
+    if commit is None:
+        raise UsageError(f'"{ref}" is not a commit of this clone.', "Fetch it, or try HEAD.")
+    vocabulary = {}
+    try:
+        client = connect()
+        vocabulary = client.call("vocabulary")
+        if client.call("status")["role"] == "writer":
+            findings = preview.on_the_spine(repo, client, project, commit)
+            if findings is not None:
+                return findings
+    except NotFoundError:
+        pass
+    except (UnreachableError, NotAllowedError) as error:
+        if settings.is_remote():
+            tell(f"jarvis: warning: {error.message}")
+    tell("Checking in a throw-away spine, which knows no other project.")
+    return _in_a_throwaway_spine(repo, project, commit, vocabulary)
+
+
+def _in_a_throwaway_spine(
+    repo: Repository, project: str, commit: str, vocabulary: dict[str, Any]
+) -> Findings:
+    from jarvis_core.local import spine
+
+    with spine.throwaway(transport="direct"), progress_bar("Checking") as progress:
+        client = connect().within(WRITE_SECONDS)
+        for sort in ("kind", "relation"):
+            for term in vocabulary.get(f"{sort}s", ()):
+                if not term.pop("built_in"):
+                    client.call("add_term", sort=sort, **term)
+        client.call("register_repository", names=[project], branch="main", checkout="throw-away")
+        source = client.call("source", project=project)
+        publish_commit(repo, client, project, source, commit, progress=progress)
+        findings: Findings = client.call("check", project=project)
+    return findings
+
+
+def _report(findings: Findings, home: str | None, *, in_full: bool) -> None:
+    for (severity, name), same_check in groupby(findings, lambda f: (f["severity"], f["check"])):
+        group = list(same_check)
+        shown = group if in_full or severity == "error" else group[:_MOST_SHOWN]
+        say(f"{severity}: {name}", "bold red" if severity == "error" else "bold yellow")
+        for remedy, alike in groupby(sorted(shown, key=_remedy), _remedy):
+            for finding in alike:
+                say(f"  {subject(finding, home)}: {finding['detail']}")
+            say(f"    → {remedy}", "dim")
+        if len(shown) < len(group):
+            say(f"  … and {len(group) - len(shown):,} more: `jarvis check --only {name}`", "dim")
+        say()
+    errors = sum(finding["severity"] == "error" for finding in findings)
+    say(f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}.")
+
+
+def _remedy(finding: dict[str, Any]) -> str:
+    return str(finding["remedy"])
+
+
+def _annotation(finding: dict[str, Any], home: str | None) -> str:
+    """A GitHub workflow command, which shows the finding on its line of the pull request."""
+
+    def escaped(text: str, also: str = "") -> str:
+        for sign in f"%\r\n{also}":
+            text = text.replace(sign, f"%{ord(sign):02X}")
+        return harmless(text)
+
+    properties = {"title": finding["check"]}
+    if finding["project"] == home and finding["subject"].lower().endswith((".md", ".mdc")):
+        properties = {"file": finding["subject"], "line": finding["line"] or 1} | properties
+    listed = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())
+    message = f"{subject(finding, home)}: {finding['detail'].rstrip('.')}. {finding['remedy']}"
+    return f"::{finding['severity']} {listed}::{escaped(message)}"

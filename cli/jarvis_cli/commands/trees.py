@@ -1,0 +1,61 @@
+"""`why` and `impact`."""
+
+from collections import defaultdict
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.commands.memories import place
+from jarvis_cli.options import Json, Project, Target, as_target, current_project
+from jarvis_cli.output import say, show, standing, tell
+from jarvis_core.client import connect
+
+Depth = Annotated[int | None, typer.Option(min=1, max=10**6, help="How many steps at most.")]
+
+
+def why(
+    target: Target, depth: Depth = None, project: Project = None, as_json: Json = False
+) -> None:
+    """Show what a memory rests on."""
+    _walk("why", target, depth, project, as_json)
+
+
+def impact(
+    target: Target, depth: Depth = None, project: Project = None, as_json: Json = False
+) -> None:
+    """Show what rests on a memory, and would be stale if it were reversed."""
+    _walk("impact", target, depth, project, as_json)
+
+
+def _walk(way: str, target: str, depth: int | None, project: str | None, as_json: bool) -> None:
+    client = connect()
+    address = {"project": current_project(project, target), "target": as_target(target)}
+    nodes = client.call(way, **address, depth=depth)
+    show(nodes, as_json, lambda _: _draw(client.call("show", **address), nodes, way))
+
+
+def _draw(root: dict[str, Any], nodes: list[dict[str, Any]], way: str) -> None:
+    children: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
+    for node in nodes:
+        children[node["parent"]].append(node)
+    # A stack rather than recursion: a chain of premises can be thousands long.
+    waiting = [(root, "", "")]
+    while waiting:
+        node, branch, indent = waiting.pop()
+        via = "" if node is root else f"{node['via']} " if way == "why" else f"({node['via']}) "
+        status = standing(node)
+        words = f"{branch}{via}{place(node, root['project'])}"
+        words += f" · {node['title']}" if node["title"] != node.get("name") else ""
+        if status == "active":
+            say(words, "bold" if node is root else "")
+        else:
+            fate = node["warning"].removeprefix("This was ").rstrip(".") if node["warning"] else ""
+            is_retired = status not in ("stale", "proposed")
+            say(
+                f"{words} [{fate if is_retired else status}]", "magenta" if is_retired else "yellow"
+            )
+        for index, child in enumerate(reversed(children[node["id"]])):
+            fork, trunk = ("├─ ", "│  ") if index else ("└─ ", "   ")
+            waiting.append((child, indent + fork, indent + trunk))
+    if not nodes:
+        tell("It rests on nothing." if way == "why" else "Nothing rests on it.")

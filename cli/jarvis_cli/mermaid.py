@@ -1,0 +1,28 @@
+"""Mermaid diagrams, in which an author's text stays text."""
+
+import re
+from typing import Any
+
+_STYLES = (
+    "classDef retired stroke-dasharray:4 3,color:#888,fill:#eee,stroke:#888",
+    "classDef stale stroke-width:3px,color:#000,fill:#ffe9b3,stroke:#c77700",
+)
+
+
+def text(words: str) -> str:
+    """Every sign that Mermaid, HTML or Markdown could act on becomes an entity code."""
+    return re.sub(r"[^\w ,./-]|_", lambda sign: f"#{ord(sign[0])};", " ".join(words.split()))
+
+
+def flowchart(graph: dict[str, Any]) -> str:
+    lines = []
+    for node in graph["nodes"]:
+        is_retired = node["status"] not in ("active", "proposed")
+        style = ":::retired" if is_retired else ":::stale" if node["stale"] else ""
+        standing = "stale" if node["stale"] else node["status"]
+        note = "" if standing == "active" else f" ({standing})"
+        lines.append(f'n{node["id"]}["{text(node["title"][:120])}{note}"]{style}')
+    for edge in graph["edges"]:
+        arrow = "==>" if edge["retires_as"] else "-->" if edge["carries_premise"] else "-.->"
+        lines.append(f'n{edge["from"]} {arrow}|"{edge["relation"]}"| n{edge["to"]}')
+    return "\n  ".join(["flowchart BT", *lines, *_STYLES])

@@ -1,0 +1,183 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.world import Team, memory
+
+
+def node(name, kind="tool", **more):
+    return {"type": "node", "name": name, "kind": kind, **more}
+
+
+def edge(start, relation, end, **more):
+    return {"type": "edge", "from": start, "relation": relation, "to": end, **more}
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def imported(machine, *records, options=()):
+    return machine.jarvis(
+        "graph", "import", "-", "--project", "shop", *options, stdin=lines(*records)
+    )
+
+
+def exported(team, type_):
+    return [r for r in team.call("export_graph", project="shop") if r["type"] == type_]
+
+
+def provenance(team):
+    query = """select change, relation, origin, line from jarvis.provenance
+               where workspace_id = %s order by id"""
+    return team.sql(query, team.id)
+
+
+def test_duplicates_fold_by_case_separators_and_aliases_and_nothing_else(team, machine):
+    distinct = ["deploys are allowed", "deploys are not allowed", "C", "C++", "C#", "v1-2", "v12"]
+    imported(
+        machine,
+        node("Build Server", aliases=["CI"]),
+        node("build_server", observations=["Is slow"]),
+        node("ci"),
+        node("Jenkins", aliases=["BUILD-SERVER"]),
+        *map(node, distinct),
+    )
+    nodes = {record["name"]: record for record in exported(team, "node")}
+    assert set(nodes) == {"Build Server", *distinct}
+    assert nodes["Build Server"]["aliases"] == ["CI", "Jenkins"]
+    assert nodes["Build Server"]["observations"] == ["Is slow"]
+
+
+def test_writers_at_once_make_one_node(team):
+    def write(name):
+        team.call("import_graph", project="shop", origin="test", nodes=[node(name)])
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(write, ["Build Server", "build-server", "BUILD_SERVER", "build server"] * 4))
+    assert len(exported(team, "node")) == len(provenance(team)) == 1
+
+
+def test_an_edge_with_a_missing_end_is_left_out_and_reported(team, machine):
+    report = imported(
+        machine, node("a"), node("b"), edge("a", "rests_on", "c"), edge("A", "Part Of", "b")
+    )
+    assert report["left_out"] == [{"path": "stdin", "line": 3, "message": 'there is no node "c"'}]
+    assert exported(team, "edge") == [edge("a", "part_of", "b")]
+
+
+def test_provenance_is_written_once_for_a_change_and_never_for_a_no_op(team, machine):
+    records = [node("a"), node("b"), edge("a", "rests_on", "b")]
+    imported(machine, *records)
+    before = team.fingerprint()
+    assert imported(machine, *records)["nodes"]["unchanged"] == 2
+    assert team.fingerprint() == before
+    imported(machine, node("B", status="reversed"))
+    assert team.call("show", project="shop", target="a")["stale"]
+    imported(machine, node("b", removed=True))
+    assert provenance(team)[2:] == [
+        ("created", "rests_on", "stdin", 3),
+        ("changed", None, "stdin", 1),
+        ("removed", "rests_on", "stdin", 1),
+        ("removed", None, "stdin", 1),
+    ]
+
+
+def test_a_files_edge_has_its_line_and_goes_with_its_text(team, machine):
+    team.publish({"a.md": "One.\nSee [[b]].", "b.md": "B"})
+    team.publish({"a.md": "Zero.\nOne.\nSee [[b]], and [[b]]."})
+    assert imported(machine, edge("a.md", "mentions", "b.md"))["edges"]["unchanged"] == 1
+    team.publish({"a.md": "One."})
+    assert exported(team, "edge") == []
+    assert provenance(team)[2:] == [
+        ("created", "mentions", "a.md", 2),
+        ("removed", "mentions", "a.md", None),
+    ]
+
+
+def test_the_reference_servers_file_needs_its_vocabulary_adopted(team, machine):
+    records = [
+        {"type": "entity", "name": "Ada", "entityType": "Person", "observations": ["Likes SQL"]},
+        {"type": "entity", "name": "Acme", "entityType": "organization", "observations": []},
+        {"type": "relation", "from": "Ada", "to": "Acme", "relationType": "works at"},
+    ]
+    said = machine.fails("graph", "import", "-", "--project", "shop", stdin=lines(*records))
+    assert 'stdin:2: there is no kind "organization"' in said
+    assert team.call("projects") == []
+    assert imported(machine, *records, options=["--adopt"])["adopted"] == [
+        "organization",
+        "works_at",
+    ]
+    assert team.call("show", project="shop", target="ada")["body"] == "Likes SQL"
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        (lines(node("b", "desicion")), 'Did you mean "decision"'),
+        (lines(edge("a", "rest_on", "a")), 'Did you mean "rests_on"'),
+        (lines(node("b", aliases="x")), '"aliases" is not a list'),
+        (lines(node("b\0")), "NUL"),
+        (
+            lines(node("b", observations=["ghp_" + "Zk3v9QmT1xB7nLw2Rj8cYs5HdA0uEf4GpV6i"])),
+            "GitHub token",
+        ),
+        ('{"name": "b"', "not JSON"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_line_is_named_and_nothing_is_imported(team, machine, line, words):
+    said = machine.fails("graph", "import", "-", "--project", "shop", stdin=lines(node("a")) + line)
+    assert "stdin:2:" in said
+    assert words in said
+    assert team.call("projects") == []
+
+
+def test_an_export_round_trips(spine, team, machine, tmp_path):
+    machine.jarvis("vocab", "add", "relation", "needs", "--premise")
+    team.publish({"a b.md": memory("[[a-b]]", needs="Redis", title="Spaced"), "a-b.md": "B"})
+    imported(
+        machine,
+        node("Redis", aliases=["cache"], description="Fast", observations=["x"], status="reversed"),
+        node("Jenkins"),
+        node("Jenkins", "person"),
+        edge("Jenkins", "owned_by", "Jenkins", from_kind="tool", to_kind="person"),
+    )
+    export = ("jarvis", "graph", "export", "--project", "shop")
+    first = machine.run(*export).stdout
+    assert len(first.splitlines()) == 9
+    before = team.fingerprint()
+    for place in (machine, elsewhere := Team(spine, tmp_path).machine()):
+        assert (
+            place.jarvis("graph", "import", "-", "--project", "shop", stdin=first)["left_out"] == []
+        )
+        assert place.run(*export).stdout == first
+    assert team.fingerprint() == before
+    assert elsewhere.jarvis("show", "a b.md", "--project", "shop")["stale"]
+
+
+def test_mermaid_marks_what_is_stale_and_keeps_titles_as_text(team, machine):
+    title = '"] --> x; <img src=x> `y`'
+    team.publish({"a.md": memory(f"# {title}", rests_on="b"), "b.md": memory(status="reversed")})
+    chart = machine.run(
+        "jarvis", "graph", "export", "--format", "mermaid", "--project", "shop"
+    ).stdout
+    assert '["#34;#93; --#62; x#59; #60;img src#61;x#62; #96;y#96; (stale)"]:::stale' in chart
+    assert '-->|"rests_on"|' in chart
+
+
+def test_a_new_term_needs_no_migration_and_applies_to_files_already_synced(repo):
+    vocabulary = repo.jarvis("vocab", "list")
+    assert (len(vocabulary["kinds"]), len(vocabulary["relations"])) == (13, 12)
+    repo.land(
+        {"memory/a.md": memory(kind="risk", assumes="b"), "memory/b.md": memory(status="reversed")}
+    )
+    repo.jarvis("vocab", "add", "kind", "risk")
+    repo.jarvis("vocab", "add", "relation", "assumes", "--premise")
+    repo.jarvis("sync")
+    shown = repo.jarvis("show", "a")
+    assert (shown["kind"], shown["stale"]) == ("risk", True)
+    assert [revision["change"] for revision in repo.jarvis("log", "b")] == ["added"]
+    assert "another effect" in repo.fails("vocab", "add", "relation", "assumes")
+    assert "frontmatter key" in repo.fails("vocab", "add", "relation", "tier")

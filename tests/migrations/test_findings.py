@@ -1,0 +1,109 @@
+"""Each check goes clean, broken, mended."""
+
+import pytest
+
+from tests.support.world import hard_rule, memory
+
+CLEAN = {"a.md": "A", "b.md": "B, after [[a]] and [the code](../src/README.md)."}
+CASES = {
+    "stale_premise": (
+        {"c.md": memory(reverses="a"), "b.md": memory(rests_on="a")},
+        ("error", "b.md", 2, "rests on a.md, which was reversed by c.md"),
+        {"b.md": memory(rests_on="c")},
+    ),
+    "rejected_file": (
+        {"a.md": memory(tier="hrad")},
+        ("error", "a.md", 2, 'Did you mean "hard"'),
+        {"a.md": memory(tier="hard")},
+    ),
+    "supersession_cycle": (
+        {"a.md": memory(supersedes="b"), "b.md": memory(reverses="a")},
+        ("error", "a.md", None, "supersedes b.md, which in the end replaces it"),
+        {"a.md": "A"},
+    ),
+    "contradiction": (
+        {"a.md": memory(contradicts="b"), "b.md": memory(contradicts="a")},
+        ("error", "a.md", 2, "contradicts b.md"),
+        {"b.md": memory(supersedes="a")},
+    ),
+    "cites_retired": (
+        {"c.md": memory("Instead of [[a]].", supersedes="a")},
+        ("warning", "b.md", 1, "links to a.md, which was superseded by c.md"),
+        {"b.md": "After [[c]]."},
+    ),
+    "dangling_link": (
+        {"a.md": None},
+        ("warning", "b.md", 1, 'links to "a", which does not exist'),
+        {"sub/a.md": "Back"},
+    ),
+    "ambiguous_link": (
+        {"a.md": None, "x/a.md": "# X", "y/a.md": "# Y"},
+        ("warning", "b.md", 1, "could be x/a.md or y/a.md"),
+        {"b.md": "After [[x/a]]."},
+    ),
+    "duplicate_node": (
+        {"c.md": "# Deploy day", "d.md": "# deploy-day"},
+        ("warning", "d.md", None, "so is the context c.md"),
+        {"d.md": "# Deploy night"},
+    ),
+    "verification_due": (
+        {"c.md": memory(kind="vendor_doc", verified="2020-01-01", verify_every="90d")},
+        ("warning", "c.md", None, "last verified on 2020-01-01"),
+        {"c.md": memory(kind="vendor_doc", verified="2020-01-01", verify_every="99y")},
+    ),
+    "startup_overflow": (
+        {"c.md": hard_rule("C", "Word. " * 2000)},
+        ("warning", "c.md", None, "shortened"),
+        {"c.md": hard_rule("C")},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_check_goes_clean_broken_mended(team, name):
+    breaking, (severity, subject, line, words), mending = CASES[name]
+    team.publish(CLEAN)
+    assert team.call("check", project="shop") == []
+    team.publish(breaking)
+    findings = team.call("check", project="shop")
+    assert {finding["check"] for finding in findings} == {name}
+    assert len(findings) == (2 if name == "supersession_cycle" else 1)
+    first = findings[0]
+    assert (first["severity"], first["subject"], first["line"]) == (severity, subject, line)
+    assert words in first["detail"]
+    assert first["remedy"]
+    team.publish(mending)
+    assert team.call("check", project="shop") == []
+
+
+def test_an_imported_node_is_an_orphan_until_something_links_to_it(team):
+    team.call(
+        "import_graph", project="shop", origin="test", nodes=[{"name": "Redis 7", "kind": "tool"}]
+    )
+    [finding] = team.call("check", project="shop")
+    assert (finding["check"], finding["subject"]) == ("orphan_node", "Redis 7")
+    team.publish({"a.md": memory(depends_on="redis-7")})
+    assert team.call("check", project="shop") == []
+
+
+def test_a_stale_premise_names_the_way_and_what_is_in_force_now(team):
+    files = {
+        "b": {"supersedes": "a"},
+        "c": {"supersedes": "b"},
+        "x": {"rests_on": "a"},
+        "y": {"rests_on": "x"},
+    }
+    team.publish({"a.md": "A"} | {f"{name}.md": memory(**keys) for name, keys in files.items()})
+    assert team.call("check", project="shop")[1]["detail"] == (
+        "through x.md, rests on a.md, which was superseded by b.md (now c.md)"
+    )
+
+
+def test_every_detection_view_has_the_common_columns(team):
+    shapes = team.sql(
+        """select count(*) from pg_attribute
+           where attrelid::regclass::text = any(%s) and attnum > 0
+           group by attnum, attname, atttypid""",
+        [f"jarvis.{name}" for name in (*CASES, "orphan_node")],
+    )
+    assert shapes == [(11,)] * 7
