@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint corpus constraints
+.PHONY: demo test lint acceptance contract corpus constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -19,6 +19,12 @@ lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 	$(BIN)/mypy
 	$(BIN)/sqlfluff lint --processes 0 migrations
 	$(BIN)/lint-imports
+
+acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
+	@$(BIN)/python -m ci.acceptance
+
+contract: $(INSTALLED)  ## Write contract/ anew after a change to the migrations
+	@$(BIN)/python -m ci.contract
 
 corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another
 	$(BIN)/python -m ci.corpus "$(CORPUS)"

@@ -191,8 +191,14 @@ select
 from jarvis.nodes as node
 where
     node.source_id is null
-    and not exists (select 1 from jarvis.edges as edge where edge.from_id = node.id)
-    and not exists (select 1 from jarvis.edges as edge where edge.to_id = node.id);
+    and not exists (
+        select 1 from jarvis.edges as edge
+        where edge.from_id = node.id
+    )
+    and not exists (
+        select 1 from jarvis.edges as edge
+        where edge.to_id = node.id
+    );
 
 -- What the upserts must not merge: two files, two kinds, or two nodes that came to share an alias.
 create view jarvis.duplicate_node with (security_invoker = true) as

@@ -66,7 +66,7 @@ begin
 end;
 $$;
 comment on function api.import_graph is
-'Upserts nodes, then edges. Each is created, changed, removed, unchanged, or left out with a reason.';
+'Upserts nodes, then edges. Each is created, changed, removed, unchanged or left out for a reason.';
 
 create function api.export_graph(project text) returns jsonb
 language plpgsql stable set jit = off set enable_nestloop = off as $$

@@ -55,6 +55,16 @@ def login_url(role: str) -> str:
     return _local_state(revive=True).database_url(role)
 
 
+def catalogue_url() -> str:
+    """Any login that can read the catalogue, which PostgREST does not serve."""
+    if settings.get("url") and not settings.get("database_url"):
+        raise JarvisError(
+            "This needs a database login, and this machine holds just a token.",
+            "Set JARVIS_DATABASE_URL; jarvis_reader's address will do.",
+        )
+    return settings.get("database_url") or login_url("reader")
+
+
 def connect_as_owner() -> Client:
     return _direct(owner_url(), timeout=600, as_owner=True)
 

@@ -9,7 +9,7 @@ import typer
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, say, show
 from jarvis_core import settings
-from jarvis_core.client import Client, connect
+from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.project import Checkout
 from jarvis_hooks import install as agent_hooks
@@ -52,6 +52,7 @@ def doctor(as_json: Json = False) -> None:
 
 
 def _spine(client: Client) -> list[Diagnosis]:
+    from jarvis_core import contract
     from jarvis_core.local.gateway import HOW_TO_INSTALL
     from jarvis_core.migrator import migrations
 
@@ -68,6 +69,12 @@ def _spine(client: Client) -> list[Diagnosis]:
         return [*found, Diagnosis("schema", "error", detail, "Its owner runs `jarvis db migrate`.")]
     if have > want:
         return [*found, Diagnosis("schema", "warning", detail, "Upgrade Jarvis on this machine.")]
+    if settings.get("database_url") or not settings.is_remote():
+        drifted = contract.drift(contract.take(catalogue_url()), contract.expected())
+        if drifted:
+            detail = f"{count(len(drifted), 'object')} drifted, such as {drifted[0].object}."
+            remedy = "`jarvis db contract --check` shows what to put back."
+            return [*found, Diagnosis("schema", "error", detail, remedy)]
     return [*found, Diagnosis("schema", "ok", f"At migration {have}.")]
 
 
