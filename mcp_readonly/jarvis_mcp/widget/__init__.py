@@ -1,0 +1,51 @@
+"""The graph as one page that needs no network: an MCP App, or a file to open in a browser."""
+
+import base64
+import hashlib
+import json
+import re
+from importlib.resources import files
+from typing import Any
+
+# They share one scope, in this order.
+_SCRIPTS = ("host", "main")
+
+
+def page(data: dict[str, Any] | None = None) -> str:
+    """With no data, the MCP App. With a result of `api.graph`, the page that shows it.
+
+    A node of `data` may carry a `body`, and `body_cut` if that is only its beginning.
+    """
+    library = _library()
+    script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    parts = {
+        # A host sets the policy of its own frames, and may add scripts to them.
+        "policy": "" if data is None else _policy(library, script),
+        "style": f"<style>\n{_read('page.css')}</style>",
+        "data": f'<script type="application/json" id="data">{_inert_json(data)}</script>',
+        "scripts": f'<script>{library}</script>\n<script type="module">{script}</script>',
+    }
+    # One pass, so that nothing in a part is taken for a slot.
+    return re.sub(r"<!-- slot: (\w+) -->", lambda slot: parts[slot[1]], _read("page.html"))
+
+
+def _read(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _library() -> str:
+    """dagre with its licence, which has to travel with every copy, and no source map to fetch."""
+    code = _read("vendor/dagre.min.js").partition("/*! For license")[0]
+    return f"/* dagre\n\n{_read('vendor/dagre.LICENSE')}*/\n{code}"
+
+
+def _inert_json(data: object) -> str:
+    """With no `<` in it, no title can end the element that holds it."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _policy(*scripts: str) -> str:
+    digests = (base64.b64encode(hashlib.sha256(each.encode()).digest()) for each in scripts)
+    allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
+    rules = f"default-src 'none'; style-src 'unsafe-inline'; script-src {allowed}"
+    return f'<meta http-equiv="Content-Security-Policy" content="{rules}">'
