@@ -8,7 +8,8 @@ from importlib.resources import files
 from typing import Any
 
 # They share one scope, in this order.
-_SCRIPTS = ("host", "main")
+_SCRIPTS = "elements kinds graph layout drawing viewport prose reader legend host view main"
+_STYLES = "page drawing reader"
 
 
 def page(data: dict[str, Any] | None = None) -> str:
@@ -17,11 +18,12 @@ def page(data: dict[str, Any] | None = None) -> str:
     A node of `data` may carry a `body`, and `body_cut` if that is only its beginning.
     """
     library = _library()
-    script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS)
+    script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS.split())
+    style = "\n".join(_read(f"{name}.css") for name in _STYLES.split())
     parts = {
         # A host sets the policy of its own frames, and may add scripts to them.
         "policy": "" if data is None else _policy(library, script),
-        "style": f"<style>\n{_read('page.css')}</style>",
+        "style": f"<style>\n{style}</style>",
         "data": f'<script type="application/json" id="data">{_inert_json(data)}</script>',
         "scripts": f'<script>{library}</script>\n<script type="module">{script}</script>',
     }
