@@ -1,8 +1,10 @@
 // The picture: cards that are real buttons, over lines in SVG.
 
 const ARROW = 7;
-// Below this scale a card's text cannot be read: cards become blocks, and a few get a label.
-const FAR = 0.42;
+// Below the first scale a card gives all its room to larger text. Below the second no text can be
+// read: cards become blocks, and a few get a label.
+const MIDWAY = 0.56;
+const FAR = 0.3;
 const LANDMARK = { width: 150, height: 22, letter: 6.2 };
 
 class Drawing {
@@ -32,7 +34,12 @@ class Drawing {
     byId("links").replaceChildren(...drawn.map(({ line }) => line));
     byId("labels").replaceChildren(...drawn.map(({ label }) => label));
     byId("landmarks").replaceChildren(...this.#landmarks.values());
-    byId("canvas").classList.toggle("busy", links.length > 14);
+    const { classList, style } = byId("canvas");
+    classList.toggle("busy", links.length > 14);
+    classList.toggle("compact", Boolean(layout.form.compact));
+    classList.toggle("cramped", layout.form.gap < 50);
+    style.setProperty("--card-width", `${layout.form.width}px`);
+    style.setProperty("--card-height", `${layout.form.height}px`);
     this.makeTabStop(this.cards.has(root) ? root : inReadingOrder[0][0]);
   }
 
@@ -75,12 +82,13 @@ class Drawing {
     }
   }
 
-  /** From afar, labels as many nodes as there is room for, the weightiest first, as a map does. */
-  placeLandmarks({ x, y, scale }, focus) {
+  /** From afar, labels the nodes that there is room for, the weightiest first, as a map does. */
+  suitScale({ x, y, scale }, focus) {
+    byId("canvas").classList.toggle("midway", scale >= FAR && scale < MIDWAY);
     byId("canvas").classList.toggle("far", scale < FAR);
     if (scale >= FAR) return;
     const taken = [];
-    const frameWidth = byId("canvas").clientWidth;
+    const { clientWidth: frameWidth, clientHeight: frameHeight } = byId("canvas");
     for (const node of new Set([focus, ...this.#landmarks.keys()])) {
       const label = this.#landmarks.get(node);
       if (!label) continue;
@@ -88,17 +96,16 @@ class Drawing {
       const most = node === focus ? 2 * LANDMARK.width : LANDMARK.width;
       const width = Math.min(most, node.title.length * LANDMARK.letter + 14);
       const spot = { x: x + centre.x * scale, y: y + centre.y * scale, width };
-      if (spot.x > 0 && spot.x < frameWidth) {
-        spot.x = Math.max(width / 2, Math.min(frameWidth - width / 2, spot.x));
-      }
+      const inFrame = spot.x > 0 && spot.x < frameWidth && spot.y > 0 && spot.y < frameHeight;
+      spot.x = Math.max(width / 2, Math.min(frameWidth - width / 2, spot.x));
       const crowded = taken.some((other) =>
         Math.abs(other.x - spot.x) < (other.width + width) / 2 + 12
         && Math.abs(other.y - spot.y) < LANDMARK.height * 2);
-      const wanted = node === focus || (this.#lit?.has(node) ?? taken.length < 18);
-      label.hidden = crowded || !wanted;
+      const wanted = node === focus || (this.#lit?.has(node) ?? taken.length < 14);
+      label.hidden = crowded || !wanted || !inFrame;
       if (label.hidden) continue;
       label.style.maxWidth = `${most}px`;
-      moveTo(label, { x: spot.x, y: spot.y - (CARD.height / 2) * scale });
+      moveTo(label, { x: spot.x, y: spot.y - (this.layout.form.height / 2) * scale });
       taken.push(spot);
     }
   }
@@ -114,29 +121,28 @@ function card(node, isRoot) {
     html("span", { class: "name", dir: "auto" }, node.title),
     badge(node) ?? (node.tier === "hard" && html("span", { class: "badge hard" }, "hard")),
   );
-  Object.assign(drawn.style, { width: `${CARD.width}px`, height: `${CARD.height}px` });
   return tinted(drawn, node.kind);
 }
 
 /** A link leaves and meets cards squarely, and runs straight while it passes through a layer. */
-function drawnLink(link, { places, routes, downward }) {
+function drawnLink(link, { places, routes, form }) {
   // Worked out along and across the layers, then turned if they run down the page.
-  const turned = ({ x, y }) => (downward ? { x: y, y: x } : { x, y });
+  const turned = ({ x, y }) => (form.downward ? { x: y, y: x } : { x, y });
   const at = (x, y) => Object.values(turned({ x, y })).join(",");
-  const half = (downward ? CARD.height : CARD.width) / 2;
+  const half = (form.downward ? form.height : form.width) / 2;
   const [from, to] = [turned(places.get(link.from)), turned(places.get(link.to))];
   const leaving = Math.sign(Math.round(to.x - from.x)) || 1;
   const sameLayer = Math.abs(to.x - from.x) < 1;
   const arriving = sameLayer ? -1 : leaving;
   // What retires a node meets it apart from what rests on it.
-  const offset = link.role === "retires" ? (Math.sign(Math.round(from.y - to.y)) * CARD.height) / 4 : 0;
+  const offset = link.role === "retires" ? Math.sign(Math.round(from.y - to.y)) * 16 : 0;
   const start = { x: from.x + leaving * (half + 1), y: from.y };
   const tip = { x: to.x - arriving * (half + 2), y: to.y + offset };
 
   let here = start;
   let middle = null;
   const curveTo = (x, y) => {
-    const bend = sameLayer ? x + GAP.layer * 0.55 : (here.x + x) / 2;
+    const bend = sameLayer ? x + form.gap * 0.55 : (here.x + x) / 2;
     middle ??= { x: (here.x + x + 6 * bend) / 8, y: (here.y + y) / 2 };
     return `C${at(bend, here.y)} ${at(bend, y)} ${at(x, y)}`;
   };

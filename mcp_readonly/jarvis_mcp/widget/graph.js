@@ -24,6 +24,7 @@ class Graph {
   constructor(result) {
     this.add(result);
     this.root = this.nodes.get(result.root);
+    this.project = (this.root ?? result.nodes[0])?.project;
     this.truncated = Boolean(result.truncated);
   }
 

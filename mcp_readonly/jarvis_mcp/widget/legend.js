@@ -11,7 +11,7 @@ const LINE_NAMES = {
 
 function showHeading(graph, shown) {
   const nodes = [...graph.nodes.values()];
-  const title = graph.root?.title ?? nodes[0]?.project ?? "Jarvis graph";
+  const title = graph.root?.title ?? graph.project ?? "Jarvis graph";
   byId("title").textContent = title;
   document.title = `${title} · Jarvis`;
   const part = shown.length < nodes.length ? `${shown.length} of ` : "";
@@ -32,7 +32,7 @@ function showHeading(graph, shown) {
 
 /** Lists only what the picture has. `onPick` gets a kind, or null when it is let go. */
 function showLegend(nodes, links, onPick) {
-  const kinds = [...grouped(nodes, (node) => node.kind)].sort(([, a], [, b]) => b.length - a.length);
+  const kinds = [...Map.groupBy(nodes, (node) => node.kind)].sort(([, a], [, b]) => b.length - a.length);
   const chips = kinds.map(([kind, { length }]) => {
     const onclick = ({ currentTarget: chip }) => {
       const picked = chip.getAttribute("aria-pressed") !== "true";

@@ -42,7 +42,8 @@ function showInReader(node, graph, actions) {
   const edges = node.edges
     .filter((edge) => edge !== cause[0])
     .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
-  const facts = [spaced(node.kind), node.tier, node.project].filter(Boolean).join(" · ");
+  const facts = [spaced(node.kind), node.tier].filter(Boolean).join(" · ");
+  const place = node.project === graph.project ? node.place : `@${node.project}/${node.place}`;
   const body = html("div", { class: "body", "aria-busy": true }, html("p", {}, node.description));
   const close = { id: "close", "aria-label": "Close", onclick: () => actions.select(null) };
 
@@ -50,7 +51,7 @@ function showInReader(node, graph, actions) {
     html("div", { class: "facts" },
       emblem(node.kind), html("span", {}, facts), badge(node), html("button", close, icon(ICONS.close))),
     html("h2", { dir: "auto", tabindex: -1 }, node.title),
-    node.place !== node.title && html("p", { class: "place" }, node.place),
+    place !== node.title && html("p", { class: "place" }, place),
     node.warning && html("p", { class: `warning ${node.standing}` }, node.warning),
     actions.expand
       && html("button", { id: "expand", onclick: () => actions.expand(node) }, "Show its neighbours"),

@@ -7,7 +7,7 @@ const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], A
 class View {
   /** `read(node)` gives `{text, cut}`; `neighbours(node)`, where there is a server, a graph. */
   source = {};
-  viewport = new Viewport(() => this.#drawing?.placeLandmarks(this.viewport, this.#focus));
+  viewport = new Viewport(() => this.#drawing?.suitScale(this.viewport, this.#focus));
   #graph;
   #drawing;
   #selected;
@@ -134,7 +134,7 @@ class View {
   #bringIntoView(node) {
     const centre = this.#drawing.layout.places.get(node);
     this.#drawing.makeTabStop(node);
-    if (this.viewport.scale < FAR) this.viewport.centre(centre, READABLE);
+    if (this.viewport.scale < MIDWAY) this.viewport.centre(centre, READABLE);
     else this.viewport.reveal(centre);
   }
 
@@ -190,9 +190,11 @@ class View {
   #emphasise() {
     if (!this.#drawing) return;
     const selected = this.#selected;
-    const lit = this.#matches() ?? (selected && this.#graph.lineageOf(selected));
+    // In a small picture there is nothing to lose the selection in.
+    const crowded = this.#drawing.cards.size > 15;
+    const lit = this.#matches() ?? (selected && crowded ? this.#graph.lineageOf(selected) : null);
     this.#drawing.emphasise({ lit: lit && new Set(lit), focus: this.#focus, selected });
-    this.#drawing.placeLandmarks(this.viewport, this.#focus);
+    this.#drawing.suitScale(this.viewport, this.#focus);
   }
 
   #press(event) {

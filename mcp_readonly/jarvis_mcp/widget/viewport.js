@@ -1,6 +1,7 @@
 // Pan and zoom, by mouse, touch and wheel.
 
 const MARGIN = 28;
+const CONTROLS = 22; // Kept clear at the bottom, for the buttons.
 const CLOSEST = 2.5;
 
 class Viewport {
@@ -40,7 +41,8 @@ class Viewport {
   /** The room that there is for the picture. */
   get frame() {
     const room = (length) => Math.max(120, length - 2 * Math.min(MARGIN, length / 24));
-    return { width: room(this.#canvas.clientWidth), height: room(this.#canvas.clientHeight) };
+    const { clientWidth, clientHeight } = this.#canvas;
+    return { width: room(clientWidth), height: room(clientHeight - CONTROLS) };
   }
 
   fit(content = this.#content) {
@@ -61,8 +63,8 @@ class Viewport {
       const reach = Math.min(room / 2, (size / 2) * this.scale + MARGIN / 2);
       return Math.max(reach, Math.min(room - reach, centre)) - centre;
     };
-    const dx = shift(this.x + x * this.scale, CARD.width, this.#canvas.clientWidth);
-    const dy = shift(this.y + y * this.scale, CARD.height, this.#canvas.clientHeight);
+    const dx = shift(this.x + x * this.scale, this.#content.form.width, this.#canvas.clientWidth);
+    const dy = shift(this.y + y * this.scale, this.#content.form.height, this.#canvas.clientHeight);
     if (dx || dy) this.pan(dx, dy);
   }
 
@@ -71,14 +73,14 @@ class Viewport {
   }
 
   zoom(factor, { x, y } = this.#middle) {
-    const farthest = Math.min(0.3, scaleToFit(this.#content, this.frame) * 0.7, this.scale);
+    const farthest = Math.min(0.5, scaleToFit(this.#content, this.frame) * 0.7, this.scale);
     const scale = Math.max(farthest, Math.min(CLOSEST, this.scale * factor));
     const ratio = scale / this.scale;
     this.#set(x - (x - this.x) * ratio, y - (y - this.y) * ratio, scale);
   }
 
   get #middle() {
-    return { x: this.#canvas.clientWidth / 2, y: this.#canvas.clientHeight / 2 };
+    return { x: this.#canvas.clientWidth / 2, y: (this.#canvas.clientHeight - CONTROLS) / 2 };
   }
 
   get #dragged() {
