@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from jarvis_cli import mermaid
+from jarvis_cli.commands import graph_view
 from jarvis_cli.options import Json, Project, current_project
 from jarvis_cli.output import json_text, progress_bar, say, show, tell
 from jarvis_core.client import connect
@@ -15,6 +16,7 @@ from jarvis_sync.publish import WRITE_SECONDS
 from jarvis_sync.reading.problems import Problem
 
 app = typer.Typer(name="graph", help="Import, export and view the graph.")
+app.command()(graph_view.view)
 
 _KEY_ORDER = ("type", "sort", "name", "kind", "from", "relation", "to")
 
