@@ -102,8 +102,14 @@ begin atomic
         and (other.id = (project).id or other.is_global);
 end;
 
+-- With a module in use, its own and the project's core are in view, and other modules' are not.
+create function jarvis.in_module(module text, in_use text) returns boolean
+language sql immutable
+return in_use is null or module is null or jarvis.fold(module) = jarvis.fold(in_use);
+
 -- The active hard rules, in the order in which they load: the project's own first.
-create function jarvis.rule_ids(project jarvis.projects) returns bigint[]
+create function jarvis.rule_ids(project jarvis.projects, in_use text default null)
+returns bigint[]
 language plpgsql stable as $$
 declare
     projects constant bigint[] := jarvis.binding_projects(project);
@@ -113,6 +119,7 @@ begin
         select m.id from jarvis.memories as m
         where m.project_id = any(projects) and m.tier = 'hard' and not m.deleted
             and m.status = 'active' and m.id not in (select unnest(retired))
+            and jarvis.in_module(m.module, in_use)
         order by m.project_id <> project.id, m.project_id, m.path, m.source_id);
 end;
 $$;
@@ -206,5 +213,5 @@ comment on function api.show is 'One memory or node with its body and links, now
 
 grant execute on function
 jarvis.scope, jarvis.passes, jarvis.branch_drafts, jarvis.binding_projects, jarvis.rule_ids,
-jarvis.show_past, api.list, api.rules, api.show
+jarvis.in_module, jarvis.show_past, api.list, api.rules, api.show
 to jarvis_reader;

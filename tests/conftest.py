@@ -10,7 +10,7 @@ from ci.programs import required_postgrest
 from jarvis_core import settings
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine
-from tests.support.world import Machine, Team, as_role
+from tests.support.world import Machine, Team, as_role, hard_rule
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -76,6 +76,15 @@ def repo(machine):
     clone = machine.repository("shop", machine.forge())
     clone.jarvis("init")
     clone.land()
+    return clone
+
+
+@pytest.fixture
+def shop(team, machine):
+    """Quicker than `repo`: a checkout of project `shop`, whose one rule came by `team.publish`."""
+    clone = machine.repository()
+    clone.commit({".jarvis.toml": 'project = "shop"\n'})
+    team.publish({"freeze.md": hard_rule("No deploys on Friday", "Wait for Monday. Always.")})
     return clone
 
 

@@ -8,14 +8,19 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.commands import (
+    branches,
     check,
     connection,
     db,
     doctor,
+    fleet,
     graph,
+    handoff,
     history,
     memories,
+    modules,
     new,
+    notes,
     projects,
     search,
     setup,
@@ -56,6 +61,10 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
 }
 _GROUPS = {
     "What rests on what": [graph.app, vocab.app],
+    "Work in progress": [
+        *(handoff.app, notes.app, modules.app, branches.app),
+        *(fleet.agents_app, fleet.message_app),
+    ],
     "For the database's owner": [projects.app, tokens.workspace_app, tokens.token_app, db.app],
 }
 
@@ -64,7 +73,7 @@ for panel, commands in _COMMANDS.items():
         app.command(command.__name__.partition("_")[0], rich_help_panel=panel)(command)
 for panel, groups in _GROUPS.items():
     for group in groups:
-        app.add_typer(group, rich_help_panel=panel, no_args_is_help=True)
+        app.add_typer(group, rich_help_panel=panel, no_args_is_help=not group.registered_callback)
 
 
 def _print_version(asked: bool) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 
-_SYNC_HOOKS = ("pre-push", "reference-transaction", "catch-up")
+_SYNC_HOOKS = ("pre-push", "reference-transaction", "post-commit", "catch-up")
 
 
 def main() -> None:

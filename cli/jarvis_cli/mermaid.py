@@ -1,6 +1,7 @@
 """Mermaid diagrams, in which an author's text stays text."""
 
 import re
+from itertools import groupby
 from typing import Any
 
 _STYLES = (
@@ -26,3 +27,13 @@ def flowchart(graph: dict[str, Any]) -> str:
         arrow = "==>" if edge["retires_as"] else "-->" if edge["carries_premise"] else "-.->"
         lines.append(f'n{edge["from"]} {arrow}|"{edge["relation"]}"| n{edge["to"]}')
     return "\n  ".join(["flowchart BT", *lines, *_STYLES])
+
+
+def story(events: list[tuple[str, str]]) -> str:
+    """Events in order, grouped by day. Mermaid's own timeline has no way to quote a colon."""
+    lines: list[str] = []
+    for day, same_day in groupby(enumerate(events), lambda numbered: numbered[1][0]):
+        steps = [f'  e{number}["{text(words[:160])}"]' for number, (_, words) in same_day]
+        lines += [f'subgraph d{len(lines)}["{day}"]', *steps, "end"]
+    lines += [f"e{number - 1} --> e{number}" for number in range(1, len(events))]
+    return "\n  ".join(["flowchart TB", *lines])

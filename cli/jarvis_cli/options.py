@@ -7,8 +7,10 @@ from typing import Annotated
 
 import typer
 
+from jarvis_core import module, worktree
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
+from jarvis_hooks import sessions
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]
@@ -37,7 +39,7 @@ _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365}
 
 def project_here() -> str | None:
     checkout = Checkout.around(Path.cwd())
-    project_file = checkout.project_file() if checkout else None
+    project_file = checkout.project_file(or_last_good=True) if checkout else None
     return project_file.project if project_file else None
 
 
@@ -50,6 +52,22 @@ def current_project(chosen: str | None, target: str | None = None) -> str:
             "Name one with --project, or run `jarvis init` in a repository.",
         )
     return project
+
+
+def _checkout_of(project: str) -> Checkout | None:
+    return Checkout.around(Path.cwd()) if project == project_here() else None
+
+
+def module_here(project: str) -> str | None:
+    return module.in_use(checkout) if (checkout := _checkout_of(project)) else None
+
+
+def branch_here(project: str) -> str | None:
+    return worktree.branch(checkout) if (checkout := _checkout_of(project)) else None
+
+
+def session_here(project: str) -> str | None:
+    return sessions.current(checkout) if (checkout := _checkout_of(project)) else None
 
 
 def as_target(target: str) -> str:

@@ -1,4 +1,4 @@
-"""The hooks that sync: git's two, and the catch-up that an agent's start sets off."""
+"""The hooks that git runs, and the catch-up that an agent's start sets off."""
 
 import contextlib
 import os
@@ -7,13 +7,22 @@ from typing import Any
 
 from jarvis_cli.failure import reported
 from jarvis_cli.output import count, progress_bar, subject, tell
-from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems, tell_warnings
+from jarvis_cli.sync_report import (
+    promote_merged,
+    refresh_snapshot,
+    summary,
+    tell_problems,
+    tell_warnings,
+)
+from jarvis_core import module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
+from jarvis_sync import note_file
 from jarvis_sync.git.hooks import STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git_source import ForkError, sync_repository
 from jarvis_sync.pre_push import Push, updates
+from jarvis_sync.reading.credentials import find_credential
 
 _MOST_LISTED = 20
 _PATIENCE = 4  # seconds that git is kept waiting for a spine that is silent
@@ -26,6 +35,8 @@ def run(arguments: list[str]) -> None:
                 _pre_push(remote, url)
             case ["reference-transaction", moved_to]:
                 _publish(moved_to)
+            case ["post-commit"]:
+                _log_commit()
             case ["catch-up", folder]:
                 os.chdir(folder)
                 os.nice(10)
@@ -76,6 +87,7 @@ def _publish(moved_to: str) -> None:
         client = connect().within(_PATIENCE)
         with progress_bar("jarvis: publishing") as progress:
             report = sync_repository(repo, client, moved_to=moved_to, progress=progress)
+        promote_merged(repo, client, project, report)
     except ForkError:
         return
     except JarvisError as error:
@@ -90,7 +102,20 @@ def _publish(moved_to: str) -> None:
 
 def _catch_up() -> None:
     repo = Repository.here()
-    client = connect()
+    client, project = connect(), repo.project_file().project
+    outbox.deliver(client)
     with contextlib.suppress(ForkError, NotAllowedError):
-        sync_repository(repo, client)
-    refresh_snapshot(client, repo.project_file().project)
+        promote_merged(repo, client, project, sync_repository(repo, client))
+    refresh_snapshot(client, project)
+
+
+def _log_commit() -> None:
+    repo = Repository.here()
+    note = note_file.from_commit(repo)
+    if find_credential(note["text"]):
+        tell("jarvis: warning: this commit's subject looks like a credential, and was not logged.")
+        return
+    note |= {"branch": worktree.branch(repo.checkout), "module": module.in_use(repo.checkout)}
+    arguments = {"project": repo.project_file().project, "notes": [note]}
+    if outbox.write(lambda: connect().within(_PATIENCE), "save_notes", **arguments) is None:
+        tell("jarvis: the spine cannot be reached. This commit is logged once it is back.")

@@ -1,11 +1,17 @@
-"""What follows a sync: the words for it, and a fresh snapshot for when the spine is down."""
+"""What follows a sync: the words for it, promotions, and a snapshot for when the spine is down."""
 
 import contextlib
+from pathlib import Path
+from typing import Any
 
-from jarvis_cli.output import tell
+from jarvis_cli.output import count, tell
+from jarvis_core import module
 from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, NotAllowedError
+from jarvis_core.project import Checkout
 from jarvis_hooks import snapshot
+from jarvis_sync import promotion
+from jarvis_sync.git.repository import Repository
 from jarvis_sync.plan import Report
 from jarvis_sync.reading.problems import Problem
 
@@ -41,4 +47,18 @@ def tell_warnings(warnings: list[Problem]) -> None:
 
 def refresh_snapshot(client: Client, project: str) -> None:
     with contextlib.suppress(JarvisError):
-        snapshot.save(project, client.call("startup", project=project))
+        checkout = Checkout.around(Path.cwd())
+        for name in {None, checkout and module.in_use(checkout)}:
+            snapshot.save(project, client.call("startup", project=project, module=name), name)
+
+
+def promote_merged(repo: Repository, client: Client, project: str, report: Report) -> None:
+    if report.commit:
+        with contextlib.suppress(NotAllowedError):
+            for promoted in promotion.promote_merged(repo, client, project, report.commit):
+                tell(f"jarvis: {promotion_words(promoted)}")
+
+
+def promotion_words(promoted: dict[str, Any]) -> str:
+    notes, drafts = count(promoted["notes"], "note"), count(promoted["drafts"], "draft")
+    return f"{promoted['branch']} is merged: {notes} now on {promoted['base']}, {drafts} dropped."

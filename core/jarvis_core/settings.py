@@ -103,10 +103,16 @@ def is_remote() -> bool:
     return bool(get("url") or get("database_url"))
 
 
+def spine_name() -> str:
+    """Tells one spine from another, without its secrets. Empty for the local one."""
+    return get("url") or get("database_url").rpartition("@")[2]
+
+
 def machine_id() -> str:
     """Tells this machine's folders from those of the same person's other machines."""
     path = home() / "machine"
-    with locked(home() / "config.lock"):
-        if not path.exists():
-            write_atomically(path, os.urandom(8).hex())
-        return path.read_text().strip()
+    if not path.exists():
+        with locked(home() / "config.lock"):
+            if not path.exists():
+                write_atomically(path, os.urandom(8).hex())
+    return path.read_text().strip()

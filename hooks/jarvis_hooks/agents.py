@@ -1,5 +1,7 @@
 """What each coding agent expects of a hook: where it is registered, and how it answers."""
 
+import json
+import sys
 from typing import Any, NamedTuple
 
 
@@ -7,15 +9,31 @@ class Agent(NamedTuple):
     settings_file: str
     events: dict[str, str]  # the agent's name for an event, and the hook that serves it
     timeout: int | None  # in the agent's own unit
+    matchers: tuple[tuple[str, str], ...] = ()  # for an event, the tools that it is limited to
 
 
-_STARTS = {"SessionStart": "session-start", "SubagentStart": "session-start"}
+_CLAUDE_EVENTS = {
+    "SessionStart": "session-start",
+    "SubagentStart": "session-start",
+    "UserPromptSubmit": "user-prompt-submit",
+    "SessionEnd": "session-end",
+}
+_GEMINI_EVENTS = {
+    "SessionStart": "session-start",
+    "BeforeAgent": "user-prompt-submit",
+    "SessionEnd": "session-end",
+}
+_CURSOR_EVENTS = {
+    "sessionStart": "session-start",
+    "beforeSubmitPrompt": "user-prompt-submit",
+    "sessionEnd": "session-end",
+}
 
 AGENTS = {
-    "claude": Agent(".claude/settings.json", _STARTS, timeout=10),
-    "codex": Agent(".codex/hooks.json", _STARTS, timeout=10),
-    "gemini": Agent(".gemini/settings.json", {"SessionStart": "session-start"}, timeout=10_000),
-    "cursor": Agent(".cursor/hooks.json", {"sessionStart": "session-start"}, timeout=None),
+    "claude": Agent(".claude/settings.json", _CLAUDE_EVENTS, timeout=10),
+    "codex": Agent(".codex/hooks.json", _CLAUDE_EVENTS, timeout=3),  # the most that its end allows
+    "gemini": Agent(".gemini/settings.json", _GEMINI_EVENTS, timeout=10_000),
+    "cursor": Agent(".cursor/hooks.json", _CURSOR_EVENTS, timeout=None),
 }
 DEFAULT_AGENT = "claude"
 
@@ -30,3 +48,8 @@ def context_envelope(agent: str, event: str, text: str, notice: str | None) -> d
     if notice and agent != "codex":  # Codex fails a hook for a key that it does not know
         envelope["systemMessage"] = notice
     return envelope
+
+
+def emit(answer: dict[str, Any]) -> None:
+    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace") + b"\n")
+    sys.stdout.flush()

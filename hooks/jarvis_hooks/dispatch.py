@@ -1,16 +1,19 @@
 """Runs one agent hook. It always exits 0: to an agent, 2 means "block this"."""
 
-import json
 import os
 import sys
 from importlib import import_module
 from typing import NoReturn
 
-from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
+from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT, emit
 from jarvis_hooks.event import read_event
 
 # Each is a module with `respond(event, agent)`, imported only when its hook runs.
-HOOKS = {"session-start": "jarvis_hooks.session_start"}
+HOOKS = {
+    "session-start": "jarvis_hooks.session_start",
+    "user-prompt-submit": "jarvis_hooks.user_prompt",
+    "session-end": "jarvis_hooks.session_end",
+}
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -24,9 +27,7 @@ def run(arguments: list[str]) -> NoReturn:
             usage = f"usage: jarvis hook {'|'.join(HOOKS)} [--agent {'|'.join(AGENTS)}]"
             print(usage, file=sys.stderr)
         elif answer := import_module(HOOKS[hook]).respond(read_event(), agent):
-            sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace"))
-            sys.stdout.buffer.write(b"\n")
-            sys.stdout.flush()
+            emit(answer)
     except Exception as error:
         print(f"jarvis: the hook failed: {type(error).__name__}: {error}", file=sys.stderr)
     finally:

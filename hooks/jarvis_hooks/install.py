@@ -22,7 +22,7 @@ def program() -> str:
 
 def prepare(checkout: Checkout, agent: str) -> SettingsFile:
     """The agent's settings with our hooks in, not yet saved."""
-    file_name, events, timeout = AGENTS[agent]
+    file_name, events, timeout, matchers = AGENTS[agent]
     file = SettingsFile(checkout, file_name)
     if agent == "cursor":
         file.content.setdefault("version", 1)
@@ -39,7 +39,9 @@ def prepare(checkout: Checkout, agent: str) -> SettingsFile:
         if agent == "cursor":
             groups.append({"command": command})
         else:
-            groups.append({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
+            limit = {"matcher": dict(matchers)[event]} if event in dict(matchers) else {}
+            handler = {"type": "command", "command": command, "timeout": timeout}
+            groups.append(limit | {"hooks": [handler]})
     return file
 
 

@@ -1,19 +1,18 @@
 """Gives an agent the hard rules when it starts: from the spine, or else from the snapshot."""
 
-import _thread
 import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable
 from typing import Any
 
-from jarvis_core import settings
-from jarvis_core.client import connect
+from jarvis_core import module, outbox, settings
+from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
 from jarvis_core.project import Checkout
-from jarvis_hooks import snapshot
+from jarvis_hooks import sessions, snapshot, work
 from jarvis_hooks.agents import context_envelope
+from jarvis_hooks.deadline import with_spine
 from jarvis_hooks.event import checkout_of
 
 _WAIT_SECONDS = 1.2  # leaves room to answer within 2 s on a busy machine
@@ -24,69 +23,65 @@ def respond(event: dict[str, Any], agent: str) -> dict[str, Any] | None:
     checkout = checkout_of(event)
     if checkout is None:
         return None
-    name = "SubagentStart" if event.get("hook_event_name") == "SubagentStart" else "SessionStart"
+    is_subagent = event.get("hook_event_name") == "SubagentStart"
     try:
         project_file = checkout.project_file(or_last_good=True)
         if project_file is None:
             return None
-        text, notice = _rules(project_file.project)
-        if name == "SessionStart":
+        if not is_subagent:
             _catch_up(checkout)
+        session = None if is_subagent else sessions.name_in(event)
+        text, notice = _context(checkout, project_file.project, agent, session, is_subagent)
     except JarvisError as error:
-        text = notice = _without_rules(error)
-    return context_envelope(agent, name, text, notice)
+        text = notice = f"Jarvis could not load this project's hard rules. {str(error)[:1000]}"
+    return context_envelope(agent, "SubagentStart" if is_subagent else "SessionStart", text, notice)
 
 
-def _rules(project: str) -> tuple[str, str | None]:
+def _context(
+    checkout: Checkout, project: str, agent: str, session: str | None, is_subagent: bool
+) -> tuple[str, str | None]:
     """The text for the agent, and a notice if it is not the spine's current word."""
-    try:
-        startup = within_deadline(
-            lambda: connect(revive=False).within(_WAIT_SECONDS).call("startup", project=project)
+    in_use = module.in_use(checkout)
+    began = time.monotonic()
+    if session:
+        with contextlib.suppress(OSError):
+            sessions.begin(checkout, project, session)
+
+    def ask(client: Client) -> Any:
+        if session:
+            _arrive(client, checkout, project, agent, session)
+        return client.call(
+            "startup", project=project, module=in_use, session=session, rules_only=is_subagent
         )
+
+    try:
+        startup = with_spine(max(_WAIT_SECONDS - (time.monotonic() - began), 0.5), ask)
     except NotFoundError:
-        snapshot.discard(project)
+        snapshot.discard(project, in_use)
         raise
     except JarvisError as error:
-        kept = snapshot.load(project)
+        kept = snapshot.load(project, in_use) or snapshot.load(project)
         if kept is None:
             raise
         cause = "cannot be reached" if isinstance(error, UnreachableError) else "gave an error"
         cause = "refused the token" if isinstance(error, NotAllowedError) else cause
         taken = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(kept[1]))
-        marker = (
-            f"The Jarvis spine {cause}. This is its snapshot of {taken}; it may be out of date."
-        )
-        return (
-            f"{marker}\n\n{kept[0]['text']}",
-            "Jarvis: rules are from a snapshot; run `jarvis doctor`.",
-        )
-    snapshot.save(project, startup)
+        marker = f"The Jarvis spine {cause}. This is its snapshot of {taken}; it may be outdated."
+        notice = "Jarvis: rules are from a snapshot; run `jarvis doctor`."
+        return f"{marker}\n\n{kept[0]['text']}", notice
+    if not is_subagent:
+        snapshot.save(project, startup, in_use)
     return startup["text"], None
 
 
-def _without_rules(error: JarvisError) -> str:
-    return f"Jarvis could not load this project's hard rules. {str(error)[:1000]}"
-
-
-def within_deadline(ask: Callable[[], Any]) -> Any:
-    """Socket timeouts do not cover a stuck name lookup or a slow import; a thread covers all."""
-    outcome: list[Any] = []
-    finished = _thread.allocate_lock()
-    finished.acquire()
-
-    def work() -> None:
-        try:
-            outcome.append(ask())
-        except Exception as error:
-            outcome.append(error)
-        finished.release()
-
-    _thread.start_new_thread(work, ())
-    if not finished.acquire(timeout=_WAIT_SECONDS):
-        raise UnreachableError("The spine did not answer in time.", "Run `jarvis doctor`.")
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
+def _arrive(client: Client, checkout: Checkout, project: str, agent: str, session: str) -> None:
+    """None of this may cost the agent its rules: a reader's token, for one, can write nothing."""
+    with contextlib.suppress(JarvisError, OSError):
+        outbox.deliver(client)
+        # Asking git for the changed files is worth its time only if they could clash.
+        if sessions.check_in(client, checkout, project, session, agent, None)["peers_have_files"]:
+            files = work.changed_files(checkout)
+            sessions.check_in(client, checkout, project, session, agent, files)
 
 
 def _catch_up(checkout: Checkout) -> None:

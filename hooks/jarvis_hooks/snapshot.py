@@ -10,31 +10,30 @@ from jarvis_core import settings
 from jarvis_core.files import write_if_changed
 
 
-def path(project: str) -> Path:
+def path(project: str, module: str | None = None) -> Path:
     # Two spines may each have a project of this name. A checksum also makes any name a safe one.
-    spine = settings.get("url") or settings.get("database_url").rpartition("@")[2]
-    checksum = binascii.crc32(f"{spine} {project}".encode())
+    checksum = binascii.crc32(f"{settings.spine_name()} {project} {module}".encode())
     name = "".join(letter for letter in project if letter.isalnum() or letter in "-_")[:40]
     return settings.home() / "snapshots" / f"{name}-{checksum:08x}.json"
 
 
-def save(project: str, startup: dict[str, Any]) -> None:
+def save(project: str, startup: dict[str, Any], module: str | None = None) -> None:
     with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
-        if not write_if_changed(path(project), json.dumps(startup), mode=0o600):
-            path(project).touch()
+        if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
+            path(project, module).touch()
 
 
-def load(project: str) -> tuple[dict[str, Any], float] | None:
+def load(project: str, module: str | None = None) -> tuple[dict[str, Any], float] | None:
     """The snapshot and when the spine last confirmed it. A damaged one counts as none."""
     try:
-        startup = json.loads(path(project).read_bytes())
+        startup = json.loads(path(project, module).read_bytes())
         if isinstance(startup["text"], str):
-            return startup, path(project).stat().st_mtime
+            return startup, path(project, module).stat().st_mtime
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return None
 
 
-def discard(project: str) -> None:
+def discard(project: str, module: str | None = None) -> None:
     with contextlib.suppress(OSError):
-        path(project).unlink()
+        path(project, module).unlink()

@@ -5,20 +5,24 @@ from pathlib import Path
 
 import yaml
 
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, UsageError
+from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
 
 
 def create(
-    root: Path,
-    folder: str,
+    repo: Repository,
     keys: dict[str, str | list[str] | None],
     body: str,
     vocabulary: Vocabulary,
 ) -> tuple[str, list[Problem]]:
-    """Returns the file's path under `root`, and any warnings."""
+    """Writes into the first source folder. Returns the file's path, and any warnings."""
+    root, sources = repo.root, repo.project_file().sources
+    if not sources:
+        raise UsageError("`sources` in .jarvis.toml is empty.", 'Add a folder, such as "memory".')
+    folder = sources[0]
     stem = re.sub(r"[\W_]+", "-", str(keys["title"]).lower()).strip("-")[:60].rstrip("-")
     if not stem:
         raise JarvisError("The title has no letter or digit to name a file by.", "Choose another.")

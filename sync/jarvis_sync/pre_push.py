@@ -93,6 +93,8 @@ class Push:
             self.verdict.warnings.append(Problem(PROJECT_FILE, 1, notice))
 
         fork_point = self._trunk and self.repo.ask("merge-base", self._trunk, update.commit)
+        if fork_point != update.commit and update.branch != self._source.get("branch"):
+            self._call("save_branch", branch=update.branch, tip=update.commit)
         base = self._tree(fork_point)
         changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
         wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())

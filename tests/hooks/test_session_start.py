@@ -5,23 +5,14 @@ import time
 
 import pytest
 
-from tests.support.world import Clone, hard_rule, memory, write_files
+from tests.support.world import Clone, hard_rule, memory
 
 
-@pytest.fixture
-def project(team, machine):
-    """A checkout that names project `shop`, whose memories come from `team.publish`."""
-    clone = machine.repository()
-    write_files(clone.root, {".jarvis.toml": 'project = "shop"\n'})
-    team.publish({"freeze.md": hard_rule("No deploys on Friday", "Wait for Monday. Always.")})
-    return clone
+def raw(shop):
+    return shop.run("jarvis", "hook", "session-start").stdout
 
 
-def raw(project):
-    return project.run("jarvis", "hook", "session-start").stdout
-
-
-def test_only_active_hard_rules_load_the_projects_own_and_the_global_ones(team, project):
+def test_only_active_hard_rules_load_the_projects_own_and_the_global_ones(team, shop):
     team.publish(
         {
             "medium.md": memory("Medium words.", tier="medium"),
@@ -33,26 +24,26 @@ def test_only_active_hard_rules_load_the_projects_own_and_the_global_ones(team, 
     team.publish({"sign.md": hard_rule("Sign every tag")}, project="company")
     team.publish({"other.md": hard_rule("Not ours")}, project="blog")
     team.owner.call("set_project", project="company", is_global=True, workspace=team.name)
-    assert re.findall(r"(?m)^## .*", project.context()) == [
+    assert re.findall(r"(?m)^## .*", shop.context()) == [
         "## No deploys on Friday (freeze.md)",
         "## Sign every tag (@company/sign.md)",
     ]
-    assert "Wait for Monday. Always." in project.context()
-    assert project.jarvis("show", "@company/sign.md")["title"] == "Sign every tag"
+    assert "Wait for Monday. Always." in shop.context()
+    assert shop.jarvis("show", "@company/sign.md")["title"] == "Sign every tag"
 
 
-def test_rules_past_25_are_counted_and_the_same_state_gives_the_same_bytes(team, project):
+def test_rules_past_25_are_counted_and_the_same_state_gives_the_same_bytes(team, shop):
     team.publish({f"rule-{n:02}.md": hard_rule(f"Rule {n}") for n in range(29)})
-    printed = raw(project)
-    assert printed == raw(project)
+    printed = raw(shop)
+    assert printed == raw(shop)
     assert printed.count("\\n## ") == 25
     assert "5 more hard rules were left out; `jarvis rules` lists all 30." in printed
 
 
-def test_long_rules_shrink_to_their_descriptions_and_short_ones_stay_whole(team, project):
+def test_long_rules_shrink_to_their_descriptions_and_short_ones_stay_whole(team, shop):
     body = "Long words. " * 250
     team.publish({f"{n}.md": hard_rule(f"R{n}", body, description=f"Gist {n}") for n in range(4)})
-    context = project.context()
+    context = shop.context()
     assert "Wait for Monday. Always." in context
     assert context.count(body.strip()) == 2
     assert context.count("[shortened]") == 2
@@ -61,26 +52,26 @@ def test_long_rules_shrink_to_their_descriptions_and_short_ones_stay_whole(team,
 
 @pytest.mark.parametrize("filler", ["word ", "배포", "🚀", '\\"', "x\x01"])
 @pytest.mark.parametrize("folder", ["", "deep/" * 150])
-def test_output_stays_under_9500_bytes_whatever_the_rules_hold(team, project, filler, folder):
+def test_output_stays_under_9500_bytes_whatever_the_rules_hold(team, shop, filler, folder):
     text = "t" + filler * 900
     team.publish({f"{folder}{n}.md": memory(f"# {text}\n{text}", tier="hard") for n in range(30)})
-    printed = raw(project)
+    printed = raw(shop)
     shown = printed.count("\\n## ")
     assert 8000 < len(printed.encode()) < 9250  # leaves room for the notice of an outage
     assert shown == 25 or folder
     assert f"{31 - shown} more hard rules were left out" in printed
 
 
-def test_subagents_get_the_rules_too(project):
-    answer = project.startup(hook_event_name="SubagentStart")["hookSpecificOutput"]
-    assert answer == {"hookEventName": "SubagentStart", "additionalContext": project.context()}
+def test_subagents_get_the_rules_too(shop):
+    answer = shop.startup(hook_event_name="SubagentStart")["hookSpecificOutput"]
+    assert answer == {"hookEventName": "SubagentStart", "additionalContext": shop.context()}
 
 
-def test_each_agent_gets_its_own_envelope(project):
-    claude = project.startup()
-    assert project.startup("--agent", "codex") == project.startup("--agent=gemini") == claude
-    cursor = project.startup("--agent", "cursor", cwd=None, workspace_roots=[str(project.root)])
-    assert cursor == {"additional_context": project.context()}
+def test_each_agent_gets_its_own_envelope(shop):
+    claude = shop.startup()
+    assert shop.startup("--agent", "codex") == shop.startup("--agent=gemini") == claude
+    cursor = shop.startup("--agent", "cursor", cwd=None, workspace_roots=[str(shop.root)])
+    assert cursor == {"additional_context": shop.context()}
 
 
 def test_outside_a_project_it_prints_nothing(machine):
@@ -89,41 +80,41 @@ def test_outside_a_project_it_prints_nothing(machine):
 
 
 @pytest.mark.parametrize("stdin", ["", "not json", "[]", '{"cwd": 7}'])
-def test_a_bad_event_still_gets_the_rules(project, stdin):
-    assert "No deploys" in project.run("jarvis", "hook", "session-start", stdin=stdin).stdout
+def test_a_bad_event_still_gets_the_rules(shop, stdin):
+    assert "No deploys" in shop.run("jarvis", "hook", "session-start", stdin=stdin).stdout
 
 
 @pytest.mark.parametrize("arguments", [[], ["nonsense"], ["session-start", "--agent", "x"]])
-def test_a_usage_error_exits_0_so_that_no_agent_is_blocked(project, arguments):
-    assert "usage:" in project.run("jarvis", "hook", *arguments).stderr
+def test_a_usage_error_exits_0_so_that_no_agent_is_blocked(shop, arguments):
+    assert "usage:" in shop.run("jarvis", "hook", *arguments).stderr
 
 
-def test_with_no_spine_and_no_snapshot_the_agent_is_told(project, closed_url):
-    project.machine.env["JARVIS_URL"] = closed_url
-    answer = project.startup()
+def test_with_no_spine_and_no_snapshot_the_agent_is_told(shop, closed_url):
+    shop.machine.env["JARVIS_URL"] = closed_url
+    answer = shop.startup()
     assert "could not load" in answer["hookSpecificOutput"]["additionalContext"]
     assert "cannot be reached" in answer["systemMessage"]
 
 
-def test_a_refused_token_is_not_called_an_outage(team, project):
-    live = project.context()
+def test_a_refused_token_is_not_called_an_outage(team, shop):
+    live = shop.context()
     team.owner.call("revoke_principal", name="ada-laptop", workspace=team.name)
-    assert project.context().startswith("The Jarvis spine refused the token.")
-    assert project.context().endswith(live)
-    assert len(raw(project).encode()) - len(json.dumps(live)) < 9500 - 9100
+    assert shop.context().startswith("The Jarvis spine refused the token.")
+    assert shop.context().endswith(live)
+    assert len(raw(shop).encode()) - len(json.dumps(live)) < 9500 - 9100
 
 
-def test_a_damaged_snapshot_counts_as_none(team, project):
-    project.context()
-    [snapshot] = project.machine.home.glob("jarvis/snapshots/*")
+def test_a_damaged_snapshot_counts_as_none(team, shop):
+    shop.context()
+    [snapshot] = shop.machine.home.glob("jarvis/snapshots/*")
     snapshot.write_text('{"text": ')
     team.owner.call("revoke_principal", name="ada-laptop", workspace=team.name)
-    assert "could not load" in project.context()
+    assert "could not load" in shop.context()
 
 
-def test_the_hook_imports_only_the_standard_library(project):
+def test_the_hook_imports_only_the_standard_library(shop):
     def imported(*command):
-        report = project.run(sys.executable, "-X", "importtime", *command).stderr
+        report = shop.run(sys.executable, "-X", "importtime", *command).stderr
         return {name.partition(".")[0] for name in re.findall(r"(?m)\| +([\w.]+)$", report)}
 
     extra = imported("-m", "jarvis_cli", "hook", "session-start") - imported("-c", "import copy")

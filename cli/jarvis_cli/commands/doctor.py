@@ -8,7 +8,7 @@ import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, say, show
-from jarvis_core import settings
+from jarvis_core import outbox, settings
 from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.project import Checkout
@@ -47,6 +47,7 @@ def doctor(as_json: Json = False) -> None:
                 found.append(diagnosis)
     except JarvisError as error:
         found.append(Diagnosis("project", "error", error.message, error.hint))
+    found += _outbox()
     show([each._asdict() for each in found], as_json, _report)
     raise typer.Exit(status if any(each.severity == "error" for each in found) else 0)
 
@@ -76,6 +77,15 @@ def _spine(client: Client) -> list[Diagnosis]:
             remedy = "`jarvis db contract --check` shows what to put back."
             return [*found, Diagnosis("schema", "error", detail, remedy)]
     return [*found, Diagnosis("schema", "ok", f"At migration {have}.")]
+
+
+def _outbox() -> Iterator[Diagnosis]:
+    if waiting := outbox.waiting():
+        detail = f"{count(len(waiting), 'write')} kept for the spine."
+        yield Diagnosis("outbox", "warning", detail, "`jarvis sync` delivers them once it answers.")
+    for path in outbox.refused():
+        remedy = f"{path} has its text and the cause. Save it anew, then delete that file."
+        yield Diagnosis("outbox", "warning", "The spine refused a kept write.", remedy)
 
 
 def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:

@@ -10,7 +10,7 @@ from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_cli.sync_report import tell_warnings
 from jarvis_core.client import connect
-from jarvis_core.errors import JarvisError, UsageError
+from jarvis_core.errors import JarvisError
 from jarvis_sync import authoring
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.memory_file import Vocabulary
@@ -37,9 +37,6 @@ def new(
 ) -> None:
     """Write a memory file. Its body comes from stdin."""
     repo = Repository.here()
-    sources = repo.project_file().sources
-    if not sources:
-        raise UsageError("`sources` in .jarvis.toml is empty.", 'Add a folder, such as "memory".')
     if type is None and kind is None and (tier or "").lower() == "hard":
         type = "rule"
     keys = {
@@ -59,7 +56,7 @@ def new(
     }
     body = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="surrogateescape")
     vocabulary = _vocabulary() if kind else Vocabulary()
-    path, warnings = authoring.create(repo.root, sources[0], keys, body, vocabulary)
+    path, warnings = authoring.create(repo, keys, body, vocabulary)
     tell_warnings(warnings)
     show({"path": path}, as_json, lambda _: say(path))
     if not as_json:

@@ -19,7 +19,7 @@ from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, ProjectFile
 from jarvis_hooks import install as agent_hooks
-from jarvis_hooks import snapshot
+from jarvis_hooks import skill, snapshot
 from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
 from jarvis_sync import discovery, registration
 from jarvis_sync.git import hooks as git_hooks
@@ -35,6 +35,9 @@ def init(
     agent: Annotated[
         list[str] | None, typer.Option(help=f"{', '.join(AGENTS)}; may be repeated.")
     ] = None,
+    log_commits: Annotated[
+        bool, typer.Option("--log-commits", help="Also save a note for each commit.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Set Jarvis up in this repository: spine, project, hooks and a first sync."""
@@ -54,7 +57,7 @@ def init(
     if name is None or client.call("status")["role"] == "writer":
         name = registration.register(repo, client, name)
     project_file = existing or ProjectFile(name, discovery.sources(repo))
-    changed = git_hooks.install(repo)
+    changed = git_hooks.install(repo, log_commits=log_commits)
     if not git_hooks.is_installed(repo):
         git_hooks.write_script(repo, watched=None)
     if existing is None:
@@ -62,6 +65,8 @@ def init(
         changed.append(repo.root / PROJECT_FILE)
     write_if_changed(repo.checkout.state_dir / PROJECT_FILE, project_file.to_toml())
     changed += [file.path for file in agent_files if file.save()]
+    if "claude" in agents:
+        changed += skill.install(repo.checkout)
 
     report = _first_sync(repo, client)
     refresh_snapshot(client, name)
@@ -88,7 +93,8 @@ def init(
 def uninstall(as_json: Json = False) -> None:
     """Undo `init` in this repository. Memory files and the spine stay."""
     repo = Repository.here()
-    changed = [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
+    changed = skill.uninstall(repo.checkout)
+    changed += [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
     # A committed project file is the team's, and other clones go by it.

@@ -7,7 +7,8 @@ import typer
 
 from jarvis_cli.options import DryRun, Json, Project, current_project
 from jarvis_cli.output import progress_bar, say, show
-from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems
+from jarvis_cli.sync_report import promote_merged, refresh_snapshot, summary, tell_problems
+from jarvis_cli.writing import caught_up
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
 from jarvis_sync import registration
@@ -49,6 +50,8 @@ def sync(
             if not dry_run:
                 registration.ensure_registered(repo, client, name)
             report = sync_repository(repo, client, dry_run=dry_run, progress=progress)
+            if not dry_run:
+                promote_merged(repo, client, name, report)
         else:
             name, client = current_project(project), connect()
             report = sync_folder(
@@ -62,7 +65,7 @@ def sync(
                 progress=progress,
             )
     if not dry_run:
-        refresh_snapshot(client, name)
+        refresh_snapshot(caught_up(client), name)
     tell_problems(report)
     ending = " (a dry run: nothing was changed)" if dry_run else ""
     show(report.as_json(), as_json, lambda _: say(f"{name}: {summary(report)}{ending}."))

@@ -21,6 +21,13 @@ begin
 end;
 $$;
 
+-- Text that an author wrote, marked as data. Nothing in it can close the mark.
+create function jarvis.untrusted(content text) returns text
+language sql immutable
+return e'<untrusted-content>\n'
+|| regexp_replace(content, '<(?=[^[:alnum:]]*untrusted)', '&lt;', 'gi')
+|| e'\n</untrusted-content>\n';
+
 -- Up to 25 rules in `room` bytes. The longest shrink to their descriptions first; if that is not
 -- enough, descriptions are clipped, and only then are the last rules left out.
 create function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
@@ -94,7 +101,7 @@ where kind = 'decision' and not deleted;
 
 -- The newest decisions and reversals, in at most 600 bytes. A retired hard rule is not named: an
 -- agent that reads it here might follow it.
-create function jarvis.news(project jarvis.projects) returns text
+create function jarvis.news(project jarvis.projects, in_use text) returns text
 language plpgsql stable as $$
 declare
     heading constant text := e'\n# Latest decisions\n';
@@ -115,7 +122,9 @@ begin
             from unnest(retired) as listed (id)
             cross join lateral (select * from jarvis.nodes where id = listed.id limit 1) as node
             where node.project_id = project.id and node.status <> 'rejected'
-                and (select tier from jarvis.memories where id = node.id) is distinct from 'hard'
+                and coalesce((
+                    select tier <> 'hard' and jarvis.in_module(module, in_use)
+                    from jarvis.memories where id = node.id), true)
             order by at desc nulls last, node.name desc limit 3
         ),
         -- An edit does not make a decision new, so the last few edited go by when they were added.
@@ -125,6 +134,7 @@ begin
             from (
                 select id, title, path from jarvis.memories
                 where project_id = project.id and kind = 'decision' and not deleted
+                    and jarvis.in_module(module, in_use)
                 order by changed_at desc, path desc limit 25) as edited
             where (select status from jarvis.nodes where id = edited.id) = 'active'
                 and id not in (select unnest(retired))
@@ -151,22 +161,23 @@ end;
 $$;
 
 create function jarvis.startup_page(
-    project jarvis.projects,
-    out text text, out rules integer, out shortened bigint[], out left_out bigint[]
+    project jarvis.projects, module text default null,
+    out text text, out rules integer, out shortened bigint[], out left_out bigint[],
+    out room integer  -- the bytes that are left
 )
 language plpgsql stable set jit = off as $$
 declare
     -- Of 9,500 bytes, the rest is for the envelope and the hook's notice of an outage.
     budget constant integer := 9100;
     overflow_room constant integer := 220;
-    ids constant bigint[] := jarvis.rule_ids(project);
+    ids constant bigint[] := jarvis.rule_ids(project, module);
     opening constant text := format(
         case when cardinality(ids) = 0
             then e'Project %s has no hard rules in Jarvis. '
             else e'# Hard rules of project %s\nThe team keeps these rules in git, and they hold '
                 || 'for all work in this repository. '
         end || e'`jarvis search WORDS` finds its other rules and decisions.\n', project.name);
-    news constant text := jarvis.news(project);
+    news constant text := jarvis.news(project, module);
     fitted record;
 begin
     select * into fitted from jarvis.fit_rules(
@@ -186,23 +197,10 @@ begin
             case cardinality(left_out) when 1 then 'rule was' else 'rules were' end, rules)
         end,
         news);
+    room := budget - jarvis.wire_size(text);
 end;
 $$;
-
-create function api.startup(project text) returns jsonb
-language plpgsql stable as $$
-declare
-    page record;
-begin
-    select * into page from jarvis.startup_page(jarvis.project(project));
-    return jsonb_build_object(
-        'text', page.text, 'rules', page.rules, 'shortened', cardinality(page.shortened),
-        'left_out', cardinality(page.left_out));
-end;
-$$;
-comment on function api.startup is
-'The text that an agent starts with, and how many hard rules were shortened or left out of it.';
 
 grant execute on function
-jarvis.wire_size, jarvis.clip, jarvis.fit_rules, jarvis.news, jarvis.startup_page, api.startup
+jarvis.wire_size, jarvis.clip, jarvis.untrusted, jarvis.fit_rules, jarvis.news, jarvis.startup_page
 to jarvis_reader;

@@ -1,0 +1,32 @@
+"""`branch`."""
+
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.output import say, show, table
+from jarvis_cli.sync_report import promotion_words
+from jarvis_core.client import connect
+
+app = typer.Typer(name="branch", help="Branches with drafts or notes of their own.")
+
+
+@app.command("list")
+def list_branches(project: Project = None, as_json: Json = False) -> None:
+    """List the branches that are not yet known to be merged."""
+    branches = connect().call("open_branches", project=current_project(project))
+    rows = ([branch["name"], branch["drafts"], branch["notes"]] for branch in branches)
+    show(branches, as_json, lambda _: table(["Branch", "Drafts", "Notes"], rows, "None is open."))
+
+
+@app.command()
+def promote(
+    branch: str,
+    base: Annotated[str | None, typer.Option(help="Else the default branch.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Say that a branch was merged, where git could not tell."""
+    promoted = connect().call("promote", project=current_project(project), branch=branch, base=base)
+    show(promoted, as_json, lambda _: say(promotion_words(promoted)))

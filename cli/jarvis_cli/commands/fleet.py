@@ -1,0 +1,104 @@
+"""`agents` and `message`."""
+
+from typing import Annotated
+
+import typer
+
+from jarvis_cli import writing
+from jarvis_cli.options import AllProjects, Json, Project, current_project, session_here
+from jarvis_cli.output import count, local_time, say, show, table
+from jarvis_cli.writing import AllowSecrets
+from jarvis_core.client import connect
+from jarvis_core.errors import UsageError
+
+agents_app = typer.Typer(name="agents")
+message_app = typer.Typer(name="message", help="Tell other agents something.")
+
+Session = Annotated[
+    str | None, typer.Option(help="Your agent's session id; by default, the one this runs in.")
+]
+
+
+@agents_app.callback(invoke_without_command=True)
+def agents(
+    context: typer.Context,
+    all_projects: AllProjects = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """List who is at work, on which branch, task and files."""
+    if context.invoked_subcommand:
+        return
+    home = None if all_projects else current_project(project)
+    active = connect().call("agents", project=home, all_projects=all_projects)
+    rows = (
+        [
+            a["id"],
+            f"{a['agent']} of {a['name']}",
+            a["project"],
+            a["branch"],
+            a["task"],
+            _some(a["files"]),
+        ]
+        for a in active
+    )
+    headers = ["Id", "Agent", "Project", "Branch", "Task", "Files"]
+    show(active, as_json, lambda _: table(headers, rows, empty="No agent is at work."))
+
+
+@agents_app.command()
+def task(
+    text: Annotated[str, typer.Argument(help="What you are working on; empty clears it.")],
+    session: Session = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Say what this agent is working on."""
+    home = current_project(project)
+    session = session or session_here(home)
+    if session is None:
+        raise UsageError("No agent session is open in this worktree.", "Name one with --session.")
+    writing.refuse_credentials("task", text, allow=False)
+    saved = connect().call("set_task", project=home, session=session, task=text)
+    show(saved, as_json, lambda _: say(f"Agent {saved['id']}: {saved['task'] or 'no task'}"))
+
+
+@message_app.command()
+def send(
+    text: str,
+    to: Annotated[
+        str | None, typer.Option(help="An agent's id, session or token name; else all of them.")
+    ] = None,
+    session: Session = None,
+    allow_secrets: AllowSecrets = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Send a message, which each recipient gets with its next prompt."""
+    home = current_project(project)
+    writing.refuse_credentials("message", text, allow=allow_secrets)
+    sent = connect().call(
+        "send_message",
+        project=home,
+        text=text,
+        recipient=None if to == "all" else to,
+        session=session or session_here(home),
+    )
+    words = f"Message {sent['id']} waits for {count(len(sent['recipients']), 'agent')}."
+    show(sent, as_json, lambda _: say(words))
+
+
+@message_app.command("list")
+def list_messages(project: Project = None, as_json: Json = False) -> None:
+    """List the last messages that you sent or were sent."""
+    messages = connect().call("messages", project=current_project(project))
+    rows = (
+        [m["id"], local_time(m["at"]), m["from"], _some(m["waiting"]), m["text"]] for m in messages
+    )
+    headers = ["Id", "Sent", "From", "Waits for", "Message"]
+    show(messages, as_json, lambda _: table(headers, rows, empty="No messages."))
+
+
+def _some(items: list[object]) -> str:
+    more = f" and {len(items) - 3} more" if len(items) > 3 else ""
+    return ", ".join(map(str, items[:3])) + more

@@ -1,0 +1,171 @@
+"""`handoff`."""
+
+import re
+from datetime import date
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli import writing
+from jarvis_cli.options import Json, Project, current_project, module_here, period, session_here
+from jarvis_cli.output import count, local_time, say, show, tell
+from jarvis_cli.writing import AllowSecrets, File, InModule
+from jarvis_core import settings
+from jarvis_core.errors import UsageError
+from jarvis_core.project import Checkout
+from jarvis_sync import handoff_file
+
+app = typer.Typer(name="handoff", help="Where work stopped, for the next agent.")
+
+Person = Annotated[str | None, typer.Option(help="Someone whose handoff is shared.")]
+
+
+def _place(project: str | None, module: str | None) -> dict[str, Any]:
+    home = current_project(project)
+    return {"project": home, "module": module or module_here(home)}
+
+
+@app.command()
+def save(
+    now: Annotated[str | None, typer.Option(help="Where things stand; replaces the last.")] = None,
+    next: Annotated[str | None, typer.Option(help="What to do next; replaces the last.")] = None,
+    running: Annotated[str | None, typer.Option(help="How to run it; replaces the last.")] = None,
+    done: Annotated[list[str] | None, typer.Option(help="Add what was done.")] = None,
+    decision: Annotated[list[str] | None, typer.Option(help="Add a decision.")] = None,
+    reason: Annotated[list[str] | None, typer.Option(help="Why, for each --decision.")] = None,
+    question: Annotated[list[str] | None, typer.Option(help="Add an open question.")] = None,
+    answered: Annotated[
+        list[str] | None, typer.Option(help="Close a question, by number or by its words.")
+    ] = None,
+    shared: Annotated[
+        bool | None, typer.Option("--shared/--private", help="Who reads it. It starts out private.")
+    ] = None,
+    module: InModule = None,
+    allow_secrets: AllowSecrets = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Change the sections given, and no other."""
+    if len(reason or ()) > len(decision or ()):
+        raise UsageError("There is a --reason with no --decision.", "Give them in pairs.")
+    today = date.today().isoformat()  # noqa: DTZ011 - the person's own day
+    decisions = zip_longest(decision or (), reason or ())
+    given = {
+        "now": now,
+        "next": next,
+        "running": running,
+        "done": [{"date": today, "text": text} for text in done or ()] or None,
+        "decisions": [{"date": today, "text": t, "reason": r} for t, r in decisions] or None,
+        "questions": question,
+        "answered": answered,
+    }
+    sections = {key: value for key, value in given.items() if value is not None}
+    if not sections and shared is None:
+        raise UsageError("Nothing to save.", "Add --now, --next, --done or another section.")
+    writing.refuse_credentials("handoff", sections, allow=allow_secrets)
+    _save(sections, shared, _place(project, module), as_json)
+
+
+@app.command("import")
+def import_handoff(
+    file: File,
+    module: InModule = None,
+    allow_secrets: AllowSecrets = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Save the sections of a Markdown file, such as an export or a `_memoria.md`."""
+    sections, unknown = handoff_file.parse(*writing.read_file(file, allow_secrets=allow_secrets))
+    if unknown:
+        tell(f"Kept under Now, as no section has such a name: {', '.join(unknown)}.")
+    _save(sections, None, _place(project, module), as_json)
+
+
+def _save(sections: Any, shared: bool | None, place: dict[str, Any], as_json: bool) -> None:
+    saved = writing.write("save_handoff", **place, sections=sections, shared=shared)
+    show(saved, as_json, lambda _: None if saved is writing.KEPT else say("Saved the handoff."))
+
+
+@app.command("show")
+def show_handoff(
+    person: Person = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Also what was replaced, answered or folded.")
+    ] = False,
+    module: InModule = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Print your handoff or, if you have none, the newest shared one."""
+    place = _place(project, module)
+    show(
+        writing.caught_up().call("handoff", **place, person=person, history=history), as_json, _page
+    )
+
+
+def _page(handoff: dict[str, Any]) -> None:
+    if handoff["updated_at"]:
+        say(handoff_file.render(handoff))
+        audience = "shared" if handoff["shared"] else "private"
+        say(
+            f"\nSaved {local_time(handoff['updated_at'])} by {handoff['person']}, {audience}.",
+            "dim",
+        )
+    elif not handoff["unlogged"]:
+        tell("There is no handoff yet. `jarvis handoff save --now TEXT` starts one.")
+    for work in handoff["unlogged"]:
+        say(f"\nUnlogged work of a session that ended {local_time(work['at'])}:", "yellow")
+        for commit in work["commits"]:
+            say(f"  {commit['commit'][:7]} {commit['subject']}")
+        say(f"  files: {', '.join(work['files']) or 'none'}")
+    if claim := handoff["claim"]:
+        say(f"\n{claim['by']} is at work here until {local_time(claim['until'])}.", "yellow")
+    for index, item in enumerate(handoff.get("history", ())):
+        say("\nEarlier:\n" * (not index) + f"  {item['date']} {item['section']}: {item['text']}")
+
+
+@app.command("export")
+def export_handoff(
+    person: Person = None, module: InModule = None, project: Project = None, as_json: Json = False
+) -> None:
+    """Print the handoff as Markdown that `handoff import` reads."""
+    handoff = writing.caught_up().call("handoff", **_place(project, module), person=person)
+    show(handoff, as_json, lambda _: say(handoff_file.render(handoff)))
+
+
+@app.command()
+def prune(module: InModule = None, project: Project = None, as_json: Json = False) -> None:
+    """Fold done items older than two weeks. Decisions stay."""
+    handoff = writing.caught_up().call("prune_handoff", **_place(project, module))
+    show(handoff, as_json, lambda _: say(f"Folded {count(handoff['pruned'], 'item')}."))
+
+
+@app.command()
+def claim(
+    duration: Annotated[str, typer.Option("--for", help="Such as 30m, 2h or 1d.")] = "2h",
+    release: Annotated[bool, typer.Option("--release", help="Give the claim up.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Take it from someone else.")] = False,
+    module: InModule = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Tell other agents that you are at work here. Exits 1 if someone else is."""
+    short = re.fullmatch(r"(\d{1,5})([sm])", duration)
+    lasts = int(short[1]) * {"s": 1, "m": 60}[short[2]] if short else None
+    if longer := period(duration):
+        lasts = int(longer.total_seconds())
+    if not lasts or lasts > 7 * 86400:
+        raise UsageError(f'A claim cannot last "{duration}".', "Write 30m, 2h or up to 7d.")
+    place, checkout = _place(project, module), Checkout.around(Path.cwd())
+    worktree = f"{settings.machine_id()}:{checkout.root if checkout else ''}"
+    held = writing.caught_up().call(
+        "claim",
+        **place,
+        holder=session_here(place["project"]) or worktree,
+        seconds=0 if release else lasts,
+        force=force,
+    )
+    words = "Released." if release else f"Claimed until {local_time(held['until'])}."
+    show(held, as_json, lambda _: say(words))

@@ -1,0 +1,63 @@
+"""`module`."""
+
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.options import Json, Project, current_project, module_here
+from jarvis_cli.output import say, show, table
+from jarvis_cli.sync_report import refresh_snapshot
+from jarvis_core import module
+from jarvis_core.client import connect
+from jarvis_sync.git.repository import Repository
+
+app = typer.Typer(name="module", help="Work in one vertical of a project.")
+
+
+@app.command("add")
+def add_module(
+    name: str,
+    description: Annotated[str | None, typer.Option(help="What it covers.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Add a module. A memory joins it with `module:` in its frontmatter."""
+    home = current_project(project)
+    added = connect().call("add_module", project=home, name=name, description=description)
+    show(added, as_json, lambda _: say(f"Project {home} has module {added['module']}."))
+
+
+@app.command("list")
+def list_modules(project: Project = None, as_json: Json = False) -> None:
+    """List the modules."""
+    home = current_project(project)
+    modules = [
+        each | {"in_use": each["name"] == module_here(home)}
+        for each in connect().call("modules", project=home)
+    ]
+    rows = ([m["name"], "in use" * m["in_use"], m["description"]] for m in modules)
+    show(modules, as_json, lambda _: table(["Module", "", "Covers"], rows, empty="No modules."))
+
+
+@app.command()
+def use(name: str, as_json: Json = False) -> None:
+    """In this worktree, let startup and search cover one module and the project's core."""
+    repo, client = Repository.here(), connect()
+    project = repo.project_file().project
+    module.use(repo.checkout, client.call("module", project=project, name=name)["module"])
+    refresh_snapshot(client, project)
+    current(as_json)
+
+
+@app.command()
+def current(as_json: Json = False) -> None:
+    """Print the module in use."""
+    name = module.in_use(Repository.here().checkout)
+    show({"module": name}, as_json, lambda _: say(name or "No module is in use."))
+
+
+@app.command()
+def unset(as_json: Json = False) -> None:
+    """Go back to the whole project."""
+    module.use(Repository.here().checkout, None)
+    current(as_json)

@@ -1,0 +1,179 @@
+"""`note`."""
+
+import sys
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import typer
+
+from jarvis_cli import mermaid, options, writing
+from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
+from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_cli.writing import AllowSecrets, File, InModule
+from jarvis_sync import authoring, note_file
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.reading import markdown
+from jarvis_sync.reading.memory_file import Vocabulary
+
+app = typer.Typer(name="note", help="What agents learn as they work.")
+
+Kind = Annotated[
+    str | None,
+    typer.Option(help="decision, gotcha, progress, knowledge, convention, workdone or note."),
+]
+_TYPES = {
+    "decision": "decision",
+    "convention": "rule",
+    "workdone": "outcome",
+    "progress": "outcome",
+}
+
+
+@app.command()
+def add(
+    text: Annotated[str, typer.Argument(help="The note; - reads it from stdin.")],
+    kind: Kind = None,
+    key: Annotated[str | None, typer.Option(help="Saving under it again updates the note.")] = None,
+    ref: Annotated[list[str] | None, typer.Option(help="A ticket, commit or address.")] = None,
+    branch: Annotated[str | None, typer.Option(help="Its label; else the current one.")] = None,
+    module: InModule = None,
+    allow_secrets: AllowSecrets = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Save a note."""
+    home = current_project(project)
+    note = {
+        "text": sys.stdin.read() if text == "-" else text,
+        "kind": kind,
+        "key": key,
+        "refs": ref or [],
+        "branch": branch or branch_here(home),
+        "module": module or module_here(home),
+    }
+    writing.refuse_credentials("note", note, allow=allow_secrets)
+    saved = writing.write("save_notes", project=home, notes=[note])
+    if saved is writing.KEPT:
+        show(saved, as_json, lambda _: None)
+    else:
+        show(saved[0], as_json, lambda one: say(f"Note {one['key']}: {one['change']}."))
+
+
+@app.command("list")
+def list_notes(
+    ref: options.Ref = None,
+    kind: Kind = None,
+    branch: Annotated[str | None, typer.Option(help="Only with this label.")] = None,
+    module: options.Module = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="The newest only.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """List notes, newest first."""
+    filters = {"ref": ref, "kind": kind, "branch": branch, "module": module, "max_results": limit}
+    notes = writing.caught_up().call("notes", project=current_project(project), **filters)
+    rows = ([n["key"], n["kind"], _day(n), _refs(n), n["text"]] for n in notes)
+    show(
+        notes, as_json, lambda _: table(["Key", "Kind", "Date", "Refs", "Note"], rows, "No notes.")
+    )
+
+
+@app.command("show")
+def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
+    """Print a note with its earlier versions."""
+    note = writing.caught_up().call("note", project=current_project(project), key=key)
+    show(note, as_json, lambda _: _story([note | version for version in note["history"]]))
+
+
+@app.command()
+def timeline(
+    module: InModule = None,
+    ref: options.Ref = None,
+    form: Annotated[Literal["text", "mermaid"], typer.Option("--format", help="Which.")] = "text",
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Tell a module's story in order."""
+    home = current_project(project)
+    events = writing.caught_up().call(
+        "timeline", project=home, module=module or module_here(home), ref=ref
+    )
+    if form == "mermaid":
+        chart = mermaid.story(
+            [(_day(event), f"{event['kind']}: {event['text']}") for event in events]
+        )
+        show({"mermaid": chart}, as_json, lambda _: say(chart))
+    else:
+        show(events, as_json, _story)
+
+
+@app.command()
+def promote(
+    key: str,
+    title: Annotated[str | None, typer.Option(help="Else the note's first sentence.")] = None,
+    tier: options.Tier = None,
+    as_json: Json = False,
+) -> None:
+    """Write a note as a memory file, ready for review."""
+    repo = Repository.here()
+    note = writing.caught_up().call("note", project=repo.project_file().project, key=key)
+    opening = markdown.first_sentence(markdown.prose(note["text"], 1)).rstrip(".")
+    keys = {
+        "title": title or (opening if 0 < len(opening) <= 100 else key),
+        "tier": tier,
+        "type": "rule" if tier == "hard" else _TYPES.get(note["kind"], "context"),
+        "module": note["module"],
+        "refs": note["refs"],
+    }
+    path, _ = authoring.create(repo, keys, note["text"], Vocabulary())
+    show({"path": path}, as_json, lambda _: say(path))
+
+
+@app.command("import")
+def import_notes(
+    file: File,
+    kind: Kind = None,
+    module: InModule = None,
+    allow_secrets: AllowSecrets = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Save a note for each heading of a Markdown file, or each story of a JSON list."""
+    home = current_project(project)
+    defaults = {"kind": kind, "module": module or module_here(home)}
+    notes = [
+        defaults | {key: value for key, value in note.items() if value is not None}
+        for note in note_file.parse(*writing.read_file(file, allow_secrets=allow_secrets))
+    ]
+    saved = writing.write("save_notes", project=home, notes=notes)
+    if saved is writing.KEPT:
+        show(saved, as_json, lambda _: None)
+        return
+    changes = Counter(note["change"] for note in saved)
+    counts = {change: changes[change] for change in ("added", "updated", "unchanged")}
+    show(counts, as_json, lambda _: say(", ".join(f"{n} {c}" for c, n in changes.items()) + "."))
+
+
+def _story(events: list[dict[str, Any]]) -> None:
+    if not events:
+        tell("No notes.")
+    for event in events:
+        facts = [
+            local_time(event["at"]),
+            event["kind"],
+            event["key"],
+            event["author"],
+            _refs(event),
+        ]
+        say(" · ".join(filter(None, facts)), "dim")
+        say("  " + event["text"].replace("\n", "\n  "))
+
+
+def _day(note: dict[str, Any]) -> str:
+    return local_time(note["at"], "%Y-%m-%d")
+
+
+def _refs(note: dict[str, Any]) -> str:
+    return " ".join(
+        ref[:7] if len(ref) in (40, 64) and ref.isalnum() else ref for ref in note["refs"]
+    )

@@ -1,0 +1,63 @@
+"""What an agent's commands share: where they are, what they may not store, and the outbox."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.output import count, tell
+from jarvis_core import outbox
+from jarvis_core.client import Client, connect
+from jarvis_core.errors import JarvisError
+from jarvis_sync.reading import sections
+from jarvis_sync.reading.credentials import find_credential
+from jarvis_sync.reading.decoding import MAX_FILE_BYTES
+
+AllowSecrets = Annotated[
+    bool, typer.Option("--allow-secrets", help="Let a false credential match through.")
+]
+InModule = Annotated[str | None, typer.Option(help="The module; by default, the one in use.")]
+File = Annotated[Path, typer.Argument(help="The file; - for stdin.")]
+
+KEPT = {"queued": True}
+
+
+def refuse_credentials(what: str, value: Any, *, allow: bool) -> None:
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            refuse_credentials(what, item, allow=allow)
+    elif isinstance(value, str) and not allow and (credential := find_credential(value)):
+        raise JarvisError(
+            f"The {what} holds what looks like {credential[1]}, a credential.",
+            "Take it out or, if it is no secret, add --allow-secrets. Nothing was saved.",
+        )
+
+
+def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:
+    """The file's name for messages, and its text."""
+    origin = "stdin" if str(file) == "-" else str(file)
+    with sys.stdin.buffer if origin == "stdin" else file.open("rb") as source:
+        data = source.read(MAX_FILE_BYTES + 1)
+    return origin, sections.text_of(origin, data, allow_secrets=allow_secrets)
+
+
+def write(function: str, **arguments: Any) -> Any:
+    """The spine's answer, or KEPT."""
+    answer = outbox.write(caught_up, function, **arguments)
+    if answer is None:
+        tell("The spine cannot be reached. This is kept, and is delivered once it is back.")
+    return KEPT if answer is None else answer
+
+
+def caught_up(client: Client | None = None) -> Client:
+    """The spine, once it has the writes that were kept for it."""
+    client = client or connect()
+    refused_before = outbox.refused()
+    if delivered := outbox.deliver(client):
+        tell(f"Delivered {count(delivered, 'write')} that had been kept for the spine.")
+    for path in outbox.refused():
+        if path not in refused_before:
+            cause = path.read_text(errors="replace").partition("\n")[0]
+            tell(f"jarvis: warning: a kept write was refused, and is in {path}: {cause}")
+    return client

@@ -1,0 +1,89 @@
+"""What was done in a worktree: its commits, and its changed files."""
+
+import contextlib
+import os
+import select
+import time
+from typing import Any
+
+from jarvis_core import worktree
+from jarvis_core.project import Checkout
+
+_GIT_SECONDS = 0.35
+_MOST = 50
+
+
+def reflog_size(checkout: Checkout) -> int:
+    """A mark in HEAD's log. What follows it was committed here, rather than pulled."""
+    try:
+        return (worktree.git_dir(checkout) / "logs" / "HEAD").stat().st_size
+    except FileNotFoundError:
+        return 0
+
+
+def since(checkout: Checkout, mark: int, started: float) -> dict[str, Any] | None:
+    commits = _commits(checkout, mark)[-_MOST:]
+    files = {path for path in changed_files(checkout) or () if _touched(checkout, path, started)}
+    if commits:
+        ids = (commit["commit"] for commit in commits)
+        listed = _git(
+            checkout, "show", "--name-only", "--format=", "--no-show-signature", "-z", *ids
+        )
+        files.update(filter(None, (path.strip("\n") for path in listed or ())))
+    return {"commits": commits, "files": sorted(files)[:_MOST]} if commits or files else None
+
+
+def changed_files(checkout: Checkout) -> list[str] | None:
+    """Uncommitted changes; None if git takes longer than a hook can wait."""
+    entries = _git(checkout, "status", "--porcelain", "-z", "--no-renames", "-uall")
+    return None if entries is None else [entry[3:] for entry in entries if entry]
+
+
+def _commits(checkout: Checkout, mark: int) -> list[dict[str, str]]:
+    commits: list[dict[str, str]] = []
+    log = worktree.git_dir(checkout) / "logs" / "HEAD"
+    with contextlib.suppress(FileNotFoundError), log.open("rb") as file:
+        file.seek(mark)
+        for line in file.read().decode(errors="replace").split("\n"):
+            ids, _, message = line.partition("\t")
+            action, _, subject = message.partition(": ")
+            if action.startswith(("commit", "cherry-pick", "revert")) and ids.count(" ") > 2:
+                old, new = ids.split()[:2]
+                if "amend" in action and commits and commits[-1]["commit"] == old:
+                    commits.pop()
+                commits.append({"commit": new, "subject": subject[:200]})
+    return commits
+
+
+def _touched(checkout: Checkout, path: str, started: float) -> bool:
+    """Whether a change is this session's. A deleted file leaves its time on its folder."""
+    place = checkout.root / path
+    while not (place.exists() or place.is_symlink()):
+        place = place.parent
+    return place.lstat().st_mtime >= started - 0.02  # file times come from a coarser clock
+
+
+def _git(checkout: Checkout, *arguments: str) -> list[str] | None:
+    """Without `subprocess`, whose import takes longer than git does."""
+    reading, writing = os.pipe()
+    pid = os.posix_spawnp(
+        "git",
+        ["git", "--no-optional-locks", "-C", str(checkout.root), *arguments],
+        os.environ,
+        file_actions=[
+            (os.POSIX_SPAWN_DUP2, writing, 1),
+            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
+        ],
+    )
+    os.close(writing)
+    output, deadline = b"", time.monotonic() + _GIT_SECONDS
+    try:
+        while select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
+            if not (chunk := os.read(reading, 1 << 16)):
+                return output.decode(errors="replace").split("\0")
+            output += chunk
+        os.kill(pid, 9)
+        return None
+    finally:
+        os.close(reading)
+        os.waitpid(pid, 0)

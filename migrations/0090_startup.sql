@@ -1,0 +1,30 @@
+-- What an agent starts with: the hard rules, and then whatever else there is room for.
+
+create function api.startup(
+    project text,
+    module text default null,
+    session text default null,
+    rules_only boolean default false
+) returns jsonb
+language plpgsql stable as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    own constant jarvis.sessions := jarvis.own_session(home.id, session);
+    page record;
+    peers text;
+    handoff text;
+begin
+    select * into page from jarvis.startup_page(home, module);
+    if not rules_only then
+        peers := coalesce(jarvis.peers_section(own, page.room), '');
+        handoff := jarvis.handoff_section(home, module, own, page.room - jarvis.wire_size(peers));
+    end if;
+    return jsonb_build_object(
+        'text', concat(page.text, handoff, peers), 'rules', page.rules,
+        'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out));
+end;
+$$;
+comment on function api.startup is
+'The text that an agent starts with, and how many hard rules were shortened or left out of it.';
+
+grant execute on function api.startup to jarvis_reader;

@@ -1,0 +1,49 @@
+"""Cuts a Markdown document at its headings, for importing a handoff or notes."""
+
+from typing import NamedTuple
+
+from jarvis_core.errors import JarvisError
+from jarvis_sync.reading import frontmatter, markdown
+from jarvis_sync.reading.credentials import find_credential
+from jarvis_sync.reading.decoding import decode
+from jarvis_sync.reading.problems import RejectedError
+
+
+class Section(NamedTuple):
+    level: int  # 0 for the text before the first heading
+    heading: str
+    text: str
+
+
+def text_of(origin: str, data: bytes, *, allow_secrets: bool) -> str:
+    try:
+        text = decode(data)[0]
+    except RejectedError as error:
+        raise JarvisError(
+            f"{origin}:{error.line}: {error.message}", "Nothing was imported."
+        ) from None
+    if not allow_secrets and (credential := find_credential(text)):
+        raise JarvisError(
+            f"{origin}:{credential[0]}: this looks like {credential[1]}, a credential.",
+            "Take it out or, if it is no secret, add --allow-secrets. Nothing was imported.",
+        )
+    return text
+
+
+def sections(text: str) -> list[Section]:
+    try:
+        body = frontmatter.split(text).body
+    except RejectedError:
+        body = text
+    raw, lines = body.split("\n"), markdown.prose(body, first_line=0)
+    starts = [(0, "", 0, 0)]  # level, heading, its line, the first line under it
+    for index, (number, line) in enumerate(lines):
+        if heading := markdown.heading_at(lines, index):
+            signs = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
+            level = signs or (1 if "=" in lines[index + 1].text else 2)
+            starts.append((level, heading, number, number + (1 if signs else 2)))
+    ends = [start[2] for start in starts[1:]] + [len(raw)]
+    return [
+        Section(level, heading, "\n".join(raw[first:end]).strip("\n").rstrip())
+        for (level, heading, _, first), end in zip(starts, ends, strict=True)
+    ]
