@@ -33,11 +33,11 @@ function showInReader(node, graph, actions) {
   };
 
   const cause = node.standing === "stale" ? graph.causeOf(node) : [];
-  const retired = cause.at(-1)?.to;
-  const replacements = retired?.edges.filter(({ role, to }) => role === "retires" && to === retired);
+  const replacements = (old) =>
+    old.edges.filter(({ role, to }) => role === "retires" && to === old).map(seenFrom(old));
   const chain = [
     ...cause.map((edge) => seenFrom(edge.from)(edge)),
-    ...(replacements ?? []).map(seenFrom(retired)),
+    ...(cause.length ? [...successorsOf(cause.at(-1).to)].flatMap(replacements) : []),
   ];
   const edges = node.edges
     .filter((edge) => edge !== cause[0])
@@ -52,7 +52,8 @@ function showInReader(node, graph, actions) {
       emblem(node.kind), html("span", {}, facts), badge(node), html("button", close, icon(ICONS.close))),
     html("h2", { dir: "auto", tabindex: -1 }, node.title),
     place !== node.title && html("p", { class: "place" }, place),
-    node.warning && html("p", { class: `warning ${node.standing}` }, node.warning),
+    // The chain says all that the warning does.
+    !chain.length && node.warning && html("p", { class: `warning ${node.standing}` }, node.warning),
     actions.expand
       && html("button", { id: "expand", onclick: () => actions.expand(node) }, "Show its neighbours"),
     section("cause", "Why it is stale", chain),
