@@ -1,0 +1,56 @@
+"""Publishes the memories that the scripts in widget/ expect, and runs those under `node --test`."""
+
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from ci.browser import node_environment
+from tests.support.world import memory
+
+SCRIPTS = Path(__file__).parent / "widget"
+MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
+SHOP = {
+    "redis.md": memory(title="Sessions live in Redis", type="decision"),
+    "postgres.md": memory(title="Sessions live in Postgres", type="decision", reverses="redis", rests_on="redis"),
+    "ttl.md": memory("Set a TTL.\n\n## How\n\n- Use `EXPIRE`.", title="Expire by TTL", type="rule", rests_on="redis"),
+    "runbook.md": memory(title="Logout runbook", type="pointer", derived_from="ttl"),
+    "markup.md": memory(f"{MARKUP} [here](javascript:alert(1))", title=f'"{MARKUP}"', rests_on="postgres"),
+}  # fmt: skip
+
+
+def tangle(size):
+    """A hub with many leaves, a cycle, loners, and random links among the rest."""
+    dice = random.Random(size)
+    links = [{"rests_on": f"n{dice.randrange(max(1, n))}"} for n in range(size)]
+    links[0] = {"rests_on": "n5"}
+    links[-40:] = [{"rests_on": "n7"}] * 30 + [{"reverses": "n7"}] + [{}] * 9
+    return {
+        f"n{n}.md": memory(
+            f"See [[n{dice.randrange(size)}]]." * (n % 5 == 0), title=f"Node {n}", **keys
+        )
+        for n, keys in enumerate(links)
+    }
+
+
+@pytest.fixture
+def run_script(team):
+    team.publish(SHOP)
+    reader, browser = team.machine("reader"), node_environment()
+
+    def run(name):
+        report = reader.run("node", "--test-reporter=tap", SCRIPTS / name, env=browser).stdout
+        declared = len(re.findall(r"^test\(", (SCRIPTS / name).read_text(), re.MULTILINE))
+        assert f"# pass {declared}\n" in report, report
+
+    return run
+
+
+def test_the_app_works_through_the_real_bridge_and_server(run_script):
+    run_script("app.cjs")
+
+
+def test_the_file_works_with_no_server(team, run_script):
+    team.publish(tangle(210), project="large")
+    run_script("file.cjs")

@@ -1,0 +1,95 @@
+"""The page as text, and the command that writes it. tests/interop opens it in a browser."""
+
+import hashlib
+import json
+import re
+from html.parser import HTMLParser
+from importlib.resources import files
+
+from jarvis_cli.commands.graph_view import LONGEST_BODY
+from jarvis_mcp.widget import page
+from tests.support.world import memory
+
+DECISIONS = {
+    "redis.md": memory("Fast.", title="Sessions live in Redis"),
+    "postgres.md": memory(title="Sessions live in Postgres", reverses="redis"),
+    "ttl.md": memory("Set a TTL.", title="Expire by TTL", rests_on="redis"),
+    "runbook.md": memory("x " * LONGEST_BODY, title="Runbook", rests_on="ttl"),
+}
+
+
+class Parsed(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.elements, self.data = [], None
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.elements.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        if self.elements and self.elements[-1][1].get("id") == "data" and data.strip():
+            self.data = json.loads(data)
+
+
+def drawn(path):
+    return {node["path"]: node for node in Parsed(path.read_text()).data["nodes"]}
+
+
+def test_the_page_refers_to_nothing_outside_itself():
+    attributes = {name for _, found in Parsed(page()).elements for name in found}
+    assert "id" in attributes
+    assert not attributes & {"src", "href"}
+    assert not re.search(r"url\(|@import|sourceMappingURL|\beval\(|\bFunction\(", page())
+
+
+def test_the_page_has_no_way_to_turn_text_into_markup():
+    assert not re.search(r"(inner|outer|Adjacent|set)HTML|DOMParser|document\.write", page())
+
+
+def test_no_title_can_leave_the_data():
+    data = {
+        "nodes": [{"title": "</script><img src=x><!--<script> <!-- slot: scripts --> \\1 \u2028 é"}]
+    }
+    parsed = Parsed(page(data))
+    assert parsed.data == data
+    assert parsed.elements == Parsed(page({})).elements
+
+
+def test_the_vendored_library_is_the_one_named_and_its_licence_goes_with_it():
+    vendor = files("jarvis_mcp.widget") / "vendor"
+    digest = hashlib.sha256((vendor / "dagre.min.js").read_bytes()).hexdigest()
+    assert digest in (vendor / "README.md").read_text()
+    assert (vendor / "dagre.LICENSE").read_text() in page()
+
+
+def test_view_writes_the_project_with_bounded_bodies(team):
+    team.publish(DECISIONS)
+    reader = team.machine("reader")
+    written = reader.jarvis("graph", "view", "--project", "shop")
+    file = reader.home / "jarvis-graph.html"
+    assert written == {"path": str(file), "nodes": 4, "edges": 3, "truncated": False}
+    nodes = drawn(file)
+    assert (nodes["redis.md"]["status"], nodes["runbook.md"]["stale"]) == ("reversed", True)
+    assert (nodes["ttl.md"]["body"], nodes["ttl.md"]["body_cut"]) == ("Set a TTL.\n", False)
+    assert len(nodes["runbook.md"]["body"]) == LONGEST_BODY
+    assert nodes["runbook.md"]["body_cut"]
+
+
+def test_view_follows_a_direction_to_a_depth_and_prints_only_the_path(team, machine):
+    team.publish(DECISIONS)
+    file = machine.home / "impact.html"
+    options = ("--direction", "impact", "--depth", "1", "--output", file)
+    assert machine.run("jarvis", "graph", "view", "@shop/redis", *options).stdout == f"{file}\n"
+    assert set(drawn(file)) == {"redis.md", "postgres.md", "ttl.md"}
+
+
+def test_view_says_what_is_wrong_and_leaves_the_last_file_alone(team, machine):
+    team.publish(DECISIONS)
+    file = machine.home / "jarvis-graph.html"
+    file.write_text("the last one")
+    view = ("graph", "view", "--project", "shop")
+    assert "nowhere" in machine.fails(*view, "nowhere")
+    assert "need a TARGET" in machine.fails(*view, "--direction", "why", status=2)
+    assert "no folder absent" in machine.fails(*view, "--output", "absent/graph.html")
+    assert file.read_text() == "the last one"
