@@ -53,4 +53,8 @@ def test_the_app_works_through_the_real_bridge_and_server(run_script):
 
 def test_the_file_works_with_no_server(team, run_script):
     team.publish(tangle(210), project="large")
+    team.call("add_term", sort="kind", name="risk")
+    team.call("add_term", sort="relation", name="arises_from", carries_premise=True)
+    risk = memory(title="Eviction", kind="risk", arises_from='"@shop/ttl"')
+    team.publish({"eviction.md": risk}, project="ops")
     run_script("file.cjs")

@@ -23,7 +23,10 @@ class Drawing {
     for (const link of [...links].reverse()) this.#links.set(link, drawnLink(link, layout));
 
     const weight = (node) =>
-      (node === root) * 1e4 + (node.standing === "retired") * 5 + inTrouble(node) + node.edges.length;
+      (node === root) * 1e4 +
+      (node.standing === "retired") * 5 +
+      inTrouble(node) +
+      node.edges.length;
     for (const node of [...this.cards.keys()].sort((a, b) => weight(b) - weight(a))) {
       const label = html("span", { class: `landmark ${node.standing}`, dir: "auto" }, node.title);
       this.#landmarks.set(node, label);
@@ -98,9 +101,11 @@ class Drawing {
       const spot = { x: x + centre.x * scale, y: y + centre.y * scale, width };
       const inFrame = spot.x > 0 && spot.x < frameWidth && spot.y > 0 && spot.y < frameHeight;
       spot.x = Math.max(width / 2, Math.min(frameWidth - width / 2, spot.x));
-      const crowded = taken.some((other) =>
-        Math.abs(other.x - spot.x) < (other.width + width) / 2 + 12
-        && Math.abs(other.y - spot.y) < LANDMARK.height * 2);
+      const crowded = taken.some(
+        (other) =>
+          Math.abs(other.x - spot.x) < (other.width + width) / 2 + 12 &&
+          Math.abs(other.y - spot.y) < LANDMARK.height * 2,
+      );
       const wanted = node === focus || (this.#lit?.has(node) ?? taken.length < 14);
       label.hidden = crowded || !wanted || !inFrame;
       if (label.hidden) continue;
@@ -157,8 +162,12 @@ function drawnLink(link, { places, routes, form }) {
     `M${at(x, y)}L${at(x - way * (ARROW + 1), y - 4)}L${at(x - way * (ARROW + 1), y + 4)}z`;
   const heads = head(tip, arriving) + (link.mutual ? head(start, -leaving) : "");
   const loose = routes.has(link) ? "" : " loose";
-  const line = svg("g", { class: `link ${link.role}${loose}` },
-    svg("path", { class: "stroke", d: path }), svg("path", { class: "head", d: heads }));
+  const line = svg(
+    "g",
+    { class: `link ${link.role}${loose}` },
+    svg("path", { class: "stroke", d: path }),
+    svg("path", { class: "head", d: heads }),
+  );
   const label = html("span", { class: `label ${link.role}${loose}` }, spaced(link.relation));
   return { line, label: moveTo(label, turned(middle)) };
 }

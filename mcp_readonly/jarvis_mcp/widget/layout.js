@@ -18,12 +18,15 @@ const PART = { whole: 50, nodes: 18, nodesInTrouble: 45, twig: 2, crossLinks: 60
 function layOut(nodes, links, frame) {
   const parts = partsOf(nodes, links);
   // The first form reads best. Another has to show the graph a good deal larger.
-  return FORMS.slice(1).reduce((best, form) => {
-    const scale = scaleToFit(best, frame);
-    if (scale > 0.7 || nodes.length > PART.whole) return best;
-    const other = packed(parts, frame, form);
-    return scaleToFit(other, frame) > 1.25 * scale ? other : best;
-  }, packed(parts, frame, FORMS[0]));
+  return FORMS.slice(1).reduce(
+    (best, form) => {
+      const scale = scaleToFit(best, frame);
+      if (scale > 0.7 || nodes.length > PART.whole) return best;
+      const other = packed(parts, frame, form);
+      return scaleToFit(other, frame) > 1.25 * scale ? other : best;
+    },
+    packed(parts, frame, FORMS[0]),
+  );
 }
 
 const scaleToFit = (box, frame) => Math.min(frame.width / box.width, frame.height / box.height);
@@ -87,19 +90,25 @@ function layered({ nodes, links }, form) {
 
   const places = [...keys].map(([node, key]) => [node, turned(sheet.node(key))]);
   // dagre gives a point in every layer and in every gap. Those in the layers avoid the cards.
-  const between = ({ points }) => points.slice(1, -1).filter((_, index) => index % 2).reverse();
+  const between = ({ points }) =>
+    points
+      .slice(1, -1)
+      .filter((_, index) => index % 2)
+      .reverse();
   const routes = plain.map((link) => [link, between(sheet.edge(...ends(link))).map(turned)]);
   fans.forEach(({ leaf, columns }, fan) => {
     const seat = (index, row, below = 0) => {
       const { x, y, height } = sheet.node(`f${fan}.${index}`);
       return turned({ x, y: y - (height - card.y) / 2 + row * pitch + below });
     };
-    columns.forEach((column, index) => column.forEach((link, row) => {
-      // The links of one row share the gutter beside it.
-      const gutter = columns.slice(0, index).map((_, i) => seat(i, row, card.y / 2 + 11));
-      places.push([link[leaf], seat(index, row)]);
-      routes.push([link, leaf === "from" ? gutter.reverse() : gutter]);
-    }));
+    columns.forEach((column, index) =>
+      column.forEach((link, row) => {
+        // The links of one row share the gutter beside it.
+        const gutter = columns.slice(0, index).map((_, i) => seat(i, row, card.y / 2 + 11));
+        places.push([link[leaf], seat(index, row)]);
+        routes.push([link, leaf === "from" ? gutter.reverse() : gutter]);
+      }),
+    );
   });
   const size = turned({ x: sheet.graph().width, y: sheet.graph().height });
   return { width: size.x, height: size.y, places, routes };
@@ -107,8 +116,14 @@ function layered({ nodes, links }, form) {
 
 /** Where a hub has more leaves than read well in one layer, their links, dealt into columns. */
 function fansOf(links, downward) {
-  const ends = Map.groupBy(links.flatMap(({ from, to }) => [from, to]), (node) => node);
-  return [["from", "to"], ["to", "from"]].flatMap(([leaf, other]) => {
+  const ends = Map.groupBy(
+    links.flatMap(({ from, to }) => [from, to]),
+    (node) => node,
+  );
+  return [
+    ["from", "to"],
+    ["to", "from"],
+  ].flatMap(([leaf, other]) => {
     const twigs = links.filter((link) => ends.get(link[leaf]).length === 1);
     return [...Map.groupBy(twigs, (link) => link[other])].flatMap(([hub, fan]) => {
       const most = downward ? 2 : Math.max(7, Math.sqrt(fan.length * 2));
@@ -127,8 +142,9 @@ function packed(parts, frame, form) {
     .sort((a, b) => b.height - a.height || b.width - a.width);
   const span = ({ width }) => Math.ceil((width + GAP.card) / pitch);
   const fewest = Math.max(...boxes.map(span));
-  const best = Array.from({ length: 20 }, (_, more) => stacked(boxes, span, fewest + more, pitch))
-    .reduce((a, b) => (scaleToFit(b, frame) > scaleToFit(a, frame) ? b : a));
+  const best = Array.from({ length: 20 }, (_, more) =>
+    stacked(boxes, span, fewest + more, pitch),
+  ).reduce((a, b) => (scaleToFit(b, frame) > scaleToFit(a, frame) ? b : a));
 
   const [places, routes] = [new Map(), new Map()];
   boxes.forEach((box, index) => {

@@ -23,7 +23,9 @@ function showHeading(graph, shown) {
 
   const tally = (standing) => {
     const { length } = nodes.filter((node) => node.standing === standing);
-    return length ? [html("span", { class: standing }, icon(ICONS[standing]), `${length} ${standing}`)] : [];
+    return length
+      ? [html("span", { class: standing }, icon(ICONS[standing]), `${length} ${standing}`)]
+      : [];
   };
   byId("trouble").replaceChildren(...tally("retired"), ...tally("stale"));
   byId("trouble").hidden = !nodes.some(inTrouble);
@@ -32,21 +34,33 @@ function showHeading(graph, shown) {
 
 /** Lists only what the picture has. `onPick` gets a kind, or null when it is let go. */
 function showLegend(nodes, links, onPick) {
-  const kinds = [...Map.groupBy(nodes, (node) => node.kind)].sort(([, a], [, b]) => b.length - a.length);
+  const kinds = [...Map.groupBy(nodes, (node) => node.kind)].sort(
+    ([, a], [, b]) => b.length - a.length,
+  );
   const chips = kinds.map(([kind, { length }]) => {
     const onclick = ({ currentTarget: chip }) => {
       const picked = chip.getAttribute("aria-pressed") !== "true";
       for (const other of chips) other.setAttribute("aria-pressed", picked && other === chip);
       onPick(picked ? kind : null);
     };
-    return html("button", { "aria-pressed": false, onclick },
-      emblem(kind), `${spaced(kind)} `, html("small", {}, `${length}`));
+    return html(
+      "button",
+      { "aria-pressed": false, onclick },
+      emblem(kind),
+      `${spaced(kind)} `,
+      html("small", {}, `${length}`),
+    );
   });
   byId("kinds").replaceChildren(...chips);
 
   const sample = (role) =>
-    svg("svg", { class: `link ${role}`, viewBox: "0 0 22 8", "aria-hidden": true },
-      svg("path", { class: "stroke", d: "M1 4h20" }));
+    svg(
+      "svg",
+      { class: `link ${role}`, viewBox: "0 0 22 8", "aria-hidden": true },
+      svg("path", { class: "stroke", d: "M1 4h20" }),
+    );
   const roles = ROLES.filter((role) => links.some((link) => link.role === role));
-  byId("lines").replaceChildren(...roles.map((role) => html("span", {}, sample(role), LINE_NAMES[role])));
+  byId("lines").replaceChildren(
+    ...roles.map((role) => html("span", {}, sample(role), LINE_NAMES[role])),
+  );
 }

@@ -11,11 +11,15 @@ async function startAsApp(view) {
   let wantedHeight = 160;
 
   function adapt(changes) {
-    const { theme, displayMode, availableDisplayModes, containerDimensions: room } =
-      Object.assign(context, changes);
+    const {
+      theme,
+      displayMode,
+      availableDisplayModes,
+      containerDimensions: room,
+    } = Object.assign(context, changes);
     const fullscreen = displayMode === "fullscreen";
     if (theme) root.dataset.theme = theme;
-    view.viewport.ownsWheel = fullscreen;
+    root.classList.toggle("in-chat", !fullscreen);
     byId("fullscreen").hidden = !availableDisplayModes?.includes("fullscreen");
     byId("fullscreen").setAttribute("aria-pressed", fullscreen);
     // The page fills its frame, so it has no height of its own to measure: it asks for one.

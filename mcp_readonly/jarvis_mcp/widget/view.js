@@ -27,9 +27,7 @@ class View {
     on("trouble", "click", () => this.#showTroubleOnly(!this.#troubleOnly));
     on("find", "input", () => this.#find());
     on("find", "keydown", ({ key }) => key === "Enter" && this.#selectNextMatch());
-    on("canvas", "click", (event) => event.detail < 2 && this.#select(nodeOf(event)));
-    // The first click opens the reader and may move the card from under the second.
-    on("canvas", "click", ({ detail }) => detail === 2 && this.#expand(this.#selected));
+    this.#listenForClicks(nodeOf);
     on("canvas", "pointerover", (event) => this.#hover(nodeOf(event)));
     on("canvas", "pointerleave", () => this.#hover(null));
     on("cards", "focusin", (event) => {
@@ -40,7 +38,8 @@ class View {
   }
 
   show(graph) {
-    if (!graph.nodes.size) return this.showBlank("Nothing here yet. Add a memory file and push it.");
+    if (!graph.nodes.size)
+      return this.showBlank("Nothing here yet. Add a memory file and push it.");
     this.#select(null);
     this.#graph = graph;
     byId("find").value = "";
@@ -56,6 +55,20 @@ class View {
     for (const id of ["controls", "trouble", "find"]) byId(id).hidden = true;
     byId("title").textContent = "Jarvis graph";
     byId("blank").textContent = message;
+  }
+
+  /** A first click opens the reader, so a second may land on that, or on another card. */
+  #listenForClicks(nodeOf) {
+    let first = null;
+    const isRepeat = (event) => event.detail > 1 && first;
+    byId("canvas").addEventListener("click", (event) => this.#select((first = nodeOf(event))));
+    addEventListener("mousedown", (event) => isRepeat(event) && event.preventDefault());
+    const onClick = (event) => {
+      if (isRepeat(event)) event.stopPropagation();
+      else first = null;
+      if (first && event.detail === 2) this.#expand(first);
+    };
+    addEventListener("click", onClick, { capture: true });
   }
 
   get #focus() {
@@ -140,7 +153,7 @@ class View {
 
   async #expand(node) {
     const graph = this.#graph;
-    if (!node || !this.source.neighbours) return;
+    if (!this.source.neighbours) return;
     if (graph.nodes.size >= MOST_NODES) {
       return this.#notify("The picture is full. Ask for the graph around this node instead.");
     }
@@ -148,13 +161,17 @@ class View {
       this.#notify("Looking for its neighbours…");
       const found = await this.source.neighbours(node);
       if (graph !== this.#graph) return;
+      const linksBefore = graph.links.length;
       const added = graph.add(found);
       graph.truncated ||= Boolean(found.truncated);
+      if (graph.links.length === linksBefore && !this.#troubleOnly) {
+        return this.#notify("All its neighbours are already here.");
+      }
       const hadFocus = byId("reader").contains(document.activeElement);
       this.#showTroubleOnly(false);
       if (this.#selected) this.#select(this.#selected);
       if (hadFocus) byId("expand")?.focus();
-      this.#notify(added ? `Added ${count(added, "node")}.` : "All its neighbours are already here.");
+      this.#notify(added ? `Added ${count(added, "node")}.` : "");
     } catch (error) {
       this.#notify(`Could not expand it. ${error.message}`);
     }
@@ -179,7 +196,8 @@ class View {
     this.#emphasise();
     const found = this.#matches();
     if (!found) this.#notify("");
-    else this.#notify(found.length ? `${found.length} found. Enter goes to the next.` : "None found.");
+    else
+      this.#notify(found.length ? `${found.length} found. Enter goes to the next.` : "None found.");
   }
 
   #selectNextMatch() {

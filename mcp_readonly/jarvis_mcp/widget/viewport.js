@@ -10,8 +10,6 @@ class Viewport {
   scale = 1;
   /** Whether the picture was last fitted, so that it should be again when the frame changes. */
   fitted = false;
-  /** In a chat the wheel scrolls the conversation, until the person turns to the graph. */
-  ownsWheel = true;
   #canvas = byId("canvas");
   #content = { width: 1, height: 1 };
   #pointers = new Map();
@@ -32,9 +30,13 @@ class Viewport {
       addEventListener(name, (event) => this.#pointers.delete(event.pointerId));
     }
     // The end of a drag is not a click.
-    canvas.addEventListener("click", (event) => {
-      if (event.detail && this.#dragged) event.stopImmediatePropagation();
-    }, { capture: true });
+    canvas.addEventListener(
+      "click",
+      (event) => {
+        if (event.detail && this.#dragged) event.stopImmediatePropagation();
+      },
+      { capture: true },
+    );
     canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
   }
 
@@ -117,7 +119,8 @@ class Viewport {
   #wheel(event) {
     // A pinch on a trackpad arrives as a wheel with Ctrl held.
     const pinch = event.ctrlKey || event.metaKey;
-    if (!pinch && !this.ownsWheel && !document.hasFocus()) return;
+    // In a chat the wheel scrolls the conversation, until the person turns to the graph.
+    if (!pinch && this.#canvas.matches(".in-chat *") && !document.hasFocus()) return;
     event.preventDefault();
     const pixels = Math.max(-60, Math.min(60, event.deltaY * (event.deltaMode ? 20 : 1)));
     this.zoom(Math.exp(-pixels * (pinch ? 0.008 : 0.004)), this.#pointOf(event));

@@ -18,7 +18,9 @@ const client = new Client({ name: "test-host", version: "1" });
 let html;
 
 before(async () => {
-  await client.connect(new StdioClientTransport({ command: "jarvis", args: ["mcp"], env: process.env }));
+  await client.connect(
+    new StdioClientTransport({ command: "jarvis", args: ["mcp"], env: process.env }),
+  );
   const tool = (await client.listTools()).tools.find(({ name }) => name === "graph");
   const [resource] = (await client.readResource({ uri: tool._meta.ui.resourceUri })).contents;
   assert.equal(resource.mimeType, "text/html;profile=mcp-app");
@@ -27,7 +29,11 @@ before(async () => {
 after(() => client.close());
 
 /** Calls `graph` as a model would, and shows the result as a chat client would. */
-async function chat(t, values, { width = 900, capabilities = { serverTools: {} }, hostContext, forward } = {}) {
+async function chat(
+  t,
+  values,
+  { width = 900, capabilities = { serverTools: {} }, hostContext, forward } = {},
+) {
   const tab = await newTab(t, { viewport: { width, height: 800 } });
   const calls = [];
   await tab.exposeFunction("callServer", ({ name, arguments: given }) => {
@@ -37,7 +43,13 @@ async function chat(t, values, { width = 900, capabilities = { serverTools: {} }
   await tab.addScriptTag({ content: host.text });
   const input = { project: "shop", ...values };
   const result = await client.callTool({ name: "graph", arguments: input });
-  await tab.evaluate((setting) => mount(setting), { html, input, result, capabilities, hostContext });
+  await tab.evaluate((setting) => mount(setting), {
+    html,
+    input,
+    result,
+    capabilities,
+    hostContext,
+  });
   const [app] = tab.mainFrame().childFrames();
   if (!result.isError) await assertTidy(app);
   return { tab, app, calls };
@@ -50,7 +62,10 @@ test("what is retired, what is stale and the path between them are marked in wor
   assert.equal(await card(app, "in Redis").locator(".badge").textContent(), "reversed");
   assert.equal(await card(app, "Logout").locator(".badge").textContent(), "stale");
   // The successor rests on what it reversed too, and that is no stale path.
-  assert.deepEqual((await app.locator(".label.stale").allTextContents()).sort(), ["derived from", "rests on"]);
+  assert.deepEqual((await app.locator(".label.stale").allTextContents()).sort(), [
+    "derived from",
+    "rests on",
+  ]);
   assert.deepEqual(await app.locator(".label.retires").allTextContents(), ["reverses"]);
   assert.match(await app.locator("#kinds").textContent(), /decision 2/);
 });
@@ -60,7 +75,11 @@ test("a click reads the memory from the server, once and without its wrapper", a
   for (const _ of ["opened", "opened again"]) {
     await card(app, "Expire by TTL").click();
     await app.locator(".body code", { hasText: "EXPIRE" }).waitFor();
-    assert.deepEqual(await app.locator(".body > *").allTextContents(), ["Set a TTL.", "How", "Use EXPIRE."]);
+    assert.deepEqual(await app.locator(".body > *").allTextContents(), [
+      "Set a TTL.",
+      "How",
+      "Use EXPIRE.",
+    ]);
     await app.getByRole("button", { name: "Close" }).click();
   }
   assert.deepEqual(calls, ["fetch"]);
@@ -94,7 +113,10 @@ test("the theme follows the host", async (t) => {
 });
 
 test("it keeps to a narrow frame and the host's height, and can go full screen", async (t) => {
-  const hostContext = { containerDimensions: { maxHeight: 420 }, availableDisplayModes: ["inline", "fullscreen"] };
+  const hostContext = {
+    containerDimensions: { maxHeight: 420 },
+    availableDisplayModes: ["inline", "fullscreen"],
+  };
   const { app } = await chat(t, {}, { width: 340, hostContext });
   const toggle = async (height) => {
     await app.getByRole("button", { name: "Full screen" }).click();
@@ -126,6 +148,23 @@ test("where the host lets it call no tool, it shows descriptions and calls none"
   assert.equal(await app.locator(".body:not([aria-busy])").textContent(), "Set a TTL.");
   assert.equal(await app.locator("#expand").count(), 0);
   assert.deepEqual(calls, []);
+});
+
+test("the wheel scrolls the conversation until the graph is clicked", async (t) => {
+  const { tab, app } = await chat(t, {});
+  const transform = () => app.evaluate(() => document.getElementById("world").style.transform);
+  const fitted = await transform();
+  await tab.evaluate(() => (document.body.style.height = "3000px"));
+  await tab.mouse.move(20, 200);
+  await tab.mouse.wheel(0, 50);
+  await tab.waitForFunction(() => scrollY > 0);
+  assert.equal(await transform(), fitted);
+  await app.locator("#canvas").click({ position: { x: 20, y: 100 } });
+  await tab.mouse.wheel(0, 50);
+  await app.waitForFunction(
+    (was) => document.getElementById("world").style.transform !== was,
+    fitted,
+  );
 });
 
 test("it answers the host's teardown", async (t) => {

@@ -52,7 +52,10 @@ test("it pans, zooms about the pointer and fits, and a drag is no click", async 
   assert.ok(await page.locator("#reader").isHidden());
 
   await page.mouse.wheel(0, -100);
-  await page.waitForFunction((width) => document.querySelector(".card").getBoundingClientRect().width > width + 1, fitted.width);
+  await page.waitForFunction(
+    (width) => document.querySelector(".card").getBoundingClientRect().width > width + 1,
+    fitted.width,
+  );
   near((await box()).x, fitted.x + 99);
   await page.getByRole("button", { name: "Fit to view" }).click();
   assert.deepEqual(await box(), fitted);
@@ -77,7 +80,19 @@ test("the keyboard alone reaches a node, reads it and comes back", async (t) => 
 test("the legend picks out a kind", async (t) => {
   const page = await open(t, shop);
   await page.locator("#kinds button", { hasText: "decision" }).click();
-  assert.deepEqual(await titles(page, ".card:not(.faded)"), ["Sessions live in Postgres", "Sessions live in Redis"]);
+  assert.deepEqual(await titles(page, ".card:not(.faded)"), [
+    "Sessions live in Postgres",
+    "Sessions live in Redis",
+  ]);
+});
+
+test("a team's own kind and relation are drawn, and so is another project's node", async (t) => {
+  const page = await open(t, written("ops"));
+  assert.equal(await card(page, "Eviction").locator(".emblem").textContent(), "R");
+  assert.ok((await page.locator(".label.stale").allTextContents()).includes("arises from"));
+  await card(page, "Expire by TTL").click();
+  assert.equal(await page.locator(".place").textContent(), "@shop/ttl.md");
+  assert.equal(await page.locator(".body code").textContent(), "EXPIRE");
 });
 
 test("the theme follows the system", async (t) => {

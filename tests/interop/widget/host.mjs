@@ -20,7 +20,9 @@ window.mount = async ({ html, input, result, capabilities, hostContext }) => {
   document.body.style.margin = 0;
   document.body.append(frame);
 
-  const bridge = new AppBridge(null, { name: "test-host", version: "1" }, capabilities, { hostContext });
+  const bridge = new AppBridge(null, { name: "test-host", version: "1" }, capabilities, {
+    hostContext,
+  });
   window.bridge = bridge;
   bridge.onerror = (error) => console.error(error.message);
   bridge.oncalltool = (params) => window.callServer(params);

@@ -32,13 +32,23 @@ exports.assertTidy = async (page) => {
   await page.waitForFunction(() => {
     const frame = document.getElementById("canvas").getBoundingClientRect();
     const boxes = [...document.querySelectorAll(".card")].map((c) => c.getBoundingClientRect());
-    return boxes.length && boxes.every(({ left, right, top, bottom }) =>
-      left >= frame.left && right <= frame.right && top >= frame.top && bottom <= frame.bottom);
+    return (
+      boxes.length &&
+      boxes.every(
+        ({ left, right, top, bottom }) =>
+          left >= frame.left && right <= frame.right && top >= frame.top && bottom <= frame.bottom,
+      )
+    );
   });
-  const boxes = await page.locator(".card").evaluateAll((cards) =>
-    cards.map((card) => card.getBoundingClientRect().toJSON()));
-  const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-  assert.deepEqual(boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b))), []);
+  const boxes = await page
+    .locator(".card")
+    .evaluateAll((cards) => cards.map((card) => card.getBoundingClientRect().toJSON()));
+  const overlap = (a, b) =>
+    a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  assert.deepEqual(
+    boxes.filter((a) => boxes.some((b) => a !== b && overlap(a, b))),
+    [],
+  );
 };
 
 exports.background = (page) => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
