@@ -1,0 +1,1 @@
+"""Makes docs/graph.png from the product itself: `python -m ci.screenshot`."""
