@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint acceptance contract corpus constraints
+.PHONY: demo test lint acceptance contract install-check corpus constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -25,6 +25,9 @@ acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
 
 contract: $(INSTALLED)  ## Write contract/ anew after a change to the migrations
 	@$(BIN)/python -m ci.contract
+
+install-check: $(INSTALLED)  ## Install from a wheel and from a git URL, and run the demo with each
+	@$(BIN)/python -m ci.install
 
 corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another
 	$(BIN)/python -m ci.corpus "$(CORPUS)"

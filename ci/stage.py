@@ -18,14 +18,20 @@ from jarvis_core.local.state import LocalState
 
 
 class Stage:
-    def __init__(self, folder: Path, state: LocalState) -> None:
-        self.folder, self.spine = folder, state
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "XDG_"))}
         self.environment = inherited | {
             "HOME": str(folder),
             "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "GIT_CONFIG_NOSYSTEM": "1",
         }
+
+    @property
+    def spine(self) -> LocalState:
+        state = LocalState.load()
+        assert state is not None
+        return state
 
     def run(self, place: Path, *command: str | Path, stdin: str = "", allow: int = 0) -> str:
         """A command's standard output. `allow` is another exit status that is no failure."""
@@ -60,5 +66,5 @@ def stage() -> Iterator[Stage]:
     overrides = {"cache": str(settings.cache()), "catch_up": "no"}
     if postgrest := programs.postgrest():
         overrides["postgrest"] = str(postgrest)
-    with TemporaryDirectory(prefix="jarvis-") as folder, spine.throwaway(**overrides) as state:
-        yield Stage(Path(folder).resolve(), state)
+    with TemporaryDirectory(prefix="jarvis-") as folder, spine.throwaway(**overrides):
+        yield Stage(Path(folder).resolve())

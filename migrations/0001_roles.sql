@@ -23,6 +23,8 @@ begin
     loop
         begin
             execute format('create role %I %s', wanted.name, wanted.options);
+            -- PostgREST applies this in place of its login's, which on Supabase is 8 s.
+            execute format('alter role %I set statement_timeout = ''60s''', wanted.name);
         exception when duplicate_object or unique_violation then null;
         end;
     end loop;
@@ -31,9 +33,10 @@ begin
         select * from (values
             ('jarvis_reader', 'jarvis_agent'),
             ('jarvis_agent', 'jarvis_writer'),
-            ('jarvis_writer', 'jarvis_authenticator')
+            ('jarvis_writer', 'jarvis_authenticator'),
+            ('jarvis_writer', 'authenticator')  -- Supabase's PostgREST, where there is one
         ) as grants (granted, member)
-        where not pg_has_role(member, granted, 'member')
+        where not pg_has_role(to_regrole(member), granted, 'member')
     loop
         begin
             execute format('grant %I to %I', wanted.granted, wanted.member);

@@ -18,9 +18,7 @@ $$;
 
 create function jarvis.bullets(heading text, lines text[]) returns text
 language sql stable
-return case when cardinality(lines) > 0
-    then heading || e':\n- ' || array_to_string(lines, e'\n- ')
-end;
+return heading || e':\n- ' || nullif(array_to_string(lines, e'\n- '), '');
 
 -- What matters most comes first, and no one section may take all the room.
 create function jarvis.handoff_text(card jsonb, room integer) returns text

@@ -13,6 +13,7 @@ from jarvis_cli.commands import (
     connection,
     db,
     doctor,
+    export,
     fleet,
     graph,
     handoff,
@@ -52,7 +53,13 @@ def hook(
 
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Every day": [setup.init, new.new, search.search, memories.show_memory, memories.rules],
-    "Memories and their history": [memories.list_memories, history.blame, history.log, sync.sync],
+    "Memories and their history": [
+        memories.list_memories,
+        history.blame,
+        history.log,
+        sync.sync,
+        export.export,
+    ],
     "What rests on what": [check.check, trees.why, trees.impact],
     "This machine": [
         *(spine.status, doctor.doctor, spine.up, spine.down),

@@ -52,7 +52,9 @@ def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
         return ConflictError(message, hint)
     if sqlstate.startswith("PT"):
         return JarvisError(message, hint)
-    if sqlstate in ("42501", "25006"):
+    if sqlstate == "25006":
+        return NotAllowedError(f"This spine only reads: {message}.", "Write to its primary.")
+    if sqlstate == "42501":
         return NotAllowedError(
             f"This token or login may not do that: {message}.",
             "Ask the spine's owner for a stronger role, then run `jarvis connect`.",

@@ -51,14 +51,27 @@ def migrate(database_url: str, folder: Path | None = None, *, dry_run: bool = Fa
             return [migration.name for migration in _pending(connection, known)]
         while True:
             with connection.transaction():
-                # Taken in each transaction, so that it also holds behind a transaction pooler.
-                connection.execute("set local statement_timeout = 0")
-                connection.execute("select pg_advisory_xact_lock(%s)", [_LOCK])
-                pending = _pending(connection, known)
+                pending = _locked_pending(connection, known)
                 if not pending:
                     return applied
-                _apply(connection, pending[0], first=len(pending) == len(known))
+                _apply(connection, pending[0], first=pending[0] == known[0])
             applied.append(pending[0].name)
+
+
+def advance(connection: psycopg.Connection[Any], up_to: int | None = None) -> None:
+    """Migrate inside the caller's own transaction."""
+    _check_server(connection)
+    known = migrations()
+    for migration in _locked_pending(connection, known):
+        if up_to is None or migration.number <= up_to:
+            _apply(connection, migration, first=migration == known[0])
+
+
+def _locked_pending(connection: psycopg.Connection[Any], known: list[Migration]) -> list[Migration]:
+    # The lock is the transaction's, so that it also holds behind a transaction pooler.
+    connection.execute("set local statement_timeout = 0")
+    connection.execute("select pg_advisory_xact_lock(%s)", [_LOCK])
+    return _pending(connection, known)
 
 
 def _check_server(connection: psycopg.Connection[Any]) -> None:

@@ -52,7 +52,7 @@ def read_json(path: Path) -> dict[str, Any]:
     """One of our own files; empty if it is not there yet."""
     try:
         content = json.loads(path.read_bytes())
-    except FileNotFoundError:
+    except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:
         raise JarvisError(f"{path} is not valid JSON: {error}.", "Correct it.") from None

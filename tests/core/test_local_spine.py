@@ -8,32 +8,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
 import psycopg
 import pytest
 
+from tests.support.local import crash, processes, state
 from tests.support.world import hard_rule, paths
-
-
-def state(laptop):
-    return json.loads((laptop.home / "jarvis/local.json").read_text())
-
-
-def processes(laptop):
-    """PostgREST, then Postgres with its children."""
-    now = state(laptop)
-    pid = int(Path(now["directory"], "data/postmaster.pid").read_text().split()[0])
-    postgres = psutil.Process(pid)
-    return [psutil.Process(now["postgrest_pid"]), postgres, *postgres.children()]
-
-
-def crash(laptop):
-    doomed = processes(laptop)
-    for process in doomed:
-        process.suspend()
-    for process in doomed:
-        process.kill()
-    psutil.wait_procs(doomed, timeout=2)
 
 
 @pytest.fixture
@@ -72,7 +51,7 @@ def test_down_stays_down_and_up_finds_the_data_even_with_its_ports_taken(laptop,
 
 
 def test_after_a_reboot_a_command_starts_it_though_its_pids_are_taken(laptop, project):
-    crash(laptop)
+    crash(processes(laptop))
     pid_file = Path(state(laptop)["directory"], "data/postmaster.pid")
     pid_file.write_text(f"{os.getpid()}\n" + pid_file.read_text().partition("\n")[2])
     stale = json.dumps(state(laptop) | {"postgrest_pid": os.getpid()})
@@ -81,7 +60,7 @@ def test_after_a_reboot_a_command_starts_it_though_its_pids_are_taken(laptop, pr
 
 
 def test_after_a_reboot_the_hook_answers_from_its_snapshot_and_starts_it(laptop, project):
-    crash(laptop)
+    crash(processes(laptop))
     laptop.env["JARVIS_CATCH_UP"] = "yes"
     assert "snapshot of" in project.context()
     deadline = time.monotonic() + 60

@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import pytest
+import yaml
 
 
 @pytest.fixture
@@ -45,3 +48,21 @@ def test_where_git_cannot_tell_a_command_can(team, feature):
     promoted = feature.jarvis("branch", "promote", "feature", "--base", "release")
     assert (promoted["notes"], promoted["drafts"], labels(team)) == (1, 1, ["feature", "release"])
     assert "cannot be promoted" in feature.fails("branch", "promote", "main")
+
+
+def test_the_github_workflow_publishes_and_promotes_a_squash_merge(team, feature):
+    feature.land({"memory/a.md": "A"})
+    runner = team.machine().clone(feature.remote)
+    runner.land({"memory/a.md": "A, as a reviewer reworded it"})
+    workflow = yaml.safe_load(
+        (Path(__file__).parents[2] / "examples/github/jarvis-publish.yml").read_text()
+    )
+    runner.run(
+        "bash",
+        "-ec",
+        workflow["jobs"]["publish"]["steps"][-1]["run"],
+        env={"BRANCH": "feature", "BASE": "main"},
+    )
+    assert labels(team) == ["feature", "main"]
+    assert team.call("drafts", project="shop", branch="feature") == {}
+    assert "reworded" in team.call("show", project="shop", target="a")["body"]

@@ -1,12 +1,17 @@
 """`db`. psycopg is imported where it is needed: it would slow every command."""
 
+import shutil
+import sys
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
-from jarvis_cli.options import DryRun, Json
-from jarvis_cli.output import json_text, say, show
-from jarvis_core.client import catalogue_url, login_url, owner_url
+from jarvis_cli.options import DryRun, Json, Workspace
+from jarvis_cli.output import count, json_text, say, show, tell
+from jarvis_core import settings
+from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
+from jarvis_core.errors import UsageError
 
 app = typer.Typer(name="db", help="Look after the database.")
 
@@ -61,3 +66,59 @@ def _drift(drifted: list[dict[str, Any]]) -> None:
         say("If the database is only behind, run `jarvis db migrate`. Otherwise undo the above.")
     else:
         say("The database matches the contract.")
+
+
+@app.command()
+def backup(file: Path, as_json: Json = False) -> None:
+    """Write everything, history included, into one file."""
+    from jarvis_core.backup import back_up
+
+    made = back_up(owner_url(), file)
+    show(made, as_json, lambda _: say(f"Wrote {_contents(made)} to {file}."))
+
+
+@app.command()
+def restore(file: Path, as_json: Json = False) -> None:
+    """Load a backup into an empty spine. It never overwrites data."""
+    from jarvis_core import backup
+    from jarvis_core.local import spine
+
+    local = None if settings.is_remote() else spine.up()
+    restored = backup.restore(owner_url(), file)
+    if local:
+        local._replace(token="").save()  # it named a principal that the backup has replaced
+        spine.up()
+    show(restored, as_json, lambda _: say(f"Restored {_contents(restored)}."))
+
+
+def _contents(summary: dict[str, Any]) -> str:
+    rows = summary["rows"]
+    return f"{count(rows['projects'], 'project')} with {count(rows['revisions'], 'revision')}"
+
+
+@app.command()
+def redact(
+    reason: Annotated[str, typer.Option(help="Why, for the log.")] = "A secret was leaked.",
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
+    """Take a leaked secret out of all history. It is read from stdin, a line for each secret."""
+    from jarvis_core.direct import database
+
+    given = typer.prompt("Secret", hide_input=True, err=True) if sys.stdin.isatty() else None
+    secrets = [line.strip() for line in (given or sys.stdin.read()).splitlines() if line.strip()]
+    if not secrets:
+        raise UsageError("No secret was given.", "Pipe it in, which keeps it out of shell history.")
+    result = connect_as_owner().call("redact", secrets=secrets, reason=reason, workspace=workspace)
+    if not result["changed"]:
+        show(result, as_json, lambda _: say("The spine does not hold that text."))
+        return
+    # Until a table is rewritten, the old rows are still in its files.
+    with database(owner_url()) as connection:
+        tables = "select format('jarvis.%I', tablename) from pg_tables where schemaname = 'jarvis'"
+        names = ", ".join(name for (name,) in connection.execute(tables))
+        connection.execute("set statement_timeout = 0")
+        connection.execute(f"vacuum (full, analyze) {names}".encode())
+    shutil.rmtree(settings.home() / "snapshots", ignore_errors=True)
+    show(result, as_json, lambda _: say(f"Redacted it in: {', '.join(result['changed'])}."))
+    tell("Revoke the secret too: git, backups and other machines' snapshots may still hold it.")

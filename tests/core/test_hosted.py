@@ -1,0 +1,200 @@
+"""A team's spine: a Supabase-shaped database behind a gateway, more servers, and a replica."""
+
+import os
+import shutil
+import ssl
+import subprocess
+import threading
+import time
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from jarvis_core.errors import NotAllowedError
+from jarvis_core.local import cluster, gateway
+from jarvis_core.local.state import usable_port
+from jarvis_core.postgrest import PostgrestClient
+from tests.support.world import Machine, as_role, hard_rule, paths
+
+SUPABASE = """
+    create role anon; create role authenticated; create role service_role bypassrls;
+    create role authenticator login noinherit password 'pw' in role anon, authenticated, service_role;
+    alter role authenticator set statement_timeout = '8s';
+    create role postgres login createrole bypassrls password 'pw';
+    grant create on database postgres to postgres;
+    create schema extensions; grant usage on schema extensions to public;
+    do $$ begin
+        if exists (select from pg_available_extensions where name = 'vector') then
+            create extension vector schema extensions;
+        end if;
+    end $$;
+    alter default privileges for role postgres in schema public grant all on tables to anon, authenticated;
+"""
+
+
+@contextmanager
+def postgrest(database_url, secret, token, **settings):
+    port = usable_port(0)
+    env = {
+        "DB_URI": database_url,
+        "DB_SCHEMAS": "api",
+        "JWT_SECRET": secret,
+        "SERVER_HOST": "127.0.0.1",
+        "SERVER_PORT": port,
+    }
+    env = {f"PGRST_{name}": str(value) for name, value in (env | settings).items()}
+    with subprocess.Popen(
+        [os.environ["JARVIS_POSTGREST"]], env=env, stderr=subprocess.DEVNULL
+    ) as process:
+        try:
+            client = PostgrestClient(f"http://127.0.0.1:{port}", token, "", 30)
+            gateway.wait_until_ready(process, client)
+            yield client
+        finally:
+            process.kill()
+
+
+@contextmanager
+def own_cluster(home, copy_of=None):
+    """Roles belong to a cluster, so a database of another shape needs one to itself."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JARVIS_HOME", str(home))
+        state = cluster.plan()
+        if copy_of:
+            state = state._replace(passwords=copy_of.passwords)
+            copying = ("-D", Path(state.directory, "data"), "-R", "-c", "fast", "--no-sync")
+            copied = cluster._run(
+                state, "pg_basebackup", *copying, "-d", copy_of.database_url("admin")
+            )
+            assert copied.returncode == 0, copied.stderr
+        state = cluster.start(state)
+    try:
+        yield state
+    finally:
+        cluster.stop(state)
+        shutil.rmtree(state.directory)
+
+
+class Gateway(BaseHTTPRequestHandler):
+    """As Supabase's: PostgREST under /rest/v1, for those who bring the apikey."""
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.seen.append(self.path)
+        status, answer = 401, b'{"message": "No API key found in request"}'
+        if self.path.startswith("/moved/"):
+            status = 307
+        elif self.headers["apikey"] == "sb_publishable_test":
+            upstream = HTTPConnection(self.server.upstream)
+            upstream.request("POST", self.path.removeprefix("/rest/v1"), body, dict(self.headers))
+            with upstream.getresponse() as response:
+                status, answer = response.status, response.read()
+        self.send_response(status)
+        self.send_header("Location", "/followed")
+        self.end_headers()
+        self.wfile.write(answer)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def https_gateway(upstream, folder):
+    key, name = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name.from_rfc4514_string("CN=localhost"),
+    )
+    now = datetime.now(UTC)
+    certificate = (
+        x509.CertificateBuilder(
+            name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1)
+        )
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    (folder / "gateway.pem").write_bytes(certificate.public_bytes(pem) + private)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "gateway.pem")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        server.upstream, server.seen = upstream.url.removeprefix("http://"), []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_from_an_empty_supabase_shaped_database_to_a_rule_on_a_laptop(tmp_path):
+    owner, laptop = Machine(tmp_path / "owner"), Machine(tmp_path / "laptop")
+    with ExitStack() as stack:
+        state = stack.enter_context(own_cluster(tmp_path / "cluster"))
+        with as_role(state.database_url("admin", "postgres")) as admin:
+            admin.execute(SUPABASE)
+        address = f"pw@127.0.0.1:{state.port}/postgres"
+        owner.env |= {
+            "JARVIS_DATABASE_URL": f"postgresql://postgres:{address}",
+            "JARVIS_JWT_SECRET": state.jwt_secret,
+        }
+        assert owner.jarvis("db", "migrate")["applied"]
+        assert owner.jarvis("db", "contract", "--check") == []
+        token = owner.jarvis("token", "create", "--name", "ada", "--role", "writer")["token"]
+        shape = {"DB_MAX_ROWS": 2, "DB_ANON_ROLE": "anon", "DB_SCHEMAS": "public,api"}
+        api = stack.enter_context(
+            postgrest(f"postgresql://authenticator:{address}", state.jwt_secret, token, **shape)
+        )
+        with pytest.raises(NotAllowedError):
+            PostgrestClient(api.url, "", "", 30).call("projects")
+
+        front = stack.enter_context(https_gateway(api, tmp_path))
+        url = f"https://localhost:{front.server_port}"
+        connect = ("connect", "--token", token, "--apikey", "sb_publishable_test")
+        assert "certificate" in laptop.fails(*connect, f"{url}/rest/v1", status=3)
+        laptop.env["SSL_CERT_FILE"] = str(tmp_path / "gateway.pem")
+        assert "certificate" in laptop.fails(
+            *connect, url.replace("localhost", "127.0.0.1"), status=3
+        )
+        assert front.seen == []
+        assert "redirects are not followed" in laptop.fails(*connect, f"{url}/moved")
+        assert front.seen == ["/moved/rpc/status"]
+        assert "No API key" in laptop.fails(*connect[:3], f"{url}/rest/v1")
+        laptop.jarvis(*connect, f"{url}/rest/v1")
+
+        repo = laptop.repository("shop", laptop.forge())
+        repo.jarvis("init")
+        repo.land({f"memory/{n}.md": hard_rule(f"Rule {n}") for n in range(5)})
+        assert len(repo.jarvis("list")) == len(repo.jarvis("search", "rule")) == 5
+        assert "Rule 4" in repo.context()
+
+
+def test_a_second_postgrest_and_a_streaming_replica_serve_the_same_spine(
+    spine, team, shop, tmp_path
+):
+    token, secret = shop.machine.env["JARVIS_TOKEN"], spine.jwt_secret
+    with ExitStack() as stack:
+        second = stack.enter_context(postgrest(spine.database_url("authenticator"), secret, token))
+        standby = stack.enter_context(own_cluster(tmp_path / "standby", copy_of=spine))
+        # A standby cannot LISTEN for schema changes.
+        url = standby.database_url("authenticator")
+        replica = stack.enter_context(postgrest(url, secret, token, DB_CHANNEL_ENABLED="false"))
+
+        team.publish({"tags.md": hard_rule("Sign tags")}, client=second)
+        assert paths(team.call("search", project="shop", query="tags")) == ["tags.md"]
+        deadline = time.monotonic() + 60
+        while paths(replica.call("search", project="shop", query="tags")) != ["tags.md"]:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        shop.machine.env["JARVIS_URL"] = replica.url
+        context = shop.startup(session_id="one")["hookSpecificOutput"]["additionalContext"]
+        assert context == team.call("startup", project="shop")["text"]
+        assert replica.call("check", project="shop") == []
+        assert "read-only" in shop.fails("note", "add", "A note")
