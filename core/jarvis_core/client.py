@@ -18,6 +18,12 @@ class Client(Protocol):
     def within(self, seconds: float) -> "Client":
         """The same spine with another deadline for each call."""
 
+    def reading(self, viewer: str = "") -> "Client":
+        """The same spine, for STABLE functions in read-only transactions.
+
+        With the digest of a bearer token as `viewer`, private sources are that token's person's.
+        """
+
 
 def connect(*, revive: bool = True) -> Client:
     """The configured spine, else the local one, which `revive` starts again after a reboot."""
@@ -26,7 +32,7 @@ def connect(*, revive: bool = True) -> Client:
         return PostgrestClient(url, settings.get("token"), settings.get("apikey"), timeout)
     if database_url := settings.get("database_url"):
         return _direct(database_url, timeout)
-    state = _local_state(revive)
+    state = local_state(revive)
     if state.url:
         return PostgrestClient(state.url, settings.get("token") or state.token, "", timeout)
     return _direct(state.database_url("writer"), timeout)
@@ -41,7 +47,7 @@ def owner_url() -> str:
             "Only the database's owner can do this, and this machine holds just a token.",
             "Set JARVIS_DATABASE_URL to the owner's Postgres address.",
         )
-    return _local_state(revive=True).database_url("owner")
+    return local_state(revive=True).database_url("owner")
 
 
 def login_url(role: str) -> str:
@@ -52,7 +58,7 @@ def login_url(role: str) -> str:
             f"This machine does not know the password of jarvis_{role} on a remote spine.",
             f"The database's owner sets one with `alter role jarvis_{role} password '…'`.",
         )
-    return _local_state(revive=True).database_url(role)
+    return local_state(revive=True).database_url(role)
 
 
 def catalogue_url() -> str:
@@ -76,7 +82,7 @@ def _direct(database_url: str, timeout: float, as_owner: bool = False) -> Client
     return DirectClient(database_url, timeout, as_owner)
 
 
-def _local_state(revive: bool) -> LocalState:
+def local_state(revive: bool) -> LocalState:
     state = LocalState.load()
     if state is None:
         raise UnreachableError(

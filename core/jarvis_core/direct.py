@@ -1,5 +1,6 @@
 """The direct transport: the same `api` functions, called by psycopg."""
 
+import json
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,19 +23,33 @@ from jarvis_core.errors import (
 _PREPARE = """
     select set_config('statement_timeout', %s, true),
         (select set_config('role', rolname, true) from pg_roles
-         where rolname = 'jarvis_writer' and not %s and pg_has_role(oid, 'member'))
+         where rolname = %s and not %s and pg_has_role(oid, 'member'))
+"""
+_READ_ONLY = """
+    select set_config('transaction_read_only', 'on', true), set_config('request.headers', %s, true)
 """
 
 
 class DirectClient:
     transport = "direct"
 
-    def __init__(self, database_url: str, timeout: float, as_owner: bool = False) -> None:
+    def __init__(
+        self,
+        database_url: str,
+        timeout: float,
+        as_owner: bool = False,
+        role: str = "jarvis_writer",
+        viewer: str = "",
+    ) -> None:
         self.url = public_url(database_url)
         self._database_url, self._timeout, self._as_owner = database_url, timeout, as_owner
+        self._role, self._viewer = role, viewer
 
     def within(self, seconds: float) -> "DirectClient":
-        return DirectClient(self._database_url, seconds, self._as_owner)
+        return DirectClient(self._database_url, seconds, self._as_owner, self._role, self._viewer)
+
+    def reading(self, viewer: str = "") -> "DirectClient":
+        return DirectClient(self._database_url, self._timeout, role="jarvis_reader", viewer=viewer)
 
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {
@@ -50,7 +65,12 @@ class DirectClient:
             ),
         )
         with database(self._database_url, self._timeout) as connection, connection.transaction():
-            connection.execute(_PREPARE, [str(int(self._timeout * 1000)), self._as_owner])
+            milliseconds = str(int(self._timeout * 1000))
+            connection.execute(_PREPARE, [milliseconds, self._role, self._as_owner])
+            if self._role == "jarvis_reader":
+                connection.execute(
+                    _READ_ONLY, [json.dumps({"jarvis-viewer": self._viewer or None})]
+                )
             try:
                 return connection.execute(statement, given).fetchall()[0][0]
             except (psycopg.errors.UndefinedFunction, psycopg.errors.InvalidSchemaName) as error:

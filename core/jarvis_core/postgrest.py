@@ -23,9 +23,9 @@ from jarvis_core.errors import (
 class PostgrestClient:
     transport = "postgrest"
 
-    def __init__(self, url: str, token: str, apikey: str, timeout: float) -> None:
+    def __init__(self, url: str, token: str, apikey: str, timeout: float, viewer: str = "") -> None:
         self.url = url.rstrip("/")
-        self._token, self._apikey, self._timeout = token, apikey, timeout
+        self._token, self._apikey, self._timeout, self._viewer = token, apikey, timeout, viewer
         try:
             parts = urlsplit(self.url)
             self._secure = parts.scheme == "https"
@@ -47,7 +47,11 @@ class PostgrestClient:
             raise JarvisError("The token or apikey has a line break in it.", "Paste it again.")
 
     def within(self, seconds: float) -> "PostgrestClient":
-        return PostgrestClient(self.url, self._token, self._apikey, seconds)
+        return PostgrestClient(self.url, self._token, self._apikey, seconds, self._viewer)
+
+    def reading(self, viewer: str = "") -> "PostgrestClient":
+        # PostgREST itself runs a STABLE function in a read-only transaction.
+        return PostgrestClient(self.url, self._token, self._apikey, self._timeout, viewer)
 
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {name: value for name, value in arguments.items() if value is not None}
@@ -72,6 +76,7 @@ class PostgrestClient:
             "Content-Length": str(len(body)),
             "Authorization": self._token and f"Bearer {self._token}",
             "apikey": self._apikey,
+            "Jarvis-Viewer": self._viewer,
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
         request = f"POST {self._path}/rpc/{function} HTTP/1.1\r\n{head}\r\n".encode() + body

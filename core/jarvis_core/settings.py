@@ -28,10 +28,27 @@ SETTINGS = {
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
     "postgrest": Setting("The PostgREST binary for the local spine"),
     "postgres": Setting("The Postgres bin folder that a new local spine is made with"),
+    "oauth_token": Setting("The token with which `mcp --http` keeps OAuth state", secret=True),
+    "oauth_database_url": Setting("Or a Postgres address of jarvis_oauth", secret=True),
+    "mcp_rate_limit": Setting("Requests a minute that one person may send to /mcp", "300"),
+    "mcp_origins": Setting("Web origins whose pages may call `mcp --http`"),
+    "mcp_redirect_hosts": Setting("The only hosts that OAuth clients may be at; else any"),
+    "oidc_issuer": Setting("The OpenID Connect provider that people sign in to MCP with"),
+    "oidc_client_id": Setting("The MCP server's client id at that provider"),
+    "oidc_client_secret": Setting("Its secret there", secret=True),
+    "oidc_allow": Setting("Who may sign in: addresses, @domains, or * for all its people"),
 }
 
 # These name one spine together, so a saved token never goes to an address from the environment.
-CONNECTION = ("url", "token", "apikey", "database_url", "jwt_secret")
+CONNECTION = (
+    "url",
+    "token",
+    "apikey",
+    "database_url",
+    "jwt_secret",
+    "oauth_token",
+    "oauth_database_url",
+)
 
 
 def home() -> Path:
@@ -96,6 +113,8 @@ def _checked(name: str, value: str, place: str) -> str:
             raise JarvisError(f'{place} cannot be "{value}".', f"Use {' or '.join(choices)}.")
     if name == "timeout" and not (value.replace(".", "", 1).isdecimal() and float(value) > 0):
         raise JarvisError(f'{place} cannot be "{value}".', "Give a number of seconds, such as 30.")
+    if name == "mcp_rate_limit" and not (value.isdecimal() and int(value) > 0):
+        raise JarvisError(f'{place} cannot be "{value}".', "Give a whole number, such as 300.")
     return value
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.options import Json, Workspace, period
-from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_cli.output import count, local_time, say, show, table, tell
 from jarvis_core.client import connect_as_owner
 from jarvis_core.errors import UsageError
 
@@ -24,7 +24,12 @@ def create_workspace(name: str, as_json: Json = False) -> None:
 @token_app.command("create")
 def create_token(
     name: Annotated[str, typer.Option(help="Who or what it is for; history shows this.")],
-    role: Annotated[str, typer.Option(help="reader, agent, writer or mcp.")],
+    role: Annotated[
+        str,
+        typer.Option(
+            help="reader, agent, writer, mcp (for an MCP client) or oauth (for its server)."
+        ),
+    ],
     person: Annotated[
         str | None, typer.Option(help="Whose private memories it reads; else its name's.")
     ] = None,
@@ -40,15 +45,18 @@ def create_token(
         raise UsageError(f'"{expires}" is not a period.', "Write 12h, 90d, 6w or 1y.")
     expires_at = datetime.now(UTC) + lifetime if lifetime else None
     secret = tokens.signing_secret()
-    principal = connect_as_owner().call(
-        "create_principal",
-        name=name,
-        role=role,
-        person=person,
-        workspace=workspace,
-        expires_at=expires_at and expires_at.isoformat(),
-    )
+    owner = connect_as_owner()
+    about = {
+        "name": name,
+        "workspace": workspace,
+        "expires_at": expires_at and expires_at.isoformat(),
+    }
+    if role.strip().lower() == "oauth":
+        principal = owner.call("create_oauth_principal", **about)
+    else:
+        principal = owner.call("create_principal", role=role, person=person, **about)
     token = tokens.sign(secret, principal["id"], principal["role"], expires_at)
+    owner.call("record_token", principal=principal["id"], digest=tokens.digest(token))
     show({"token": token, **principal}, as_json, lambda _: say(token))
     if not as_json:
         tell("Keep it now: it cannot be shown again.")
@@ -69,6 +77,25 @@ def list_tokens(workspace: Workspace = "default", as_json: Json = False) -> None
 
 @token_app.command("revoke")
 def revoke_token(name: str, workspace: Workspace = "default", as_json: Json = False) -> None:
-    """Refuse a token from the next request on."""
+    """Refuse a token from the next request on, and sign out the MCP clients that it let in."""
     revoked = connect_as_owner().call("revoke_principal", name=name, workspace=workspace)
     show(revoked, as_json, lambda _: say(f"Revoked {name}."))
+
+
+@token_app.command("grants")
+def list_grants(workspace: Workspace = "default", as_json: Json = False) -> None:
+    """List the MCP clients that people have signed in to."""
+    grants = connect_as_owner().call("grants", workspace=workspace)
+    rows = (
+        [g["person"], g["client"], g["redirect_uri"], g["token"], local_time(g["created_at"])]
+        for g in grants
+    )
+    headers = ["Person", "Client", "At", "With token", "Since"]
+    show(grants, as_json, lambda _: table(headers, rows, empty="Nobody is signed in."))
+
+
+@token_app.command("sign-out")
+def sign_out(person: str, workspace: Workspace = "default", as_json: Json = False) -> None:
+    """End a person's sign-ins to MCP clients. Their tokens stay good."""
+    ended = connect_as_owner().call("end_grants", person=person, workspace=workspace)
+    show(ended, as_json, lambda _: say(f"Ended {count(ended['ended'], 'sign-in')} of {person}."))

@@ -18,7 +18,7 @@ from jarvis_core.files import write_atomically
 from jarvis_core.local import programs
 from jarvis_core.local.state import LocalState, usable_port
 
-LOGINS = ("admin", "owner", "authenticator", "reader", "writer")
+LOGINS = ("admin", "owner", "authenticator", "reader", "writer", "oauth")
 _NO_SUCH_PID = 2**22 + 1
 _CONFIGURATION = """
 listen_addresses = '127.0.0.1'

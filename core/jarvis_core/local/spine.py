@@ -77,7 +77,7 @@ def _start(state: LocalState) -> LocalState:
         _create_database(state)
     migrated = migrate(state.database_url("owner"))
     if not state.token:
-        state = state._replace(token=_enrol(state))
+        state = _enrol(state)
     state.save()
     binary = postgrest_binary()
     if binary is None:
@@ -105,10 +105,10 @@ def _create_database(state: LocalState) -> None:
             admin.execute(create.format(sql.Identifier(DATABASE)))
 
 
-def _enrol(state: LocalState) -> str:
-    """Open the logins, and return a token for the same principal as the writer login's."""
+def _enrol(state: LocalState) -> LocalState:
+    """Open the logins, and sign tokens for the same principals."""
     with database(state.database_url("admin")) as admin:
-        for role in ("authenticator", "reader", "writer"):
+        for role in ("authenticator", "reader", "writer", "oauth"):
             alter = sql.SQL("alter role {} password {}")
             admin.execute(alter.format(sql.Identifier(f"jarvis_{role}"), state.passwords[role]))
         [(principal,)] = admin.execute(
@@ -117,7 +117,12 @@ def _enrol(state: LocalState) -> str:
                returning id""",
             [f"{_user()}@{socket.gethostname()}"],
         ).fetchall()
-    return tokens.sign(state.jwt_secret, principal, "writer")
+        principals = dict(admin.execute("select login, principal_id from jarvis.logins").fetchall())
+    return state._replace(
+        token=tokens.sign(state.jwt_secret, principal, "writer"),
+        reader_token=tokens.sign(state.jwt_secret, principals["jarvis_reader"], "reader"),
+        oauth_token=tokens.sign(state.jwt_secret, principals["jarvis_oauth"], "oauth"),
+    )
 
 
 def _user() -> str:

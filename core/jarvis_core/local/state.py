@@ -23,6 +23,8 @@ class LocalState(NamedTuple):
     postgrest_port: int = 0
     postgrest_pid: int = 0  # 0 while the spine is reached directly
     token: str = ""
+    reader_token: str = ""  # these two are the HTTP MCP server's
+    oauth_token: str = ""
     stopped: bool = False  # by `jarvis down`, so nothing but `jarvis up` starts it
 
     @staticmethod
