@@ -1,0 +1,91 @@
+"""`mcp`. The SDK is imported where it is needed: it takes over a second."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.options import Json
+from jarvis_cli.output import say, show, tell
+from jarvis_core.client import connect
+from jarvis_core.errors import JarvisError, UsageError
+from jarvis_core.postgrest import is_loopback
+from jarvis_core.project import Checkout
+
+DEFAULT_PORT = 8484
+
+
+def mcp(
+    http: Annotated[bool, typer.Option("--http", help="Serve HTTP at /mcp, not stdio.")] = False,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help=f"Else {DEFAULT_PORT}; 0 takes a free one.")
+    ] = None,
+    public_url: Annotated[
+        str | None, typer.Option(help="The https address of the tunnel or proxy in front.")
+    ] = None,
+    host: Annotated[str | None, typer.Option(help="What to listen on; else 127.0.0.1.")] = None,
+    project: Annotated[
+        str | None, typer.Option(help="The default project; over stdio, this repository's.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Serve the memories, read-only, to Claude, ChatGPT and other MCP clients."""
+    if http:
+        port = DEFAULT_PORT if port is None else port
+        _serve_http(host or "127.0.0.1", port, public_url, project, as_json)
+    elif (port, public_url, host) != (None, None, None):
+        raise UsageError("--port, --host and --public-url are for HTTP.", "Add --http.")
+    else:
+        _serve_stdio(project)
+
+
+def _serve_stdio(project: str | None) -> None:
+    from jarvis_mcp.server import Server
+
+    if sys.stdin.isatty():
+        tell("Waiting for an MCP client on stdin. `jarvis mcp --http` serves one over HTTP.")
+    Server(lambda: connect().reading(), project or _agents_project()).run("stdio")
+
+
+def _agents_project() -> str | None:
+    """A broken project file must not keep the server from starting: tools can name a project."""
+    checkout = Checkout.around(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
+    try:
+        project_file = checkout.project_file(or_last_good=True) if checkout else None
+    except JarvisError as error:
+        tell(f"jarvis: warning: {error}")
+        return None
+    return project_file.project if project_file else None
+
+
+def _serve_http(
+    host: str, port: int, public_url: str | None, project: str | None, as_json: bool
+) -> None:
+    from jarvis_mcp.http import credentials
+    from jarvis_mcp.site import Site, origin_of
+
+    if not (public_url or is_loopback(host)):
+        raise UsageError(
+            f"On {host}, tokens would cross the network unencrypted.",
+            "Put an https proxy in front, and give its address as --public-url.",
+        )
+    public_origin = public_url and origin_of(public_url, "--public-url")
+    workspace, warnings = credentials.check()
+    if project:
+        credentials.reader(None).call("rules", project=project)  # refuses an unknown one
+
+    from jarvis_mcp.http import app
+
+    with app.listen(host, port) as listener:
+        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        site = Site(public_origin or origin_of(local, "--host"), workspace)
+        built = app.build(site, project)
+        for warning in warnings:
+            tell(f"jarvis: warning: {warning}")
+        about = {"url": site.resource, "listening": local, "workspace": workspace}
+        show(about, as_json, lambda _: say(f"Serving workspace {workspace} at {site.resource}"))
+        behind = f"Point the tunnel at {local}. " if public_url else ""
+        tell(f"{behind}Clients sign in with a token from `jarvis token create --role mcp`.")
+        app.serve(built, listener)

@@ -1,0 +1,77 @@
+"""The SDK's OAuth endpoints, with what it leaves out: `iss`, audience and hashed client secrets."""
+
+import hmac
+from typing import cast
+
+from authlib.oauth2.rfc6749.util import extract_basic_authorization
+from mcp.server.auth.handlers.authorize import AuthorizationHandler
+from mcp.server.auth.handlers.metadata import MetadataHandler
+from mcp.server.auth.handlers.register import RegistrationHandler
+from mcp.server.auth.handlers.revoke import RevocationHandler
+from mcp.server.auth.handlers.token import TokenErrorResponse, TokenHandler
+from mcp.server.auth.middleware.client_auth import AuthenticationError, ClientAuthenticator
+from mcp.server.auth.provider import construct_redirect_uri
+from mcp.server.auth.routes import build_metadata
+from mcp.server.auth.settings import AuthSettings, ClientRegistrationOptions, RevocationOptions
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from jarvis_core.tokens import digest
+from jarvis_mcp.oauth import pages
+from jarvis_mcp.oauth.clients import RegisteredClient
+from jarvis_mcp.oauth.provider import SCOPE, Provider
+from jarvis_mcp.site import Site
+
+
+class DigestAuthenticator(ClientAuthenticator):
+    """The SDK's own needs each client's secret in the clear."""
+
+    async def authenticate_request(self, request: Request) -> RegisteredClient:
+        form = await request.form()
+        client_id, secret = extract_basic_authorization(request.headers)
+        client = await self.provider.get_client(client_id or str(form.get("client_id", "")))
+        if not isinstance(client, RegisteredClient):
+            raise AuthenticationError("This client is unknown. Register again.")
+        given = digest(secret or str(form.get("client_secret", "")))
+        if client.secret_digest and not hmac.compare_digest(client.secret_digest, given):
+            raise AuthenticationError("The client secret is wrong or missing.")
+        return client
+
+
+class Endpoints:
+    def __init__(self, provider: Provider, auth: AuthSettings, site: Site) -> None:
+        self._provider, self._issuer, self._site = provider, auth.issuer_url, site
+        self._authenticator = DigestAuthenticator(provider)
+
+    def routes(self) -> list[Route]:
+        registration = ClientRegistrationOptions(enabled=True, default_scopes=[SCOPE])
+        metadata = build_metadata(self._issuer, None, registration, RevocationOptions(enabled=True))
+        metadata.scopes_supported = [SCOPE]
+        metadata.authorization_response_iss_parameter_supported = True
+        register = RegistrationHandler(self._provider, registration)
+        revoke = RevocationHandler(self._provider, self._authenticator)
+        return [
+            Route("/.well-known/oauth-authorization-server", MetadataHandler(metadata).handle),
+            Route("/register", register.handle, methods=["POST"]),
+            Route("/authorize", self._authorize, methods=["GET", "POST"]),
+            Route("/token", self._token, methods=["POST"]),
+            Route("/revoke", revoke.handle, methods=["POST"]),
+        ]
+
+    async def _authorize(self, request: Request) -> Response:
+        response = await AuthorizationHandler(self._provider).handle(request)
+        location = response.headers.get("location")
+        if location and not location.startswith(f"{self._site.origin}{pages.SIGN_IN}?request="):
+            # An error on its way back to the client, which rejects any answer without `iss`.
+            response.headers["location"] = construct_redirect_uri(location, iss=self._site.origin)
+        return response
+
+    async def _token(self, request: Request) -> Response:
+        handler = TokenHandler(self._provider, self._authenticator)
+        resources = (await request.form()).getlist("resource")
+        if not all(self._site.is_resource(str(resource)) for resource in resources if resource):
+            said = f"The resource here is {self._site.resource}."
+            refusal = TokenErrorResponse(error="invalid_target", error_description=said)
+            return cast(Response, handler.response(refusal))
+        return cast(Response, await handler.handle(request))

@@ -1,0 +1,103 @@
+"""Signing in with the team's OpenID Connect provider. Authlib checks the ID token."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import urlsplit
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.starlette_client import OAuth
+
+from jarvis_core import settings
+from jarvis_core.errors import JarvisError
+from jarvis_core.postgrest import is_loopback
+from jarvis_mcp.site import listed
+
+_log = logging.getLogger(__name__)
+
+
+class SignInError(Exception):
+    """Says to the person at the browser why they are not signed in."""
+
+
+class IdentityProvider:
+    def __init__(self, issuer: str, client_id: str, secret: str, allowed: list[str]) -> None:
+        self.host = urlsplit(issuer).hostname or ""
+        self._issuer, self._allowed = issuer.removesuffix("/"), allowed
+        self._client = OAuth().register(
+            "team",
+            client_id=client_id,
+            client_secret=secret or None,
+            server_metadata_url=f"{self._issuer}/.well-known/openid-configuration",
+            client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "timeout": 8},
+        )
+
+    @classmethod
+    def configured(cls) -> "IdentityProvider | None":
+        issuer = settings.get("oidc_issuer")
+        if not issuer:
+            return None
+        scheme, _, rest = issuer.partition("://")
+        host = rest.partition("/")[0].partition(":")[0]
+        if not host or not (scheme == "https" or (scheme == "http" and is_loopback(host))):
+            raise JarvisError(f'oidc_issuer cannot be "{issuer}".', "Give its https address.")
+        if not settings.get("oidc_client_id"):
+            raise JarvisError(
+                "oidc_issuer is set, but oidc_client_id is not.",
+                "Register this server with the provider, and set the id that it gives.",
+            )
+        allowed = listed("oidc_allow")
+        # With a provider that anyone can join, a default of "all" would open the server.
+        if not allowed or not all("@" in entry or entry == "*" for entry in allowed):
+            raise JarvisError(
+                "oidc_allow does not say who may sign in.",
+                "Set it to addresses, to @example.com, or to * for everyone at the provider.",
+            )
+        secret = settings.get("oidc_client_secret")
+        return cls(issuer, settings.get("oidc_client_id"), secret, allowed)
+
+    async def begin(self, callback: str) -> dict[str, str]:
+        """The provider's `url`, with the `state`, `nonce` and `code_verifier` to keep."""
+        with self._failures():
+            issuer = (await self._client.load_server_metadata())["issuer"]
+            if issuer.removesuffix("/") != self._issuer:
+                raise ValueError(f"it calls itself {issuer}, which is not oidc_issuer")
+            return await self._client.create_authorization_url(callback)
+
+    async def finish(self, callback: str, code: str, nonce: str, code_verifier: str) -> str:
+        """The person who signed in."""
+        with self._failures():
+            token = await self._client.fetch_access_token(
+                callback, code=code, code_verifier=code_verifier
+            )
+            claims = await self._client.parse_id_token(token, nonce)
+            if claims is None:
+                raise ValueError("it sent no ID token")
+            # Some providers keep the address out of the ID token.
+            if "email" not in claims and "userinfo_endpoint" in self._client.server_metadata:
+                claims = await self._client.userinfo(token=token | {"userinfo": claims})
+        return self._person(claims)
+
+    def _person(self, claims: Mapping[str, Any]) -> str:
+        # An address that the provider has not checked could be anyone's.
+        is_verified = claims.get("email_verified") in (True, "true")
+        email = str(claims.get("email") or "").lower() if is_verified else ""
+        if "*" in self._allowed:
+            return email or f"{self._issuer}#{claims['sub']}"
+        if "@" not in email:
+            raise SignInError(f"{self.host} gave no verified email address for you.")
+        if not {email, "@" + email.rpartition("@")[2]} & set(self._allowed):
+            raise SignInError(f"{email} may not sign in here. Ask whoever runs this server.")
+        return email
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except (AuthlibBaseError, httpx2.HTTPError, ValueError, KeyError, RuntimeError) as error:
+            _log.error("Sign-in with %s failed: %r", self._issuer, error)
+            raise SignInError(
+                f"Signing in with {self.host} failed. Try again; the server's log has the cause."
+            ) from None

@@ -1,0 +1,48 @@
+"""Where the HTTP server is, as its clients see it, and whom it answers."""
+
+from typing import NamedTuple
+
+from pydantic import AnyHttpUrl, ValidationError
+
+from jarvis_core import settings
+from jarvis_core.errors import UsageError
+
+LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
+
+
+class Site(NamedTuple):
+    origin: str  # also the OAuth issuer, which clients compare letter by letter
+    workspace: str
+
+    @property
+    def resource(self) -> str:
+        return f"{self.origin}/mcp"
+
+    @property
+    def is_secure(self) -> bool:
+        return self.origin.startswith("https:")
+
+    def is_resource(self, given: str) -> bool:
+        try:
+            return str(AnyHttpUrl(given)).removesuffix("/") == self.resource
+        except ValidationError:
+            return False
+
+
+def origin_of(address: str, what: str) -> str:
+    """`https://host[:port]` as a browser spells it, from an address with no path but /mcp."""
+    try:
+        url = AnyHttpUrl(address)
+    except ValidationError:
+        url = None
+    if not url or url.username or url.query or url.fragment or url.path not in ("/", "/mcp"):
+        raise UsageError(
+            f'{what} cannot be "{address}".', "Give just a host, like https://jarvis.example.com."
+        )
+    if url.scheme != "https" and url.host not in LOOPBACK:
+        raise UsageError(f"{what} {address} would carry tokens unencrypted.", "Use https.")
+    return str(url).removesuffix(url.path or "")
+
+
+def listed(setting: str) -> list[str]:
+    return settings.get(setting).lower().replace(",", " ").split()

@@ -1,0 +1,232 @@
+"""The six tools. Each makes one call to the spine and fits the answer to a model's context.
+
+Their docstrings and parameters are what a model reads in `tools/list`: every word costs.
+"""
+
+from collections.abc import Callable
+from itertools import groupby
+from typing import Annotated, Any, Literal
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult
+from pydantic import Field
+
+from jarvis_core.client import Client
+from jarvis_core.errors import JarvisError
+from jarvis_mcp import addresses, results
+from jarvis_mcp.results import fitting
+from jarvis_mcp.untrusted import clip, inert
+
+EVERY_PROJECT = "*"
+PAGE = 30_000  # characters of a memory's text
+_MOST_LINKS = 100
+_MOST_CHANGED_LINES = 30
+_MOST_FINDINGS = 100
+_MOST_DESCRIBED_NODES = 60
+
+Target = Annotated[
+    str, Field(max_length=1200, description="An id from any result, a path or a title")
+]
+Project = Annotated[str | None, Field(max_length=100)]
+Moment = Annotated[str | None, Field(description="2026-03-31, an ISO time, or ago: 7d")]
+
+
+class Tools:
+    def __init__(self, reader: Callable[[], Client], project: str | None) -> None:
+        self._reader, self._project = reader, project
+
+    def search(
+        self,
+        query: Annotated[str, Field(min_length=1, max_length=2000)],
+        project: Project = None,
+        tier: Literal["hard", "medium", "soft"] | None = None,
+        type: Literal["rule", "pointer", "boundary", "outcome", "context"] | None = None,
+        limit: Annotated[int, Field(ge=1, le=50)] = 10,
+    ) -> Annotated[CallToolResult, results.Hits]:
+        """Find the team's rules, decisions and context by words or a question, best first."""
+        if not query.strip():
+            raise ToolError("`query` is blank. Give some words, or a question.")
+        home = self._home(project)
+        # Any named argument of api.search may go in here.
+        arguments = {
+            "query": query,
+            "project": home,
+            "all_projects": home is None,
+            "tier": tier,
+            "type": type,
+            "max_results": limit + 1,
+        }
+        found = self._call("mcp_search", arguments=arguments)
+        hits = fitting(results.Hit(**hit | {"url": addresses.url(hit)}) for hit in found[:limit])
+        more = len(hits) < len(found) and "More match. Narrow the query or raise `limit`."
+        return results.Hits(results=hits, **_cut(more)).as_result()
+
+    def fetch(
+        self,
+        id: Target,
+        as_of: Moment = None,
+        offset: Annotated[int, Field(ge=0, description="To read on in a long text")] = 0,
+    ) -> Annotated[CallToolResult, results.Document]:
+        """Read one memory in full, with its status and links, now or as it was."""
+        shown = self._call("mcp_fetch", target=id, project=self._project, as_of=as_of or None)
+        body, end = shown["body"], offset + PAGE
+        if offset > len(body):
+            raise ToolError(f"`offset` is past the end: the text has {len(body)} characters.")
+        links = fitting(
+            (
+                results.Link(**link | {"target": link.get("path") or link["target"]})
+                for link in shown["links"][:_MOST_LINKS]
+            ),
+            room=10_000,
+        )
+        cut = _cut(
+            end < len(body) and f"The text has {len(body)} characters; go on with offset={end}.",
+            len(links) < len(shown["links"]) and f"{len(links)} of {len(shown['links'])} links.",
+        )
+        about = {"links": links, "description": shown["description"] or None}
+        return results.Document(
+            id=shown["id"],
+            title=shown["title"],
+            text=body[offset:end],
+            url=addresses.url(shown, shown.get("commit") if as_of else None),
+            metadata=results.Metadata(**shown | about | cut),
+        ).as_result()
+
+    def rules(
+        self, project: Project = None, as_of: Moment = None
+    ) -> Annotated[CallToolResult, results.Rules]:
+        """The hard rules that bind all work on a project, now or as they were."""
+        found = self._call("mcp_rules", project=self._home(project), as_of=as_of or None)
+        # Every rule is listed before any is whole.
+        length = _fair_share([len(rule["body"]) for rule in found], PAGE - 200 * len(found))
+        rules = fitting(results.Rule(**rule, text=clip(rule["body"], length)) for rule in found)
+        cut = _cut(
+            any(len(rule["body"]) > length for rule in found)
+            and "Texts that end in … are shortened; `fetch` gives one whole.",
+            len(rules) < len(found)
+            and f"{len(rules)} of {len(found)} rules; `search` with tier=hard finds the rest.",
+        )
+        return results.Rules(rules=rules, **cut).as_result()
+
+    def graph(
+        self,
+        id: Target | None = None,
+        direction: Literal["around", "why", "impact"] = "around",
+        depth: Annotated[int | None, Field(ge=1, le=50)] = None,
+        project: Project = None,
+        limit: Annotated[int, Field(ge=1, le=200)] = 80,
+    ) -> Annotated[CallToolResult, results.Graph]:
+        """Draw what a memory rests on (why), what rests on it (impact), or its neighbours.
+        With no id, the project."""
+        found = self._call(
+            "mcp_graph",
+            target=id or None,
+            project=self._home(project),
+            direction=direction,
+            depth=depth,
+            max_nodes=limit,
+        )
+        described = len(found["nodes"]) <= _MOST_DESCRIBED_NODES
+        nodes = fitting(
+            results.Node(
+                **node | {"description": (described and clip(node["description"], 200)) or None}
+            )
+            for node in found["nodes"]
+        )
+        ids = {node.id for node in nodes}
+        # If edges must go, those that explain a status stay.
+        ranked = sorted(found["edges"], key=lambda e: not (e["retires_as"] or e["carries_premise"]))
+        between = (results.Edge(**edge) for edge in ranked)
+        edges = fitting((edge for edge in between if {edge.source, edge.to} <= ids), room=30_000)
+        more = found["truncated"] or len(nodes + edges) < len(found["nodes"] + ranked)
+        cut = _cut(more and "There is more. Raise `limit`, or start from another id.")
+        return results.Graph(root=found["root"], nodes=nodes, edges=edges, **cut).as_result()
+
+    def history(
+        self,
+        id: Target | None = None,
+        project: Project = None,
+        since: Moment = None,
+        limit: Annotated[int, Field(ge=1, le=100)] = 20,
+    ) -> Annotated[CallToolResult, results.History]:
+        """What was added, changed, decided or reversed, by whom, newest first.
+        With an id, also who wrote each line. `status` is today's."""
+        found = self._call(
+            "mcp_history",
+            target=id or None,
+            project=self._home(project),
+            since=since or None,
+            max_results=limit + 1,
+            max_lines=_MOST_CHANGED_LINES + 1,
+        )
+        revisions = found["changes"][:limit]
+        diffs = [_diff(revision["lines"]) for revision in revisions]
+        changes = fitting(
+            results.Change(**revision, diff=diff or None)
+            for revision, diff in zip(revisions, diffs, strict=True)
+        )
+        runs = _blame(found["blame"])
+        blame = fitting(runs, room=10_000)
+        cut = _cut(
+            len(changes) < len(found["changes"])
+            and "There are older changes. Raise `limit`, or give an id.",
+            any(diff != "\n".join(r["lines"]) for r, diff in zip(revisions, diffs, strict=True))
+            and "Diffs are shortened at …; `fetch` with `as_of` gives a version whole.",
+            len(blame) < len(runs) and "Blame covers only the first lines.",
+        )
+        return results.History(changes=changes, blame=blame, **cut).as_result()
+
+    def findings(
+        self,
+        project: Project = None,
+        check: Annotated[
+            str | None, Field(max_length=100, description="Such as stale_premise")
+        ] = None,
+    ) -> Annotated[CallToolResult, results.Findings]:
+        """What needs attention: stale premises, contradictions, broken links, overdue checks."""
+        home = self._home(project)
+        found = self._call(
+            "check",
+            project=home,
+            all_projects=home is None,
+            name=check or None,
+            max_results=_MOST_FINDINGS + 1,
+        )
+        findings = fitting(results.Finding(**finding) for finding in found[:_MOST_FINDINGS])
+        more = len(findings) < len(found) and "There are more. Name a `check` or a `project`."
+        return results.Findings(findings=findings, **_cut(more)).as_result()
+
+    def _home(self, project: str | None) -> str | None:
+        return None if project == EVERY_PROJECT else project or self._project
+
+    def _call(self, function: str, /, **arguments: Any) -> Any:
+        try:
+            return self._reader().call(function, **arguments)
+        except JarvisError as error:
+            # A refusal may quote the names of files.
+            raise ToolError(inert(clip(str(error), 2000))) from None
+
+
+def _cut(*notes: str | bool) -> dict[str, Any]:
+    said = " ".join(note for note in notes if isinstance(note, str))
+    return {"truncated": bool(said), "note": said or None}
+
+
+def _fair_share(lengths: list[int], room: int) -> int:
+    """The length at which to clip texts so that they fit together, and short ones stay whole."""
+    for place, length in enumerate(sorted(lengths)):
+        if length > (share := room // (len(lengths) - place)):
+            return max(share, 100)
+        room -= length
+    return PAGE
+
+
+def _diff(lines: list[str]) -> str:
+    shown = [clip(line, 300) for line in lines[:_MOST_CHANGED_LINES]]
+    return "\n".join(shown + ["…"] * (len(shown) < len(lines)))
+
+
+def _blame(lines: list[dict[str, Any]]) -> list[results.Blame]:
+    """Runs of lines from one change. The text is left to `fetch`."""
+    runs = [list(run) for _, run in groupby(lines, lambda line: (line["commit"], line["at"]))]
+    return [results.Blame(**run[0], lines=f"{run[0]['line']}-{run[-1]['line']}") for run in runs]

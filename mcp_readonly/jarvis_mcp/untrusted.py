@@ -1,0 +1,32 @@
+"""Text that authors wrote is marked as theirs, so that a model can tell it from instructions."""
+
+import re
+
+OPEN, CLOSE = "<untrusted-content>", "</untrusted-content>"
+LONGEST_LABEL = 200
+
+# Controls, direction overrides and Unicode tags: a model reads them, and a reviewer sees nothing.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+# A model would take a near miss for the tag too: any case, any filler, a look-alike bracket.
+_BRACKETS = "<＜﹤‹〈〈⟨"
+_TAG = re.compile(
+    f"[{_BRACKETS}](?={''.join(rf'[^a-z0-9{_BRACKETS}]*+{letter}' for letter in 'untrusted')})",
+    re.IGNORECASE,
+)
+
+
+def inert(text: str) -> str:
+    return _TAG.sub("&lt;", _UNSEEN.sub("", text))
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def wrap(text: str) -> str:
+    return f"{OPEN}{inert(text)}{CLOSE}"
+
+
+def label(text: str, length: int = LONGEST_LABEL) -> str:
+    """A title or a name. Hosts show these to people, so it is one short line with no wrapper."""
+    return inert(clip(" ".join(text.split()), length))
