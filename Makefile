@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint acceptance contract install-check corpus constraints
+.PHONY: demo test interop lint acceptance contract install-check corpus constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -12,6 +12,9 @@ demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 test: $(DEVELOPING)  ## Run the tests against real Postgres, PostgREST and git
 	@$(BIN)/python -m ci.programs
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+
+interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other people's clients
+	$(BIN)/pytest -o addopts=--import-mode=importlib tests/interop
 
 lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 	$(BIN)/ruff check .
@@ -25,6 +28,7 @@ acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
 
 contract: $(INSTALLED)  ## Write contract/ anew after a change to the migrations
 	@$(BIN)/python -m ci.contract
+	@$(BIN)/python -m jarvis_mcp.contract
 
 install-check: $(INSTALLED)  ## Install from a wheel and from a git URL, and run the demo with each
 	@$(BIN)/python -m ci.install

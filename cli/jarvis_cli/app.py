@@ -18,6 +18,7 @@ from jarvis_cli.commands import (
     graph,
     handoff,
     history,
+    mcp,
     memories,
     modules,
     new,
@@ -63,7 +64,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "What rests on what": [check.check, trees.why, trees.impact],
     "This machine": [
         *(spine.status, doctor.doctor, spine.up, spine.down),
-        *(connection.connect_to, connection.config, setup.uninstall, hook),
+        *(connection.connect_to, connection.config, setup.uninstall, hook, mcp.mcp),
     ],
 }
 _GROUPS = {

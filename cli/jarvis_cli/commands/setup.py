@@ -19,7 +19,7 @@ from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, ProjectFile
 from jarvis_hooks import install as agent_hooks
-from jarvis_hooks import skill, snapshot
+from jarvis_hooks import mcp_registration, skill, snapshot
 from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
 from jarvis_sync import discovery, registration
 from jarvis_sync.git import hooks as git_hooks
@@ -45,6 +45,7 @@ def init(
     agents = _agents(repo, agent)
     # Whatever can be refused is read before anything is written.
     agent_files = [agent_hooks.prepare(repo.checkout, name) for name in agents]
+    agent_files.append(mcp_registration.prepare(repo.checkout))
     existing = repo.checkout.project_file()
     if existing and project not in (None, existing.project):
         raise UsageError(
@@ -93,7 +94,7 @@ def init(
 def uninstall(as_json: Json = False) -> None:
     """Undo `init` in this repository. Memory files and the spine stay."""
     repo = Repository.here()
-    changed = skill.uninstall(repo.checkout)
+    changed = [*mcp_registration.uninstall(repo.checkout), *skill.uninstall(repo.checkout)]
     changed += [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
