@@ -14,6 +14,7 @@ test: $(DEVELOPING)  ## Run the tests against real Postgres, PostgREST and git
 	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other people's clients
+	@$(BIN)/python -m ci.browser
 	$(BIN)/pytest -o addopts=--import-mode=importlib tests/interop
 
 lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
@@ -26,7 +27,7 @@ lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
 	@$(BIN)/python -m ci.acceptance
 
-contract: $(INSTALLED)  ## Write contract/ anew after a change to the migrations
+contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 	@$(BIN)/python -m ci.contract
 	@$(BIN)/python -m jarvis_mcp.contract
 

@@ -3,18 +3,13 @@
 Run it to check both: `python -m ci.browser`.
 """
 
-import hashlib
 import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
-from ci.programs import node_bin
+from ci.programs import npm_packages
 from jarvis_cli.failure import reported
-from jarvis_core import settings
 from jarvis_core.errors import JarvisError
-from jarvis_core.files import locked
 
 PACKAGES = (
     "@modelcontextprotocol/client@2.6.0",
@@ -46,36 +41,7 @@ def chromium() -> Path:
 
 def node_environment() -> dict[str, str]:
     """The variables under which `node` finds the packages, the browser and this `jarvis`."""
-    folders = (Path(sys.executable).parent, node_bin(oldest=20), os.environ["PATH"])
-    path = os.pathsep.join(map(str, folders))
-    return {
-        "JARVIS_CHROMIUM": str(chromium()),
-        "NODE_PATH": str(_installed_packages(path)),
-        "PATH": path,
-    }
-
-
-def _installed_packages(path: str) -> Path:
-    # Named for the versions, so that a change to them installs afresh.
-    versions = hashlib.sha256(" ".join(PACKAGES).encode()).hexdigest()[:12]
-    folder = settings.cache() / "browser" / versions
-    with locked(folder / "lock"):
-        if not (folder / "installed").exists():
-            print(f"Fetching from npm: {', '.join(PACKAGES)}.", file=sys.stderr)
-            options = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock"]
-            done = subprocess.run(
-                ["npm", "install", "--prefix", str(folder), *options, *PACKAGES],
-                env=os.environ | {"PATH": path},
-                capture_output=True,
-                text=True,
-            )
-            if done.returncode:
-                raise JarvisError(
-                    f"npm install failed: {done.stderr.strip()}",
-                    "Check that npm reaches its registry, then run `python -m ci.browser`.",
-                )
-            (folder / "installed").touch()
-    return folder / "node_modules"
+    return {"JARVIS_CHROMIUM": str(chromium()), **npm_packages(PACKAGES, oldest=20)}
 
 
 if __name__ == "__main__":

@@ -17,6 +17,7 @@ begin
             ('jarvis_reader', 'login'),
             ('jarvis_agent', 'nologin'),
             ('jarvis_writer', 'login'),
+            ('jarvis_oauth', 'login'),
             ('jarvis_authenticator', 'login noinherit')
         ) as roles (name, options)
         where to_regrole(name) is null
@@ -34,7 +35,9 @@ begin
             ('jarvis_reader', 'jarvis_agent'),
             ('jarvis_agent', 'jarvis_writer'),
             ('jarvis_writer', 'jarvis_authenticator'),
-            ('jarvis_writer', 'authenticator')  -- Supabase's PostgREST, where there is one
+            ('jarvis_oauth', 'jarvis_authenticator'),
+            ('jarvis_writer', 'authenticator'),  -- Supabase's PostgREST, where there is one
+            ('jarvis_oauth', 'authenticator')
         ) as grants (granted, member)
         where not pg_has_role(to_regrole(member), granted, 'member')
     loop
@@ -44,14 +47,15 @@ begin
         end;
     end loop;
 
-    -- The owner steps down to the writer for everyday calls, so that row security binds it too.
-    if not pg_has_role('jarvis_writer', 'usage') then
-        execute format('grant jarvis_writer to %I', current_user);
+    -- The owner steps down to these for everyday calls, so that row security binds it too.
+    if not (pg_has_role('jarvis_writer', 'usage') and pg_has_role('jarvis_oauth', 'usage')) then
+        execute format('grant jarvis_writer, jarvis_oauth to %I', current_user);
     end if;
 end;
 $$;
 
 grant usage on schema api, jarvis to jarvis_reader;
+grant usage on schema api to jarvis_oauth;
 
 -- The migrator makes this ledger before the first migration runs.
 alter table jarvis.migrations enable row level security;

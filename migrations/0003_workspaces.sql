@@ -25,7 +25,7 @@ create table jarvis.principals (
     workspace_id integer not null references jarvis.workspaces on delete cascade,
     name text not null check (name ~ '^\S.{0,199}$'),
     person text not null,  -- owns private rows; one person may hold several tokens
-    role text not null check (role in ('reader', 'agent', 'writer', 'mcp')),
+    role text not null check (role in ('reader', 'agent', 'writer', 'mcp', 'oauth')),
     created_at timestamptz not null default now(),
     expires_at timestamptz,
     revoked_at timestamptz,
@@ -115,7 +115,8 @@ with wanted (login, name, person, role) as (
     values
     (session_user::text, 'owner', 'owner', 'writer'),
     ('jarvis_writer', 'jarvis_writer', 'owner', 'writer'),
-    ('jarvis_reader', 'jarvis_reader', 'jarvis_reader', 'reader')
+    ('jarvis_reader', 'jarvis_reader', 'jarvis_reader', 'reader'),
+    ('jarvis_oauth', 'jarvis_oauth', 'jarvis_oauth', 'oauth')
 ),
 
 made as (

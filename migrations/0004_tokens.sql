@@ -41,7 +41,7 @@ begin
     insert into jarvis.principals (workspace_id, name, person, role, expires_at)
     values (
         jarvis.workspace_id(workspace), name, coalesce(person, name),
-        jarvis.one_of('role', role, array['reader', 'agent', 'writer', 'mcp']), expires_at)
+        jarvis.one_of('role', role, array['reader', 'agent', 'writer', 'mcp', 'oauth']), expires_at)
     returning * into made;
     return to_jsonb(made) - 'workspace_id' || jsonb_build_object('workspace', workspace);
 exception

@@ -47,10 +47,11 @@ create function jarvis.visible_sources() returns bigint[]
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     me constant jarvis.principals := jarvis.current_principal();
+    viewer constant text := jarvis.viewer(me);
 begin
     return array(
         select id from jarvis.sources
-        where workspace_id = me.workspace_id and (shared or person = me.person));
+        where workspace_id = me.workspace_id and (shared or person = viewer));
 end;
 $$;
 

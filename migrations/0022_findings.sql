@@ -101,6 +101,23 @@ where
     and not array[node.id, other.id] && (select jarvis.retired_ids())
 order by least(node.id, other.id), greatest(node.id, other.id), node.project_id, node.id;
 
+-- These two are lookups that the planner cannot turn into joins: a spine that was just filled has
+-- no statistics, and would scan every node for each edge.
+create function jarvis.node(wanted bigint) returns setof jarvis.nodes
+language plpgsql stable rows 1 as $$
+begin
+    return query select * from jarvis.nodes where id = wanted;
+end;
+$$;
+
+create function jarvis.citations(cited bigint[]) returns setof jarvis.edges
+language plpgsql stable as $$
+begin
+    return query select * from jarvis.edges
+    where to_id = any(cited) and stated_by = from_id and not carries_premise and retires_as is null;
+end;
+$$;
+
 -- A premise on a retired node is an error of its own, above.
 create view jarvis.cites_retired with (security_invoker = true) as
 select distinct on (edge.from_id, edge.to_id)
@@ -117,12 +134,10 @@ select distinct on (edge.from_id, edge.to_id)
         jarvis.label(edge.to_id, node.project_id), jarvis.fate(edge.to_id, node.project_id)
     ) as detail,
     'Link to what is in force now, unless the history is the point.' as remedy
-from jarvis.edges as edge
-inner join jarvis.nodes as node on edge.from_id = node.id
+from jarvis.citations(jarvis.retired_ids()) as edge
+cross join lateral jarvis.node(edge.from_id) as node
 where
-    edge.to_id = any((select jarvis.retired_ids())::bigint[])
-    and edge.stated_by = edge.from_id and not edge.carries_premise and edge.retires_as is null
-    and jarvis.retired_as(node.id) is null
+    jarvis.retired_as(node.id) is null
     and node.id not in (select jarvis.successors(edge.to_id))
 order by edge.from_id, edge.to_id;
 
@@ -321,4 +336,4 @@ jarvis.stale_premise, jarvis.rejected_file, jarvis.supersession_cycle, jarvis.co
 jarvis.cites_retired, jarvis.dangling_link, jarvis.ambiguous_link, jarvis.orphan_node,
 jarvis.duplicate_node, jarvis.verification_due, jarvis.startup_overflow, jarvis.findings
 to jarvis_reader;
-grant execute on function jarvis.leaves_source, api.check to jarvis_reader;
+grant execute on function jarvis.node, jarvis.citations, jarvis.leaves_source, api.check to jarvis_reader;

@@ -11,20 +11,6 @@ end;
 comment on function api.record_token is
 'Keeps the SHA-256 of a principal''s token, by which the MCP server knows it.';
 
-create function api.create_oauth_principal(
-    name text, workspace text default 'default', expires_at timestamptz default null
-) returns jsonb
-language plpgsql as $$
-declare
-    made constant jsonb := api.create_principal(name, 'reader', null, workspace, expires_at);
-begin
-    update jarvis.principals set role = 'oauth' where id = made ->> 'id';
-    return made || '{"role": "oauth"}';
-end;
-$$;
-comment on function api.create_oauth_principal is
-'As `create_principal`, for the token with which an MCP server keeps its OAuth state.';
-
 create function api.grants(workspace text default 'default') returns jsonb
 language plpgsql stable as $$
 declare

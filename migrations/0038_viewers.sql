@@ -6,20 +6,17 @@ create function jarvis.viewer_digest() returns text
 language sql stable
 return nullif(current_setting('request.headers', true), '')::jsonb ->> 'jarvis-viewer';
 
-create or replace function jarvis.visible_sources() returns bigint[]
-language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+-- Whose private rows are in sight: the viewer's if there is one, else the caller's own.
+create function jarvis.viewer(me jarvis.principals) returns text
+language plpgsql stable as $$
 declare
-    me jarvis.principals := jarvis.current_principal();
-    viewer constant text := jarvis.viewer_digest();
+    named constant text := jarvis.viewer_digest();
 begin
-    if viewer is not null then
-        me.person := (
-            select person from jarvis.bearers
-            where digest = viewer and workspace_id = me.workspace_id);
+    if named is null then
+        return me.person;
     end if;
-    return array(
-        select id from jarvis.sources
-        where workspace_id = me.workspace_id and (shared or person = me.person));
+    return (
+        select person from jarvis.bearers where digest = named and workspace_id = me.workspace_id);
 end;
 $$;
 

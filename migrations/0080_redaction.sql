@@ -5,7 +5,7 @@ create table jarvis.redactions (
     workspace_id integer not null references jarvis.workspaces on delete cascade,
     redacted_by text not null,
     reason text not null,
-    changed jsonb not null,  -- how many values of each table; nothing of the secret, not even a hash
+    changed jsonb not null,  -- a count for each table; nothing of the secret, not even a hash
     redacted_at timestamptz not null default now()
 );
 call jarvis.isolate('jarvis.redactions');
@@ -13,7 +13,7 @@ call jarvis.isolate('jarvis.redactions');
 create trigger keep_rows before update or delete or truncate on jarvis.redactions
 for each statement execute function jarvis.keep_rows();
 
--- These would refuse the change, or record it as one more revision. Those that keep indexes stay on.
+-- These would refuse the change, or record it as a revision. Those that keep indexes stay on.
 create function jarvis.switch_history(state text) returns void
 language plpgsql as $$
 declare
@@ -84,4 +84,4 @@ begin
 end;
 $$;
 comment on function api.redact is
-'Replaces secrets with "[redacted]" in every row of a workspace, history too, and logs that it did.';
+'Replaces secrets with "[redacted]" in all of a workspace, history too, and logs that it did.';

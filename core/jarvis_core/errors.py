@@ -52,7 +52,7 @@ def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
         return ConflictError(message, hint)
     if sqlstate.startswith("PT"):
         return JarvisError(message, hint)
-    if sqlstate == "25006":
+    if sqlstate == "25006" or (sqlstate == "0A000" and "recovery" in message):
         return NotAllowedError(f"This spine only reads: {message}.", "Write to its primary.")
     if sqlstate == "42501":
         return NotAllowedError(

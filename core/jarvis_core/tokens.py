@@ -1,23 +1,43 @@
 """Tokens are JWTs that PostgREST checks. Each names a principal row, so it can be revoked."""
 
+import contextlib
 import hashlib
+import json
 from datetime import datetime
 
 from joserfc import jwt
-from joserfc.jwk import OctKey
+from joserfc.errors import JoseError
+from joserfc.jwk import ECKey, OctKey
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
 from jarvis_core.local.state import LocalState
 
+_NEVER = 4102444800  # the year 2100
 _SQL_ROLES = {"agent": "jarvis_agent", "writer": "jarvis_writer", "oauth": "jarvis_oauth"}
 
 
 def sign(secret: str, principal: str, role: str, expires_at: datetime | None = None) -> str:
-    claims: dict[str, str | int] = {"sub": principal, "role": _SQL_ROLES.get(role, "jarvis_reader")}
-    if expires_at:
-        claims["exp"] = int(expires_at.timestamp())
-    return jwt.encode({"alg": "HS256"}, claims, OctKey.import_key(secret))
+    # Supabase's gateway wants an expiry in every token.
+    expiry = int(expires_at.timestamp()) if expires_at else _NEVER
+    claims = {"sub": principal, "role": _SQL_ROLES.get(role, "jarvis_reader"), "exp": expiry}
+    header, key = _key(secret)
+    return jwt.encode(header, claims, key)
+
+
+def _key(secret: str) -> tuple[dict[str, str], OctKey | ECKey]:
+    """A shared secret, or a private ES256 key as a JWK."""
+    if not secret.startswith("{"):
+        if len(secret) < 32:
+            raise JarvisError("The JWT secret is too short.", "PostgREST needs 32 characters.")
+        return {"alg": "HS256"}, OctKey.import_key(secret)
+    with contextlib.suppress(ValueError, KeyError, TypeError, JoseError):
+        key = ECKey.import_key(json.loads(secret))
+        if key.is_private and key.kid and key.curve_name == "P-256":
+            return {"alg": "ES256", "kid": key.kid}, key
+    raise JarvisError(
+        "The JWT secret is not a usable JWK.", "Give a private P-256 key with a `kid`."
+    )
 
 
 def digest(secret: str) -> str:
@@ -27,6 +47,7 @@ def digest(secret: str) -> str:
 
 def signing_secret() -> str:
     if secret := settings.get("jwt_secret"):
+        _key(secret)  # refuses a bad one before a principal is made for it
         return secret
     state = LocalState.load()
     if state is None or settings.is_remote():

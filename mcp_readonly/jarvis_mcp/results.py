@@ -114,6 +114,7 @@ class Rules(Bounded):
 
 
 class Node(Card):
+    tier: str | None = None
     name: Line | None = None
     description: Excerpt | None = None
 

@@ -1,5 +1,6 @@
 """A team's spine: a Supabase-shaped database behind a gateway, more servers, and a replica."""
 
+import json
 import os
 import shutil
 import ssl
@@ -16,6 +17,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from joserfc.jwk import ECKey
 
 from jarvis_core.errors import NotAllowedError
 from jarvis_core.local import cluster, gateway
@@ -141,16 +143,22 @@ def test_from_an_empty_supabase_shaped_database_to_a_rule_on_a_laptop(tmp_path):
         with as_role(state.database_url("admin", "postgres")) as admin:
             admin.execute(SUPABASE)
         address = f"pw@127.0.0.1:{state.port}/postgres"
+        key = ECKey.generate_key("P-256", {"kid": "imported"})
         owner.env |= {
             "JARVIS_DATABASE_URL": f"postgresql://postgres:{address}",
-            "JARVIS_JWT_SECRET": state.jwt_secret,
+            "JARVIS_JWT_SECRET": json.dumps(key.as_dict(private=True)),
         }
         assert owner.jarvis("db", "migrate")["applied"]
         assert owner.jarvis("db", "contract", "--check") == []
         token = owner.jarvis("token", "create", "--name", "ada", "--role", "writer")["token"]
         shape = {"DB_MAX_ROWS": 2, "DB_ANON_ROLE": "anon", "DB_SCHEMAS": "public,api"}
         api = stack.enter_context(
-            postgrest(f"postgresql://authenticator:{address}", state.jwt_secret, token, **shape)
+            postgrest(
+                f"postgresql://authenticator:{address}",
+                json.dumps(key.as_dict(private=False)),
+                token,
+                **shape,
+            )
         )
         with pytest.raises(NotAllowedError):
             PostgrestClient(api.url, "", "", 30).call("projects")
@@ -197,4 +205,4 @@ def test_a_second_postgrest_and_a_streaming_replica_serve_the_same_spine(
         context = shop.startup(session_id="one")["hookSpecificOutput"]["additionalContext"]
         assert context == team.call("startup", project="shop")["text"]
         assert replica.call("check", project="shop") == []
-        assert "read-only" in shop.fails("note", "add", "A note")
+        assert "only reads" in shop.fails("note", "add", "A note")

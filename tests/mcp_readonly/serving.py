@@ -72,7 +72,7 @@ def server_machine(team, transport="postgrest"):
     """It has a reader's and an OAuth credential, and nothing else."""
     machine = team.machine("reader", person="operator", transport=transport)
     name = f"oauth_{secrets.token_hex(4)}"
-    principal = team.owner.call("create_oauth_principal", name=name, workspace=team.name)["id"]
+    principal = team.principal("oauth", name)
     if transport == "direct":
         team.sql(f"create role {name} login password 'pw' in role jarvis_oauth")
         team.sql("insert into jarvis.logins values (%s, %s, %s)", name, team.id, principal)

@@ -16,7 +16,7 @@ from tests.support.populated import MARK, populate
 from tests.support.world import Team, as_role
 
 # Filled by other means than a project's work, and tried by their own tests as well.
-UNPOPULATED = re.compile(r"migrations|logins|redactions|oauth_.*|rate_limits|embedding.*")
+UNPOPULATED = re.compile(r"migrations|logins|redactions|token_digests|oauth_.*|embedding.*")
 
 
 @pytest.fixture(scope="module")
@@ -80,6 +80,9 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
     redis = victim.call("show", project="shop", target="redis")["id"]
     empty = Jsonb([])
     values = {
+        "arguments": Jsonb({"query": "redis", "all_projects": True}),
+        "direction": "around",
+        **dict.fromkeys(("max_nodes", "max_results", "max_lines"), 50),
         "names": Jsonb(["shop"]),
         "steps": empty,
         "notes": empty,

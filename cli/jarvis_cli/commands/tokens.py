@@ -46,15 +46,14 @@ def create_token(
     expires_at = datetime.now(UTC) + lifetime if lifetime else None
     secret = tokens.signing_secret()
     owner = connect_as_owner()
-    about = {
-        "name": name,
-        "workspace": workspace,
-        "expires_at": expires_at and expires_at.isoformat(),
-    }
-    if role.strip().lower() == "oauth":
-        principal = owner.call("create_oauth_principal", **about)
-    else:
-        principal = owner.call("create_principal", role=role, person=person, **about)
+    principal = owner.call(
+        "create_principal",
+        name=name,
+        role=role,
+        person=person,
+        workspace=workspace,
+        expires_at=expires_at and expires_at.isoformat(),
+    )
     token = tokens.sign(secret, principal["id"], principal["role"], expires_at)
     owner.call("record_token", principal=principal["id"], digest=tokens.digest(token))
     show({"token": token, **principal}, as_json, lambda _: say(token))

@@ -58,7 +58,7 @@ function toolsOf(host) {
   return {
     async read(node) {
       node.fetched ??= await host.callTool("fetch", { id: node.id });
-      return { text: unwrapped(node.fetched.text), cut: node.fetched.metadata?.truncated };
+      return { text: unwrapped(node.fetched.text), cut: /offset=/.test(node.fetched.metadata?.note) };
     },
     neighbours: (node) => host.callTool("graph", { id: node.id, direction: "around", depth: 1 }),
   };
