@@ -336,4 +336,5 @@ jarvis.stale_premise, jarvis.rejected_file, jarvis.supersession_cycle, jarvis.co
 jarvis.cites_retired, jarvis.dangling_link, jarvis.ambiguous_link, jarvis.orphan_node,
 jarvis.duplicate_node, jarvis.verification_due, jarvis.startup_overflow, jarvis.findings
 to jarvis_reader;
-grant execute on function jarvis.node, jarvis.citations, jarvis.leaves_source, api.check to jarvis_reader;
+grant execute on function jarvis.node, jarvis.citations, jarvis.leaves_source, api.check
+to jarvis_reader;
