@@ -69,7 +69,7 @@ create table jarvis.memories (
     foreign key (workspace_id, source_id)
     references jarvis.sources (workspace_id, id) on delete cascade,
     foreign key (workspace_id, kind) references jarvis.kinds (workspace_id, name)
-);
+) with (toast_tuple_target = 4080);  -- compressing a short note costs more time than it saves room
 
 create unique index memories_path on jarvis.memories (source_id, path) where not deleted;
 create index memories_tombstones on jarvis.memories (source_id, path) where deleted;

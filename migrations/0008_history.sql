@@ -30,7 +30,7 @@ create table jarvis.revisions (
     references jarvis.memories (workspace_id, id) on delete cascade
 );
 create index revisions_memory on jarvis.revisions (memory_id, id);
-create index revisions_time on jarvis.revisions (project_id, changed_at);
+create index revisions_time on jarvis.revisions (project_id, changed_at, id);
 
 create trigger keep_rows before update or delete or truncate on jarvis.revisions
 for each statement execute function jarvis.keep_rows();
@@ -47,13 +47,44 @@ create table jarvis.lines (
     born_on_line integer not null,
     nth integer not null,
     text text collate "C" not null,
-    primary key (memory_id, born_in, born_on_line),
-    foreign key (workspace_id, memory_id)
-    references jarvis.memories (workspace_id, id) on delete cascade
+    primary key (memory_id, born_in, born_on_line)
 );
 
-create trigger keep_rows before delete or truncate on jarvis.lines
+create trigger keep_rows
+before update of workspace_id, memory_id or delete or truncate on jarvis.lines
 for each statement execute function jarvis.keep_rows();
+
+-- With keep_rows, the next two triggers are a cascading foreign key from lines to memories. A
+-- declared one would run a query for each line, which is a fifth of a first sync.
+create function jarvis.require_memories() returns trigger
+language plpgsql as $$
+begin
+    perform from (select distinct workspace_id, memory_id from written) as line
+    where not exists (
+        select from jarvis.memories
+        where workspace_id = line.workspace_id and id = line.memory_id for key share);
+    if found then
+        raise foreign_key_violation using message = 'A line must belong to a memory.';
+    end if;
+    return null;
+end;
+$$;
+
+create trigger require_memories after insert on jarvis.lines
+referencing new table as written
+for each statement execute function jarvis.require_memories();
+
+create function jarvis.remove_lines() returns trigger
+language plpgsql as $$
+begin
+    delete from jarvis.lines where memory_id = any(array(select id from removed));
+    return null;
+end;
+$$;
+
+create trigger remove_lines after delete on jarvis.memories
+referencing old table as removed
+for each statement execute function jarvis.remove_lines();
 
 call jarvis.isolate('jarvis.revisions');
 call jarvis.isolate('jarvis.lines');
@@ -75,12 +106,14 @@ end;
 create function jarvis.track_lines() returns trigger
 language plpgsql as $$
 begin
+    -- A FULL JOIN is never a nested loop, so however long a file is, each side is read once.
     with paired as (
         select revision.id as revision_id, revision.workspace_id, revision.source_id,
-            revision.memory_id, revision.restores, pair.*
+            revision.memory_id, pair.*
         from revised as revision
         cross join lateral (
-            select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line
+            select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line,
+                coalesce(restored.written_in, revision.id) as written_in
             from (
                 select * from jarvis.lines_of(revision.body, revision.body_line)
                 where revision.change <> 'deleted') as fresh
@@ -88,7 +121,12 @@ begin
                 select * from jarvis.lines
                 where memory_id = revision.memory_id and ended_in is null) as held
                 on fresh.text = held.text and fresh.nth = held.nth
-            where fresh.line is null or held.born_in is null
+            full join (
+                select * from jarvis.lines
+                where memory_id = revision.memory_id
+                    and born_in <= revision.restores and ended_in > revision.restores) as restored
+                on fresh.text = restored.text and fresh.nth = restored.nth
+            where (fresh.line is null) <> (held.born_in is null)
         ) as pair
     ),
     ended as (
@@ -99,13 +137,7 @@ begin
     )
     insert into jarvis.lines (
         workspace_id, source_id, memory_id, born_in, written_in, born_on_line, nth, text)
-    select workspace_id, source_id, memory_id, revision_id,
-        case when restores is null then revision_id else coalesce((
-            select was.written_in from jarvis.lines as was
-            where was.memory_id = paired.memory_id and was.born_in <= paired.restores
-                and was.ended_in > paired.restores and was.nth = paired.nth
-                and was.text = paired.text), revision_id) end,
-        line, nth, text
+    select workspace_id, source_id, memory_id, revision_id, written_in, line, nth, text
     from paired
     where line is not null;
     return null;
@@ -119,6 +151,10 @@ for each statement execute function jarvis.track_lines();
 create function jarvis.record_revisions() returns trigger
 language plpgsql as $$
 begin
+    -- A MERGE fires the triggers of both its actions, also of the one that touched no row.
+    if not exists (select from changed) then
+        return null;
+    end if;
     insert into jarvis.revisions (
         workspace_id, project_id, source_id, memory_id, change, path, old_path, blob, title,
         description, topic, tier, type, kind, status, body, body_line, commit_id, author, email,

@@ -70,7 +70,18 @@ begin atomic
     select array_agg(distinct named.node_id)
     from jarvis.names as named
     where
-        named.key in (target_key, path_key) and named.project_id = project
+        named.project_id = project
+        -- Nothing beats the very file at `path`. That spares ranking a thousand other READMEs.
+        and named.key in (
+            path_key,
+            case when not exists (
+                select from jarvis.names as beside
+                where
+                    beside.key = path_key and beside.project_id = project
+                    and beside.form = 1 and beside.name in (path, path || '.md')
+                    and beside.source_id = own_source and beside.node_id <> writer
+            ) then target_key end
+        )
         and (named.source_id is null or named.source_id <> all(hidden_sources))
     group by
         named.node_id = writer,

@@ -147,9 +147,9 @@ begin
     delete from jarvis.links where memory_id = any(memory_ids);
 
     with memory as materialized (
-        select m.id, m.workspace_id, m.source_id, m.links, project.name as project_name
+        select m.id, m.workspace_id, m.source_id, m.links,
+            (select name from jarvis.projects where id = m.project_id) as project_name
         from jarvis.memories as m
-        inner join jarvis.projects as project on m.project_id = project.id
         where m.id = any(memory_ids) and not m.deleted
     ),
     hidden as materialized (

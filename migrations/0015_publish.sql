@@ -177,7 +177,8 @@ begin
 end;
 $$;
 
--- Plans are cached while the tables grow from empty, so scans are ruled out from the start.
+-- Plans are made once a call. Once a commit would take longer than the work; once a session would
+-- keep the plans of empty tables. Tables also grow within a call, so scans are ruled out.
 create function api.publish(
     project text,
     generation bigint,
@@ -188,7 +189,8 @@ create function api.publish(
     machine text default null
 ) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp
-set enable_seqscan = off set enable_mergejoin = off set jit = off as $$
+set enable_seqscan = off set enable_mergejoin = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
 #variable_conflict use_variable
 declare
     me constant jarvis.principals := jarvis.caller();
@@ -196,6 +198,7 @@ declare
     were_hard bigint[];
     step jsonb;
 begin
+    discard plans;
     perform jarvis.lock_workspace();
     source := jarvis.source(project, folder, machine);
     if source.id is null then
@@ -224,6 +227,9 @@ begin
     where s.id = source.id;
     if finish is not null then
         perform jarvis.finish_publish(source, finish);
+    else
+        -- The last batch waits for the disk, and so for all before it. A lost one is sent again.
+        set local synchronous_commit = off;
     end if;
 
     return jsonb_build_object('generation', generation + 1, 'warnings', array(

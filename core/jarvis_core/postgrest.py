@@ -56,7 +56,9 @@ class PostgrestClient:
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            status, body = self._post(function, json.dumps(given).encode())
+            # Told the names of the arguments, PostgREST hands the body on without parsing it.
+            names = f"?columns={','.join(given)}" if given else ""
+            status, body = self._post(function + names, json.dumps(given).encode())
             if status == 200:
                 return json.loads(body)
         except TimeoutError:
@@ -67,7 +69,7 @@ class PostgrestClient:
             raise self._unreachable("its answer was cut off, or is not PostgREST's") from None
         raise self._failure(function, status, body)
 
-    def _post(self, function: str, body: bytes) -> tuple[int, bytes]:
+    def _post(self, target: str, body: bytes) -> tuple[int, bytes]:
         headers = {
             "Host": self._authority,
             "Connection": "close",
@@ -79,7 +81,7 @@ class PostgrestClient:
             "Jarvis-Viewer": self._viewer,
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
-        request = f"POST {self._path}/rpc/{function} HTTP/1.1\r\n{head}\r\n".encode() + body
+        request = f"POST {self._path}/rpc/{target} HTTP/1.1\r\n{head}\r\n".encode() + body
         # PostgREST without its database accepts and never answers, so one deadline covers it all.
         deadline = time.monotonic() + self._timeout
         received = bytearray()
