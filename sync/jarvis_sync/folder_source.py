@@ -1,21 +1,19 @@
 """Publishes a plain folder, such as an agent's own memory."""
 
-import hashlib
 import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 
 from jarvis_core import settings
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
-from jarvis_sync import publish
-from jarvis_sync.plan import Plan, Report, check_size, storable
+from jarvis_sync import folder_blobs, publish
+from jarvis_sync.plan import MAX_FILES, Plan, Report, check_size, storable
 from jarvis_sync.reading import memory_file
-from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.memory_file import Reading, Vocabulary
 from jarvis_sync.reading.problems import RejectedError
-
-_UNREADABLE = "unreadable"
 
 
 def sync_folder(
@@ -37,7 +35,11 @@ def sync_folder(
 
     def attempt() -> Report:
         source = client.call("source", **address)
-        files = _blobs(folder)
+        with ThreadPoolExecutor(max_workers=1) as background:
+            manifest = background.submit(client.call, "manifest", **address)
+            paths = sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
+            check_size(len(paths), str(folder))
+            files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)
         if not files and not allow_empty:
             raise JarvisError(
                 f"{folder} holds no .md or .mdc file, so nothing was changed.",
@@ -47,12 +49,12 @@ def sync_folder(
 
         def read(path: str, blob: str) -> Reading:
             try:
-                data = _content(f"{folder}/{path}")
+                data = folder_blobs.content(f"{folder}/{path}")
             except OSError as error:
                 raise RejectedError(1, f"the file cannot be read: {error.strerror}.") from None
             return memory_file.read(path, data, vocabulary, folder.name)
 
-        plan = Plan(source, client.call("manifest", **address)["files"], read)
+        plan = Plan(source, manifest.result()["files"], read)
         changes = plan.remainder(files, renames={})
         return publish.send(
             client,
@@ -74,14 +76,6 @@ def _short(folder: Path) -> str:
     return f"~/{folder.relative_to(home)}" if folder.is_relative_to(home) else str(folder)
 
 
-def _blobs(folder: Path) -> dict[str, str]:
-    paths = []
-    for path in memory_paths(str(folder)):
-        paths.append(path)
-        check_size(len(paths), str(folder))
-    return {path: _blob(f"{folder}/{path}") for path in sorted(paths)}
-
-
 def memory_paths(folder: str, prefix: str = "") -> Iterator[str]:
     """The memory files below a folder, relative to it. Symbolic links are not followed."""
     try:
@@ -98,16 +92,3 @@ def memory_paths(folder: str, prefix: str = "") -> Iterator[str]:
                 yield from memory_paths(entry.path, f"{prefix}{entry.name}/")
         elif entry.is_file(follow_symlinks=False) and memory_file.is_memory(entry.name):
             yield prefix + entry.name
-
-
-def _blob(path: str) -> str:
-    try:
-        data = _content(path)
-    except OSError:
-        return _UNREADABLE
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
-
-
-def _content(path: str) -> bytes:
-    with open(path, "rb") as file:  # noqa: PTH123 - a Path for each file doubles a no-op sync
-        return file.read(min(os.fstat(file.fileno()).st_size, MAX_FILE_BYTES) + 1)
