@@ -1,5 +1,6 @@
-"""The entry point. Hooks are handed over before typer's import, which takes longer than they do."""
+"""The entry point. Hooks and `sync` go around typer, whose import takes longer than they do."""
 
+import gc
 import sys
 
 _SYNC_HOOKS = ("pre-push", "reference-transaction", "post-commit", "catch-up")
@@ -7,7 +8,11 @@ _SYNC_HOOKS = ("pre-push", "reference-transaction", "post-commit", "catch-up")
 
 def main() -> None:
     arguments = sys.argv[1:]
-    if arguments[:1] != ["hook"] or "--help" in arguments:
+    # Imports make many objects and no garbage. Collecting among them is a tenth of a short command.
+    gc.disable()
+    if arguments[:1] == ["sync"]:
+        from jarvis_cli.syncing import run
+    elif arguments[:1] != ["hook"] or "--help" in arguments:
         from jarvis_cli.app import run
     elif len(arguments) > 1 and arguments[1] in _SYNC_HOOKS:
         from jarvis_cli.sync_hooks import run
@@ -15,4 +20,6 @@ def main() -> None:
         from jarvis_hooks.dispatch import run
 
         arguments = arguments[1:]
+    gc.freeze()
+    gc.enable()
     run(arguments)

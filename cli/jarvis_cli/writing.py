@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from jarvis_cli.output import count, tell
+from jarvis_cli.delivery import caught_up as caught_up
+from jarvis_cli.output import tell
 from jarvis_core import outbox
-from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import sections
 from jarvis_sync.reading.credentials import find_credential
@@ -48,16 +48,3 @@ def write(function: str, **arguments: Any) -> Any:
     if answer is None:
         tell("The spine cannot be reached. This is kept, and is delivered once it is back.")
     return KEPT if answer is None else answer
-
-
-def caught_up(client: Client | None = None) -> Client:
-    """The spine, once it has the writes that were kept for it."""
-    client = client or connect()
-    refused_before = outbox.refused()
-    if delivered := outbox.deliver(client):
-        tell(f"Delivered {count(delivered, 'write')} that had been kept for the spine.")
-    for path in outbox.refused():
-        if path not in refused_before:
-            cause = path.read_text(errors="replace").partition("\n")[0]
-            tell(f"jarvis: warning: a kept write was refused, and is in {path}: {cause}")
-    return client

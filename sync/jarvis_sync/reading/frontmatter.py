@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import yaml
-
 from jarvis_sync.reading.problems import RejectedError
 
 MAX_BYTES = 64 * 1024
@@ -16,7 +14,6 @@ _PROSE_KEYS = ("title", "name", "description")
 _OPENING = re.compile(r"\s*?^[ \t]*-{3,}[^\S\n]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""\s*+["']?([^\W\d][\w .-]{0,100}?)["']?\s*+[:：](?!//)(.*)""")
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Field(NamedTuple):
@@ -152,6 +149,8 @@ def _without_comment(typed: str) -> str:
 
 def _parse(source: str, first_line: int, depth: int) -> Value | None:
     """Valid YAML, built from the parser's events so that no alias is ever expanded."""
+    import yaml  # here, because most syncs have no file to read
+
     # YAML would count these as line ends, and git does not.
     source = re.sub("[\r\x85\u2028\u2029]", " ", source)
     lines = source.split("\n")
@@ -181,7 +180,7 @@ def _parse(source: str, first_line: int, depth: int) -> Value | None:
         return items if isinstance(event, yaml.SequenceStartEvent) else Mapping(fields)
 
     try:
-        events = yaml.parse(source, Loader=_LOADER)
+        events = yaml.parse(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         roots = [
             build(event, events, depth) for event in events if isinstance(event, yaml.NodeEvent)
         ]

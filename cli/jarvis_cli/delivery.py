@@ -1,0 +1,18 @@
+"""Hands the spine what was kept for it during an outage, and says so."""
+
+from jarvis_cli.output import count, tell
+from jarvis_core import outbox
+from jarvis_core.client import Client, connect
+
+
+def caught_up(client: Client | None = None) -> Client:
+    """The spine, once it has the writes that were kept for it."""
+    client = client or connect()
+    refused_before = outbox.refused()
+    if delivered := outbox.deliver(client):
+        tell(f"Delivered {count(delivered, 'write')} that had been kept for the spine.")
+    for path in outbox.refused():
+        if path not in refused_before:
+            cause = path.read_text(errors="replace").partition("\n")[0]
+            tell(f"jarvis: warning: a kept write was refused, and is in {path}: {cause}")
+    return client

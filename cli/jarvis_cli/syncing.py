@@ -1,0 +1,103 @@
+"""What `jarvis sync` does, and a way to its everyday forms that goes around typer.
+
+Loading typer takes longer than a sync of 10,000 unchanged files. It still gets every command line
+that is not plainly right, so all help and every usage error come from there.
+"""
+
+import io
+import sys
+from pathlib import Path
+from typing import Any
+
+from jarvis_cli.delivery import caught_up
+from jarvis_cli.failure import reported
+from jarvis_cli.output import progress_bar, say, show
+from jarvis_cli.sync_report import promote_merged, refresh_snapshot, summary, tell_problems
+from jarvis_core.client import connect
+from jarvis_core.errors import UsageError
+from jarvis_sync import registration
+from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.git_source import sync_repository
+from jarvis_sync.plan import Report
+
+_FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
+_VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source": ("source", str)}
+
+
+def run(arguments: list[str]) -> None:
+    options = everyday_options(arguments[1:])
+    if options is None:
+        from jarvis_cli import app
+
+        app.run(arguments)
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    with reported():
+        (of_folder if "folder" in options else of_repository)(**options)
+
+
+def everyday_options(words: list[str]) -> dict[str, Any] | None:
+    options: dict[str, Any] = {}
+    rest = iter(words)
+    for word in rest:
+        if word in _FLAGS:
+            options[_FLAGS[word]] = True
+        elif word in _VALUES and (value := next(rest, "")):
+            name, kind = _VALUES[word]
+            options[name] = kind(value)
+        else:
+            return None
+    is_whole = {"folder", "project"} <= options.keys() or options.keys() <= {"as_json", "dry_run"}
+    return options if is_whole else None
+
+
+def of_repository(
+    project: str | None = None, *, dry_run: bool = False, as_json: bool = False
+) -> None:
+    repo = Repository.here()
+    name = repo.project_file().project
+    if project not in (None, name):
+        raise UsageError(f'This repository is project "{name}".', "Leave out --project.")
+    client = connect()
+    if not dry_run:
+        registration.ensure_registered(repo, client, name)
+    with progress_bar("Syncing") as progress:
+        report = sync_repository(repo, client, dry_run=dry_run, progress=progress)
+    if not dry_run:
+        promote_merged(repo, client, name, report)
+    _conclude(name, report, dry_run, as_json)
+
+
+def of_folder(
+    folder: Path,
+    project: str,
+    *,
+    source: str | None = None,
+    shared: bool | None = None,
+    allow_empty: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+) -> None:
+    with progress_bar("Syncing") as progress:
+        report = sync_folder(
+            connect(),
+            folder,
+            project,
+            name=source,
+            shared=shared,
+            allow_empty=allow_empty,
+            dry_run=dry_run,
+            progress=progress,
+        )
+    _conclude(project, report, dry_run, as_json)
+
+
+def _conclude(project: str, report: Report, dry_run: bool, as_json: bool) -> None:
+    if not dry_run:
+        refresh_snapshot(caught_up(), project)
+    tell_problems(report)
+    ending = " (a dry run: nothing was changed)" if dry_run else ""
+    show(report.as_json(), as_json, lambda _: say(f"{project}: {summary(report)}{ending}."))
+    sys.exit(1 if report.rejected else 0)
