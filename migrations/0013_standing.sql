@@ -1,5 +1,6 @@
 -- What is retired, and what is stale because it rests on something retired. Both are derived on
--- every read, never stored, so they cannot lag behind the files.
+-- every read, never stored, so they cannot lag behind the files. The small lookups ask for generic
+-- plans: under row security, to plan one takes ten times as long as to run it.
 
 -- The retiring edges that take effect. The successor's own status counts only as it is stated:
 -- reversing a reversal reinstates nothing.
@@ -44,7 +45,7 @@ from jarvis.links
 where inbound and target_id is null and relation in ('supersedes', 'reverses');
 
 create function jarvis.retired_ids() returns bigint[]
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     workspace constant integer := jarvis.current_workspace();
 begin
@@ -54,7 +55,7 @@ end;
 $$;
 
 create function jarvis.retired_as(node bigint) returns text
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
     return (
         select status from jarvis.retirements where node_id = node
@@ -64,7 +65,7 @@ $$;
 
 -- Whatever replaced this node, and whatever replaced that.
 create function jarvis.successors(node bigint) returns setof bigint
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
     return query
     with recursive later (id) as (
@@ -80,7 +81,7 @@ $$;
 
 -- Premise edges from a successor to what it replaced. They make nothing stale.
 create function jarvis.exempt_edges() returns bigint[]
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     workspace constant integer := jarvis.current_workspace();
 begin
@@ -223,7 +224,7 @@ $$;
 
 -- "was reversed by a.md", and what is in force now if that has been replaced too.
 create function jarvis.fate(node bigint, seen_from bigint) returns text
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     direct constant bigint[] := array(
         select distinct successor_id from jarvis.successions where node_id = node);

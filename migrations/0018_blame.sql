@@ -32,7 +32,7 @@ create function api.log(
     since timestamptz default null,
     max_results integer default null
 ) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
 declare
     home constant bigint := (jarvis.project(project)).id;
     node constant bigint := case when target is not null
@@ -51,7 +51,8 @@ begin
             from jarvis.revisions
             where (memory_id = node or (node is null and project_id = home))
                 and changed_at >= coalesce(since, '-infinity')
-            order by place limit max_results) as revision), '[]');
+            order by case when node is null then changed_at end desc, id desc
+            limit max_results) as revision), '[]');
 end;
 $$;
 comment on function api.log is 'The revisions of a project or of one memory, newest first.';

@@ -51,17 +51,18 @@ begin
             -- The body's own heading repeats the title; its first sentence may be the description.
             concat_ws(e'\n',
                 case when strpos(
-                    regexp_replace(prose.body, '[\s*_`]+', '', 'g'),
-                    regexp_replace(rule.description, '[\s*_`…]+', '', 'g')) = 0
+                    translate(prose.body, e' \n\t*_`', ''),
+                    translate(rule.description, e' \n\t*_`…', '')) = 0
                     and rule.description <> rule.title then rule.description end,
                 nullif(prose.body, '')) as whole
         from rule
-        cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body) as raw
+        -- OFFSET 0 has each text worked out once, and not again wherever it is named.
+        cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body offset 0) as raw
         cross join lateral (
             select case when btrim(split_part(raw.body, e'\n', 1), '# ') = rule.title
                     and raw.body like '#%'
                 then ltrim(substr(raw.body, length(split_part(raw.body, e'\n', 1)) + 1), e'\n')
-                else raw.body end as body) as prose
+                else raw.body end as body offset 0) as prose
     ),
     cap as (
         select greatest((room - sum(jarvis.wire_size(heading) + 14)) / count(*), 60)::integer as tight,

@@ -309,7 +309,7 @@ create function api.check(
     all_projects boolean default false,
     max_results integer default null
 ) returns jsonb
-language plpgsql stable set jit = off set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set jit = off as $$
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.scope(project, all_projects);
