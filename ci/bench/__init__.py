@@ -1,0 +1,1 @@
+"""`make bench`: Jarvis against its fastest peer, against itself at scale, and at its limits."""

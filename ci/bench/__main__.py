@@ -1,0 +1,54 @@
+"""`python -m ci.bench [SECTION…]` prints the tables of docs/benchmarks.md."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psutil
+
+from ci import programs
+from ci.bench import graph, hooks, limits, peer, qmd, scale, table
+from jarvis_cli.failure import reported
+from jarvis_core.errors import UsageError
+from jarvis_core.local.programs import major_version, postgres_bin
+
+SECTIONS: dict[str, tuple[str, Callable[[], Iterator[table.Row]]]] = {
+    "peer": ("Against qmd, with 10,000 files", peer.measure),
+    "hooks": ("Hooks, with 10,000 files", hooks.measure),
+    "scale": ("100,000 files", scale.measure),
+    "graph": ("10,000 nodes, 50,000 edges and 100 reversals", graph.measure),
+    "limits": ("Long histories and large files", limits.measure),
+}
+
+
+def hardware() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else None
+    postgrest = subprocess.check_output([programs.required_postgrest(), "--version"], text=True)
+    return (
+        f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}, "
+        f"load {os.getloadavg()[0]:.1f} at the start. Python {platform.python_version()}, "
+        f"Postgres {major_version(postgres_bin())}, {postgrest.partition('(')[0].strip()}, "
+        f"qmd {qmd.VERSION}."
+    )
+
+
+def main(names: list[str]) -> None:
+    for name in set(names) - SECTIONS.keys():
+        raise UsageError(f'There is no section "{name}".', f"Choose from {', '.join(SECTIONS)}.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed Jarvis has its bytecode
+    print(hardware(), flush=True)
+    for name in names or SECTIONS:
+        title, measure = SECTIONS[name]
+        print(f"\n### {title}\n", flush=True)
+        print(table.markdown(measure()), flush=True)
+
+
+if __name__ == "__main__":
+    with reported():
+        main(sys.argv[1:])
