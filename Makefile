@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test interop lint acceptance contract install-check corpus constraints
+.PHONY: demo test interop lint acceptance contract install-check bench corpus constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -33,6 +33,9 @@ contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 
 install-check: $(INSTALLED)  ## Install from a wheel and from a git URL, and run the demo with each
 	@$(BIN)/python -m ci.install
+
+bench: $(INSTALLED)  ## Print the tables of docs/benchmarks.md; ONLY="peer hooks" picks sections
+	@$(BIN)/python -m ci.bench $(ONLY)
 
 corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another
 	$(BIN)/python -m ci.corpus "$(CORPUS)"
