@@ -22,6 +22,7 @@ STATUS_WORDS = {
 
 _STATUS_WORD = re.compile(rf"\b(?:{'|'.join(STATUS_WORDS)})\b".replace(" ", "[ -]"))
 _PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s? of)|in part)\b", re.IGNORECASE)
+_LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
 _STATUS_LABEL = re.compile(r"[\W_]{0,12}status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)", re.IGNORECASE)
 _STATEMENT = re.compile(
     r"(?:^|[.,;(~→>]\s*)[\W_]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
@@ -108,7 +109,7 @@ def statements(lines: list[Line], *, in_status: bool) -> Iterator[Statement]:
                 continue
             rest = text[match.end() : following.start() if following else None]
             verb = match["verb"].lower()
-            partly = match["partly"] or _PARTLY.search(re.sub(r"\[.*?\](\(.*?\))?", "", rest))
+            partly = match["partly"] or _PARTLY.search(_LINK.sub("", rest))
             if partly or verb.startswith("amend"):
                 relation = "amends"
             else:
