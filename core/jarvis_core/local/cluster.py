@@ -27,6 +27,7 @@ lc_messages = 'C'
 timezone = 'UTC'
 jit = off
 random_page_cost = 1.1
+shared_buffers = 256MB
 work_mem = 32MB
 """
 
