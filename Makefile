@@ -50,6 +50,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into .venv"
 	@$(PYTHON) -m venv .venv
 	@$(PIP_INSTALL) -e .
+	@$(BIN)/python -m compileall -q core sync hooks mcp_readonly cli
 	@touch $@
 
 $(DEVELOPING): $(INSTALLED)

@@ -75,6 +75,14 @@ create unique index memories_path on jarvis.memories (source_id, path) where not
 create index memories_tombstones on jarvis.memories (source_id, path) where deleted;
 create index memories_project on jarvis.memories (project_id, tier) where not deleted;
 
+-- Full text of what a memory says it is about. Bodies are in the postings that search ranks by.
+create function jarvis.about(title text, description text, topic text) returns tsvector
+language sql immutable
+return to_tsvector('english', left(title || ' ' || topic || ' ' || description, 2000));
+
+create index memories_about on jarvis.memories using gin (jarvis.about(title, description, topic))
+where not deleted;
+
 create trigger keep_rows before delete or truncate on jarvis.memories
 for each statement execute function jarvis.keep_rows();
 

@@ -102,6 +102,22 @@ begin atomic
     limit 1;
 end;
 
+-- The path of a memory that is about all of these words. SECURITY DEFINER, with its own filter:
+-- under a row policy the GIN index cannot be used.
+create function jarvis.path_about(project bigint, words text) returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    visible constant bigint[] := jarvis.visible_sources();
+    query constant tsquery := plainto_tsquery('english', left(words, 500));
+begin
+    return (
+        select path from jarvis.memories
+        where jarvis.about(title, description, topic) @@ query and not deleted
+            and project_id = project and source_id = any(visible)
+        order by length(title), path limit 1);
+end;
+$$;
+
 -- The node that a person's TARGET means. With `or_past`, also a memory deleted or renamed since.
 create function jarvis.find(project text, target text, or_past boolean default false)
 returns bigint
@@ -135,9 +151,11 @@ begin
         perform jarvis.refuse(
             404, format('Nothing in project "%s" is called "%s".', home.name, wanted),
             concat(
-                'Did you mean "' || jarvis.nearest(wanted, array(
-                    select name from jarvis.names
-                    where project_id = home.id and form in (2, 6) limit 2000)) || '"? ',
+                'Did you mean "' || coalesce(
+                    jarvis.path_about(home.id, wanted),
+                    jarvis.nearest(wanted, array(
+                        select name from jarvis.names
+                        where project_id = home.id and form in (2, 6) limit 2000))) || '"? ',
                 'A file is here once it is on the default branch; `jarvis search` finds by words.'));
     elsif cardinality(ids) > 1 then
         perform jarvis.refuse(
@@ -151,5 +169,6 @@ end;
 $$;
 
 grant execute on function
-jarvis.fold, jarvis.name_key, jarvis.target_project, jarvis.target_name, jarvis.matches, jarvis.find
+jarvis.fold, jarvis.name_key, jarvis.target_project, jarvis.target_name, jarvis.matches,
+jarvis.path_about, jarvis.find
 to jarvis_reader;

@@ -33,7 +33,9 @@ def scratch_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("JARVIS_", "GIT_", "XDG_", "CLAUDE_", "GITHUB_", "PG")):
+            if name.startswith(
+                ("JARVIS_", "GIT_", "XDG_", "CLAUDE_", "GITHUB_", "PG", "PYTHONDONT")
+            ):
                 patch.delenv(name)
         identity = {"NAME": "Ada", "EMAIL": "ada@example.com"}
         found |= {

@@ -33,5 +33,5 @@ def markdown(rows: Iterable[Row]) -> str:
 
 def _figure(value: float, unit: str) -> str:
     if unit != "s":
-        return f"{value:.0f} {unit}"
+        return f"{value:,.0f} {unit}".strip()
     return f"{value:.1f} s" if value >= 1 else f"{value * 1000:.{0 if value >= 0.01 else 1}f} ms"

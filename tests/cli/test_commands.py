@@ -65,6 +65,8 @@ def test_search_ranks_on_any_word(team, machine):
 def test_an_unknown_or_ambiguous_target_says_what_there_is(team, machine):
     team.publish({"a/deploy.md": "A", "b/deploy.md": "B"})
     assert 'Did you mean "deploy"' in machine.fails("show", "deplyo", "--project", "shop")
+    team.publish({"git.md": "# Never force-push"})
+    assert 'Did you mean "git.md"' in machine.fails("show", "forced pushes", "--project", "shop")
     assert "a/deploy.md (id:" in machine.fails("blame", "deploy", "--project", "shop")
 
 
