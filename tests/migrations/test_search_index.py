@@ -1,0 +1,94 @@
+"""The index follows every change, and a search reads only what it needs of it."""
+
+import random
+
+import pytest
+
+from tests.support.world import Team, as_role, memory, paths
+
+OCCURRENCES = """
+    select members[jarvis.slot_at(place)], term, jarvis.slice_at(place), jarvis.bytes_at(place)
+    from jarvis.buckets as bucket join jarvis.blocks as block on block.id = block_id,
+        unnest(terms, postings) as posting (term), unnest(places) as place
+    where block.workspace_id = %s order by 1, 2, 3"""
+TOTALS = "select sum(memories), sum(bytes) from jarvis.blocks where workspace_id = %s"
+READS = """select relname, seq_scan, seq_tup_read + idx_tup_fetch from pg_stat_xact_user_tables
+           where relname in ('memories', 'buckets')"""
+
+
+def test_an_index_kept_through_many_changes_equals_a_rebuilt_one(team):
+    draw = random.Random(1)
+    words = ["deploy", "Deploys", "deployed.", "max_retries", "备份", "--force", "the", "x1", "\n"]
+    present = set()
+    for _ in range(12):
+        changes = {}
+        for name in draw.sample([f"n{n}.md" for n in range(8)], 4):
+            is_deleted = name in present and draw.random() < 0.3
+            changes[name] = None if is_deleted else f"A {' '.join(draw.choices(words, k=12))}"
+            (present.discard if is_deleted else present.add)(name)
+        team.publish(changes)
+    kept = team.sql(OCCURRENCES, team.id), team.sql(TOTALS, team.id)
+    assert kept[1][0][0] == len(present)
+    with as_role(team.spine.database_url("owner")) as owner, owner.transaction(force_rollback=True):
+        owner.execute("call jarvis.rebuild_postings()")
+        assert kept == tuple(owner.execute(q, [team.id]).fetchall() for q in (OCCURRENCES, TOTALS))
+
+
+def test_an_edit_a_rename_and_a_deletion_show_at_once(team):
+    def found(query):
+        return paths(team.call("search", project="shop", query=query))
+
+    team.publish({"walrus.md": "Mango."})
+    team.publish({"walrus.md": "Papaya."})
+    assert (found("mango"), found("papaya")) == ([], ["walrus.md"])
+    team.publish({"walrus.md": None, "otter.md": "Papaya."})
+    assert (found("walrus"), found("otter")) == ([], ["otter.md"])
+    team.publish({"otter.md": None})
+    assert team.sql(OCCURRENCES, team.id) == []
+    team.publish({"otter.md": "Quince."})
+    assert found("quince") == ["otter.md"]
+
+
+def test_a_change_that_is_not_searched_rewrites_no_posting(team):
+    versions = "select xmin::text from jarvis.buckets where workspace_id = %s"
+    team.publish({"a.md": memory("Mango.", tier="soft")})
+    before = team.sql(versions, team.id)
+    team.publish({"a.md": memory("Mango.", tier="medium")})
+    assert team.sql(versions, team.id) == before != []
+
+
+def test_another_table_can_use_the_same_terms(team):
+    matching = """select jarvis.terms_of('Rotated the signingKeys')
+                  && array(select term from jarvis.query_terms(%s) where not weak)"""
+    with as_role(team.login("reader")) as reader:
+        answers = [reader.execute(matching, [q]).fetchone() for q in ("a key", "the door")]
+    assert answers == [(True,), (False,)]
+
+
+@pytest.fixture(scope="module")
+def crowd(spine, tmp_path_factory):
+    """Three blocks of memories that all have the word "service"."""
+    team = Team(spine, tmp_path_factory.mktemp("crowd"))
+    files = {f"{n}.md": f"Service, service {'odd' if n % 2 else 'even'} t{n}." for n in range(1200)}
+    team.publish(files | {"7.md": "Service odd marzipan.", "9.md": "Service, service odd even."})
+    return team
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "most_buckets"),
+    [
+        ("t1100", "1100.md", 3),
+        ("service", "0.md", 3),
+        ("odd service marzipan", "7.md", 9),
+        ("odd even", "9.md", 6),
+        ("marzipna", "7.md", 800),
+    ],
+)
+def test_the_reader_scans_no_table_and_fetches_few_rows(crowd, query, first, most_buckets):
+    with as_role(crowd.login("reader")) as reader, reader.transaction():
+        [(hits,)] = reader.execute("select api.search(%s, 'shop')", [query]).fetchall()
+        reads = {name: (scans, rows) for name, scans, rows in reader.execute(READS)}
+    assert hits[0]["path"] == first
+    assert reads["memories"][0] == reads["buckets"][0] == 0
+    assert reads["memories"][1] <= 100
+    assert reads["buckets"][1] <= most_buckets
