@@ -1,5 +1,6 @@
 """`search`."""
 
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 import typer
@@ -7,12 +8,13 @@ import typer
 from jarvis_cli import options
 from jarvis_cli.commands.memories import place
 from jarvis_cli.options import Json, Project, current_project
-from jarvis_cli.output import say, show, standing, tell
-from jarvis_core.client import connect
+from jarvis_cli.output import count, say, show, standing, tell
+from jarvis_core.client import Client, connect
 
 
 def search(
-    query: Annotated[list[str], typer.Argument(help="Words, or a question.")],
+    context: typer.Context,
+    query: Annotated[list[str], typer.Argument(help="Words, a question, a path or a flag.")],
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many results at most.")] = 10,
     tier: options.Tier = None,
     type: options.Type = None,
@@ -20,23 +22,49 @@ def search(
     module: options.Module = None,
     ref: options.Ref = None,
     branch: options.Branch = None,
+    semantic: Annotated[
+        bool, typer.Option("--semantic", help="By meaning too, once `jarvis embed` has run.")
+    ] = False,
     all_projects: options.AllProjects = False,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Find memories by their words."""
+    """Find memories by their words. After `--`, this command's own options are words too."""
+    _warn_of_misspelt_options(context, query)
     home = None if all_projects else current_project(project)
     filters = {"tier": tier, "type": type, "topic": topic, "module": module, "ref": ref}
-    hits = connect().call(
+    client, words = connect(), " ".join(query)
+    hits = client.call(
         "search",
-        query=" ".join(query),
+        query=words,
         project=home,
         max_results=limit,
         branch=branch,
         all_projects=all_projects,
         **filters,
+        **(_meaning(client, words, home) if semantic else {}),
     )
     show(hits, as_json, lambda _: _results(hits, home))
+
+
+def _warn_of_misspelt_options(context: typer.Context, query: list[str]) -> None:
+    known = [name for each in context.command.params for name in each.opts if name[0] == "-"]
+    for word in query:
+        near = get_close_matches(word.partition("=")[0], known, n=1, cutoff=0.8)
+        if near and word not in known:
+            tell(f'jarvis: warning: searching for the word "{word}". Did you mean {near[0]}?')
+
+
+def _meaning(client: Client, words: str, home: str | None) -> dict[str, Any]:
+    from jarvis_core import semantic
+
+    arguments = semantic.query_arguments(client, words)
+    if waiting := semantic.unembedded(client, home):
+        tell(
+            f"jarvis: warning: {count(waiting, 'memory', 'memories')} can be found by words only. "
+            "`jarvis embed` catches up."
+        )
+    return arguments
 
 
 def _results(hits: list[dict[str, Any]], home: str | None) -> None:

@@ -75,6 +75,7 @@ def _start(state: LocalState) -> LocalState:
     state = cluster.start(state._replace(stopped=False))
     if not state.token:
         _create_database(state)
+    _offer_vectors(state)
     migrated = migrate(state.database_url("owner"))
     if not state.token:
         state = _enrol(state)
@@ -103,6 +104,14 @@ def _create_database(state: LocalState) -> None:
         if not admin.execute("select from pg_database where datname = %s", [DATABASE]).rowcount:
             create = sql.SQL("create database {} owner jarvis_owner")
             admin.execute(create.format(sql.Identifier(DATABASE)))
+
+
+def _offer_vectors(state: LocalState) -> None:
+    """Only a superuser may create pgvector, which can be installed long after the first start."""
+    with database(state.database_url("admin")) as admin:
+        waiting = "select from pg_available_extensions where name = 'vector'"
+        if admin.execute(f"{waiting} and installed_version is null").rowcount:
+            admin.execute("create extension vector")
 
 
 def _enrol(state: LocalState) -> LocalState:

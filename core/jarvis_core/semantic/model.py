@@ -1,0 +1,121 @@
+"""The embedding model: one from the Hugging Face hub or from a folder, run by ONNX Runtime."""
+
+import hashlib
+import os
+import threading
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jarvis_core import settings
+from jarvis_core.errors import JarvisError
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+_REMEDY = (
+    "Name a Hugging Face model that has onnx/model.onnx and tokenizer.json, or a folder with "
+    "them: `jarvis config model NAME`."
+)
+
+
+class Model:
+    def __init__(self, setting: str) -> None:
+        self._setting = setting
+        is_path = setting.startswith(("/", "~", "."))
+        self._folder = Path(setting).expanduser().resolve() if is_path else None
+        # Vectors are stored under this name.
+        self.name = _fingerprint(self._folder) if self._folder else setting
+        self._lock = threading.Lock()
+        self._loaded: TextEmbedding | None = None
+
+    def embed(self, texts: list[str], as_query: bool = False) -> list[list[float]]:
+        with self._lock:
+            self._loaded = self._loaded or self._load()
+        run = self._loaded.query_embed if as_query else self._loaded.passage_embed
+        return [[round(float(number), 5) for number in vector] for vector in run(texts)]
+
+    def _load(self) -> "TextEmbedding":
+        from fastembed import TextEmbedding
+
+        listed = {each["model"].lower() for each in TextEmbedding.list_supported_models()}
+        models = str(settings.cache() / "models")
+        threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or None
+        try:
+            if not self._folder and self._setting.lower() in listed:
+                return TextEmbedding(self._setting, models, threads)
+            folder = self._folder or _download(self._setting, models)
+            return TextEmbedding(
+                _register(folder), models, threads, specific_model_path=str(folder)
+            )
+        except JarvisError:
+            raise
+        except Exception as error:  # the hub, the tokenizer and ONNX share no narrower class
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise JarvisError(
+                f'The model "{self._setting}" cannot be loaded: {cause}.', _REMEDY
+            ) from None
+
+
+def chosen() -> Model:
+    """The model of this machine's settings. It loads when it first embeds."""
+    if find_spec("fastembed") is None:
+        raise JarvisError(
+            "Semantic search needs an extra that is not installed.",
+            "Install Jarvis with it: `pip install 'jarvis-spine[semantic]'`, or "
+            "`pip install '.[semantic]'` in its checkout.",
+        )
+    return _model(settings.get("model"))
+
+
+@cache
+def _model(setting: str) -> Model:
+    return Model(setting)
+
+
+def _onnx_file(folder: Path) -> str:
+    for file in _ONNX_FILES:
+        if (folder / file).is_file():
+            return file
+    raise JarvisError(f"{folder} has no {' or '.join(_ONNX_FILES)}.", _REMEDY)
+
+
+def _fingerprint(folder: Path) -> str:
+    """A folder's model goes by its content: the folder lies elsewhere on each machine."""
+    with (folder / _onnx_file(folder)).open("rb") as file:
+        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+
+
+def _download(name: str, models: str) -> Path:
+    """A model in the cache is used as it is: no search should wait for the network."""
+    from huggingface_hub import snapshot_download
+
+    wanted = ["*.json", _ONNX_FILES[0]]
+    with suppress(OSError):
+        folder = Path(
+            snapshot_download(name, cache_dir=models, allow_patterns=wanted, local_files_only=True)
+        )
+        if all((folder / file).exists() for file in (_ONNX_FILES[0], "tokenizer.json")):
+            return folder
+    return Path(snapshot_download(name, cache_dir=models, allow_patterns=wanted))
+
+
+@cache
+def _register(folder: Path) -> str:
+    """Describe a folder's model to fastembed, and return the name under which it is known."""
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    pooling = settings.read_json(folder / "1_Pooling" / "config.json")
+    TextEmbedding.add_custom_model(
+        str(folder),
+        PoolingType.CLS if pooling.get("pooling_mode_cls_token") else PoolingType.MEAN,
+        normalization=True,
+        sources=ModelSource(hf=folder.name),
+        dim=settings.read_json(folder / "config.json").get("hidden_size", 0),
+        model_file=_onnx_file(folder),
+    )
+    return str(folder)
