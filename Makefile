@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test interop lint acceptance contract install-check bench corpus constraints
+.PHONY: demo test interop lint acceptance contract install-check bench corpus retrieval constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -39,6 +39,9 @@ bench: $(INSTALLED)  ## Print the tables of docs/benchmarks.md; ONLY="peer hooks
 
 corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another
 	$(BIN)/python -m ci.corpus "$(CORPUS)"
+
+retrieval: $(DEVELOPING)  ## Measure search on LoCoMo and SciFact; SEMANTIC=1 with vectors
+	$(BIN)/python -m ci.retrieval "$(DATA)" $(if $(SEMANTIC),--semantic)
 
 constraints:  ## Pin the newest versions that fit pyproject.toml
 	rm -rf .venv && $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet -e '.[dev]'

@@ -13,6 +13,7 @@ from jarvis_cli.commands import (
     connection,
     db,
     doctor,
+    embed,
     export,
     fleet,
     graph,
@@ -60,6 +61,7 @@ _COMMANDS: dict[str, list[Callable[..., None]]] = {
         history.log,
         sync.sync,
         export.export,
+        embed.embed,
     ],
     "What rests on what": [check.check, trees.why, trees.impact],
     "This machine": [
@@ -78,7 +80,10 @@ _GROUPS = {
 
 for panel, commands in _COMMANDS.items():
     for command in commands:
-        app.command(command.__name__.partition("_")[0], rich_help_panel=panel)(command)
+        # `jarvis search rm -rf` looks for that flag.
+        parsing = {"ignore_unknown_options": command is search.search}
+        name = command.__name__.partition("_")[0]
+        app.command(name, rich_help_panel=panel, context_settings=parsing)(command)
 for panel, groups in _GROUPS.items():
     for group in groups:
         app.add_typer(group, rich_help_panel=panel, no_args_is_help=not group.registered_callback)

@@ -25,6 +25,8 @@ SETTINGS = {
     "allow_http": Setting("Send the token unencrypted beyond loopback", "no", ("yes", "no")),
     "timeout": Setting("Seconds that a command waits for an answer", "15"),
     "catch_up": Setting("Sync in the background when an agent starts", "yes", ("yes", "no")),
+    "semantic": Setting("The MCP server searches by meaning too", "no", ("yes", "no")),
+    "model": Setting("The embedding model: a hub name or a folder", "Xenova/all-MiniLM-L6-v2"),
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
     "postgrest": Setting("The PostgREST binary for the local spine"),
     "postgres": Setting("The Postgres bin folder that a new local spine is made with"),
