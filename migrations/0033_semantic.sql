@@ -3,8 +3,9 @@
 -- pgvector may be missing, arrive later or live in a schema of its own. So the table `embeddings`
 -- and its indexes are made when the first vector is saved, and reached by dynamic SQL.
 
--- The memories whose vectors are those of their present text.
-create table jarvis.embedded (
+-- The memories whose vectors are those of their present text. By its name, a backup leaves this out
+-- along with the vectors.
+create table jarvis.embedding_receipts (
     memory_id bigint primary key,
     source_id bigint not null,
     workspace_id integer not null,
@@ -13,8 +14,8 @@ create table jarvis.embedded (
     foreign key (workspace_id, memory_id)
     references jarvis.memories (workspace_id, id) on delete cascade
 );
-create index embedded_model on jarvis.embedded (source_id, model);
-call jarvis.isolate('jarvis.embedded');
+create index embedding_receipts_model on jarvis.embedding_receipts (source_id, model);
+call jarvis.isolate('jarvis.embedding_receipts');
 
 create function jarvis.text_digest(title text, description text, body text) returns text
 language sql stable
@@ -24,7 +25,7 @@ return encode(sha256(convert_to(concat_ws(e'\n\n', title, description, body), 'u
 create function jarvis.forget_vectors() returns trigger
 language plpgsql as $$
 begin
-    delete from jarvis.embedded where memory_id = new.id;
+    delete from jarvis.embedding_receipts where memory_id = new.id;
     return null;
 end;
 $$;
@@ -85,7 +86,7 @@ begin
                 vector %s.vector not null,
                 primary key (memory_id, passage),
                 foreign key (workspace_id, memory_id)
-                references jarvis.embedded (workspace_id, memory_id) on delete cascade
+                references jarvis.embedding_receipts (workspace_id, memory_id) on delete cascade
             ) with (toast_tuple_target = 8160)', home);
         call jarvis.isolate('jarvis.embeddings');
     end if;
@@ -100,7 +101,7 @@ create function api.embedded_models() returns jsonb
 language plpgsql stable as $$
 begin
     perform jarvis.caller(), jarvis.vector_schema();
-    return to_jsonb(array(select distinct model from jarvis.embedded order by model));
+    return to_jsonb(array(select distinct model from jarvis.embedding_receipts order by model));
 end;
 $$;
 comment on function api.embedded_models is
@@ -122,7 +123,8 @@ begin
         with pending as not materialized (
             select m.id, m.title, m.description, m.body from jarvis.memories as m
             where m.project_id = any(projects) and not m.deleted and not exists (
-                select from jarvis.embedded as e where e.memory_id = m.id and e.model = model)
+                select from jarvis.embedding_receipts as e
+                where e.memory_id = m.id and e.model = model)
         )
         select jsonb_build_object(
             'total', (select count(*) from pending where after is null),
@@ -156,8 +158,9 @@ begin
     loop
         call jarvis.make_room_for_vectors(
             coalesce(jsonb_array_length(given.passages -> 0 -> 'vector'), 0));
-        delete from jarvis.embedded as e where e.memory_id = given.id;
-        insert into jarvis.embedded values (given.id, given.source_id, workspace, model);
+        delete from jarvis.embedding_receipts as e where e.memory_id = given.id;
+        insert into jarvis.embedding_receipts
+        values (given.id, given.source_id, workspace, model);
         execute format('
             insert into jarvis.embeddings
             select $1, $2, $3, row_number() over (), (
