@@ -30,13 +30,14 @@ begin
                 select btrim(text) as text, number,
                     lower(jarvis.unaccented(btrim(text))) as folded
                 from unnest(lines) with ordinality as line (text, number)
-                where slices & (1::bigint << jarvis.slice_of(number::integer, cardinality(lines))) <> 0
+                where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
                 offset 0) as line
             -- A stem is how its word starts, but for a last "i" or "e": polici, make.
             cross join lateral (
                 select sum(weight) as weight,
                     coalesce((array_agg(place order by weight desc))[1], 1) as place
-                from unnest(sought), strpos(line.folded, rtrim(term, 'ie') collate "default") as place
+                from unnest(sought),
+                    strpos(line.folded, rtrim(term, 'ie') collate "default") as place
                 where place > 0) as found
             order by found.weight desc nulls last, number limit 3) as best
         where weight is not null or most is null);
