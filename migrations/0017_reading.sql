@@ -178,8 +178,14 @@ $$;
 create function api.show(project text, target text, as_of timestamptz default null) returns jsonb
 language plpgsql stable as $$
 declare
-    node constant bigint := jarvis.find(project, target, or_past => as_of is not null);
+    node bigint;
 begin
+    if jarvis.target_name(target) like 'note:_%' then
+        return jarvis.show_note(
+            coalesce(jarvis.target_project(target), project),
+            substr(jarvis.target_name(target), 6), as_of);
+    end if;
+    node := jarvis.find(project, target, or_past => as_of is not null);
     if as_of is not null then
         return jarvis.show_past(node, as_of);
     end if;
@@ -209,7 +215,8 @@ begin
         from jarvis.nodes as n where n.id = node));
 end;
 $$;
-comment on function api.show is 'One memory or node with its body and links, now or at `as_of`.';
+comment on function api.show is
+'One memory, node or `note:KEY` with its body and links, now or at `as_of`.';
 
 grant execute on function
 jarvis.scope, jarvis.passes, jarvis.branch_drafts, jarvis.binding_projects, jarvis.rule_ids,

@@ -91,7 +91,9 @@ create function api.search(
     ref text default null,
     branch text default null,
     all_projects boolean default false,
-    meaning jsonb default null
+    meaning jsonb default null,
+    module_in_use text default null,
+    working_branch text default null
 ) returns jsonb
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_mergejoin = off
@@ -104,7 +106,8 @@ declare
         select s.id from jarvis.sources as s
         where s.id = any(visible) and s.project_id = any(projects));
     wanted constant integer := least(greatest(coalesce(max_results, 10), 0), 1000);
-    is_filtered constant boolean := num_nonnulls(tier, type, topic, module, ref) > 0;
+    in_use constant text := case when module is null then module_in_use end;
+    is_filtered constant boolean := num_nonnulls(tier, type, topic, module, ref, in_use) > 0;
     corpus jarvis.corpus;
     sought jarvis.sought[];
     leaders text[];
@@ -114,6 +117,8 @@ declare
     by_meaning constant boolean := jarvis.can_compare(meaning);
     pool constant integer := wanted + case when by_meaning then 65 else 15 end;
     matches jarvis.match[];
+    hits jsonb;
+    notes jsonb;
 begin
     tier := jarvis.one_of('tier', tier, jarvis.tiers());
     type := jarvis.one_of('type', type, jarvis.types());
@@ -128,7 +133,8 @@ begin
             select row_number() over (order by b.source_id, b.path) as nth,
                 b.source_id, b.path, b.card, (b.document).*
             from jarvis.branch_drafts(projects, branch) as b
-            where b.card is not null and jarvis.passes(
+            where b.card is not null and jarvis.in_module((b.document).module, in_use)
+                and jarvis.passes(
                 (b.document).tier, (b.document).type, (b.document).topic, (b.document).module,
                 (b.document).refs, tier, type, topic, module, ref)) as d;
         replaced := array(
@@ -147,7 +153,7 @@ begin
             where not exists (
                 select from jarvis.member_at(c.address) as member
                 inner join jarvis.memories as m on member.id = m.id
-                where m.id = any(replaced) or jarvis.passes(
+                where m.id = any(replaced) or not jarvis.in_module(m.module, in_use) or jarvis.passes(
                     m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref
                 ) is not true offset 0)
             limit pool
@@ -162,14 +168,15 @@ begin
         matches := jarvis.fused(matches, sought, meaning,
             case when is_filtered or corpus.memories <= 1000 then array(
                 select m.id from jarvis.memories as m
-                where m.source_id = any(sources) and not m.deleted and jarvis.passes(
+                where m.source_id = any(sources) and not m.deleted
+                    and jarvis.in_module(m.module, in_use) and jarvis.passes(
                     m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref)
             ) else jarvis.neighbours(meaning, sources, 3 * pool) end,
             pool);
     end if;
     matches := jarvis.successors_first(matches);
 
-    return coalesce((
+    hits := coalesce((
         with best as (
             select found.*, coalesce(m.body, (drafts[-found.id]).body) as body,
                 coalesce(m.path, draft_cards[-found.id] ->> 'path') as path
@@ -178,7 +185,7 @@ begin
                 select * from jarvis.memories as m where m.id = found.id offset 0) as m on true
             where found.id < 0 or (
                 m.source_id = any(sources) and not m.deleted and m.id <> all(replaced)
-                and jarvis.passes(
+                and jarvis.in_module(m.module, in_use) and jarvis.passes(
                     m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref))
             order by found.score desc, path, found.id limit wanted
         )
@@ -190,10 +197,19 @@ begin
         from best
         left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
             on best.id = live.node_id), '[]');
+
+    -- A note has no tier, type or topic to pass those filters with.
+    select jsonb_agg(note) into notes from jarvis.matching_notes(
+        projects, sought, corpus.usual_bytes, array[branch, working_branch], module, in_use, ref,
+        wanted) as note
+    where num_nonnulls(tier, type, topic) = 0;
+    return case when notes is null then hits else to_jsonb(array(
+        select hit from jsonb_array_elements(hits || notes) with ordinality as listed (hit, place)
+        order by (hit -> 'score')::real desc, place limit wanted)) end;
 end;
 $$;
 comment on function api.search is
-'The memories that best match any word of `query` and, given its vector, its `meaning`. '
-'With `branch`, as that branch has them.';
+'The memories and notes that best match any word of `query` and, given its vector, its `meaning`. '
+'With `branch`, as that branch has them; `working_branch` adds only its notes.';
 
 grant execute on function api.search to jarvis_reader;

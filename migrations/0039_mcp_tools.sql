@@ -61,13 +61,13 @@ end;
 $$;
 
 -- Where a memory's file is, if it is in a repository: enough to link to it.
-create function jarvis.whereabouts(memory bigint) returns jsonb
+create function jarvis.whereabouts(card jsonb) returns jsonb
 language sql stable
 return coalesce((
     select jsonb_build_object('remote', source.remote, 'branch', source.branch)
     from jarvis.memories as file
     inner join jarvis.sources as source on file.source_id = source.id
-    where file.id = memory
+    where file.id = case when not card ? 'note' then (card ->> 'id')::bigint end
 ), '{}');
 
 create function api.mcp_search(arguments jsonb) returns jsonb
@@ -75,11 +75,15 @@ language plpgsql stable as $$
 declare
     hits jsonb;
 begin
+    if not coalesce((arguments -> 'all_projects')::boolean, false) then
+        arguments := arguments
+            || jsonb_build_object('project', jarvis.project_meant(arguments ->> 'project'));
+    end if;
     execute format('select api.search(%s)', (
         select string_agg(format('%I => %L', key, value), ', ')
         from jsonb_each_text(arguments) where value is not null)) into hits;
     return to_jsonb(array(
-        select hit || jarvis.whereabouts((hit ->> 'id')::bigint)
+        select hit || jarvis.whereabouts(hit)
         from jsonb_array_elements(hits) as hit));
 end;
 $$;
@@ -94,7 +98,7 @@ declare
         jarvis.project_meant(project, target), target,
         jarvis.moment('as_of', as_of, '23:59:59.999999'));
 begin
-    return shown || jarvis.whereabouts((shown ->> 'id')::bigint);
+    return shown || jarvis.whereabouts(shown);
 end;
 $$;
 comment on function api.mcp_fetch is '`show`, and the memory''s remote and branch.';
@@ -187,7 +191,8 @@ create function api.mcp_history(
     max_lines integer,
     target text default null,
     project text default null,
-    since text default null
+    since text default null,
+    all_projects boolean default false
 ) returns jsonb
 language plpgsql stable as $$
 declare
@@ -198,7 +203,9 @@ begin
     if target is null then
         chosen := array(
             select revision
-            from unnest(jarvis.scope(project, project is null)) as home (id)
+            from unnest(jarvis.scope(
+                case when not all_projects then jarvis.project_meant(project) end, all_projects
+            )) as home (id)
             cross join lateral (
                 select r from jarvis.revisions as r
                 where r.project_id = home.id and r.changed_at >= moment
@@ -231,7 +238,22 @@ $$;
 comment on function api.mcp_history is
 'The newest revisions of a memory, a project or the workspace, with the lines that each changed.';
 
+create function api.mcp_findings(
+    max_results integer,
+    project text default null,
+    name text default null,
+    all_projects boolean default false
+) returns jsonb
+language plpgsql stable as $$
+begin
+    return api.check(
+        case when not all_projects then jarvis.project_meant(project) end, name, all_projects,
+        max_results);
+end;
+$$;
+comment on function api.mcp_findings is '`check`, in the only project if none is named.';
+
 grant execute on function
 jarvis.project_meant, jarvis.moment, jarvis.whereabouts, jarvis.changed_lines, jarvis.revision_card,
-api.mcp_search, api.mcp_fetch, api.mcp_rules, api.mcp_graph, api.mcp_history
+api.mcp_search, api.mcp_fetch, api.mcp_rules, api.mcp_graph, api.mcp_history, api.mcp_findings
 to jarvis_reader;

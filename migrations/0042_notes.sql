@@ -3,6 +3,11 @@
 create function jarvis.note_kinds() returns text[] language sql immutable
 return array['decision', 'gotcha', 'progress', 'knowledge', 'convention', 'workdone', 'note'];
 
+-- Declared immutable, which array_to_string is for text, so that a column can be made from it.
+create function jarvis.note_terms(key text, refs text[], content text) returns text[]
+language sql immutable
+return jarvis.terms_of(key || ' ' || array_to_string(refs, ' ') || ' ' || content);
+
 create table jarvis.notes (
     id bigint generated always as identity primary key,
     workspace_id integer not null,
@@ -15,11 +20,13 @@ create table jarvis.notes (
     branches text[] not null,  -- where it was written, and what those were merged into
     author text not null,
     written_at timestamptz not null,
+    terms text[] generated always as (jarvis.note_terms(key, refs, text)) stored,
     unique (workspace_id, id),
     unique (project_id, key),
     foreign key (workspace_id, project_id)
     references jarvis.projects (workspace_id, id) on delete cascade
 );
+create index notes_terms on jarvis.notes using gin (terms);
 
 create table jarvis.note_versions (
     id bigint generated always as identity primary key,

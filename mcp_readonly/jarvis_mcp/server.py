@@ -15,6 +15,7 @@ from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
 from jarvis_core.client import Client
+from jarvis_core.project import Checkout
 from jarvis_mcp import widget
 from jarvis_mcp.tools import EVERY_PROJECT, Tools
 from jarvis_mcp.untrusted import OPEN, label
@@ -39,15 +40,16 @@ class Server(MCPServer[Any]):
         project: str | None,
         auth: AuthSettings | None = None,
         token_verifier: TokenVerifier | None = None,
+        checkout: Checkout | None = None,
     ) -> None:
         """`reader` is asked for each call, so the server outlives a restart of the spine."""
-        tools, apps = Tools(reader, project), Apps()
+        tools, apps = Tools(reader, project, checkout), Apps()
         apps.add_html_resource(GRAPH_PAGE, widget.page(), name="graph", prefers_border=True)
         apps.tool(resource_uri=GRAPH_PAGE, **_about(tools.graph))(tools.graph)
         scope = (
             f' `project` defaults to "{label(project)}"; "{EVERY_PROJECT}" means all projects.'
             if project
-            else " With no `project`, search, history and findings cover all projects."
+            else f' Of several projects, name one as `project`, or all as "{EVERY_PROJECT}".'
         )
         super().__init__(
             "jarvis",

@@ -3,7 +3,8 @@
 Their docstrings and parameters are what a model reads in `tools/list`: every word costs.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from typing import Annotated, Any, Literal
 
@@ -11,8 +12,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
 from pydantic import Field
 
+from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
+from jarvis_core.project import Checkout
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
 from jarvis_mcp.untrusted import clip, inert
@@ -32,8 +35,11 @@ Moment = Annotated[str | None, Field(description="2026-03-31, an ISO time, or ag
 
 
 class Tools:
-    def __init__(self, reader: Callable[[], Client], project: str | None) -> None:
-        self._reader, self._project = reader, project
+    def __init__(
+        self, reader: Callable[[], Client], project: str | None, checkout: Checkout | None = None
+    ) -> None:
+        """`checkout` is where the agent works, if the server runs beside it."""
+        self._reader, self._project, self._checkout = reader, project, checkout
 
     def search(
         self,
@@ -43,19 +49,25 @@ class Tools:
         type: Literal["rule", "pointer", "boundary", "outcome", "context"] | None = None,
         limit: Annotated[int, Field(ge=1, le=50)] = 10,
     ) -> Annotated[CallToolResult, results.Hits]:
-        """Find the team's rules, decisions and context by words or a question, best first."""
+        """Find the team's rules, decisions and notes by words or a question, best first."""
         if not query.strip():
             raise ToolError("`query` is blank. Give some words, or a question.")
-        home = self._home(project)
         # Any named argument of api.search may go in here.
-        arguments = {
+        arguments: dict[str, Any] = {
             "query": query,
-            "project": home,
-            "all_projects": home is None,
             "tier": tier,
             "type": type,
             "max_results": limit + 1,
         }
+        arguments |= self._scope(project)
+        if self._checkout and arguments["project"] == self._project:
+            arguments["module_in_use"] = module.in_use(self._checkout)
+            arguments["working_branch"] = worktree.branch(self._checkout)
+        if settings.get("semantic") == "yes":
+            from jarvis_core import semantic
+
+            with _as_tool_error():
+                arguments |= semantic.query_arguments(self._reader(), query)
         found = self._call("mcp_search", arguments=arguments)
         hits = fitting(results.Hit(**hit | {"url": addresses.url(hit)}) for hit in found[:limit])
         more = len(hits) < len(found) and "More match. Narrow the query or raise `limit`."
@@ -68,7 +80,7 @@ class Tools:
         offset: Annotated[int, Field(ge=0, description="To read on in a long text")] = 0,
     ) -> Annotated[CallToolResult, results.Document]:
         """Read one memory in full, with its status and links, now or as it was."""
-        shown = self._call("mcp_fetch", target=id, project=self._project, as_of=as_of or None)
+        shown = self._call("mcp_fetch", target=id, project=self._home(None), as_of=as_of or None)
         body, end = shown["body"], offset + PAGE
         if offset > len(body):
             raise ToolError(f"`offset` is past the end: the text has {len(body)} characters.")
@@ -154,7 +166,7 @@ class Tools:
         found = self._call(
             "mcp_history",
             target=id or None,
-            project=self._home(project),
+            **self._scope(project),
             since=since or None,
             max_results=limit + 1,
             max_lines=_MOST_CHANGED_LINES + 1,
@@ -184,11 +196,9 @@ class Tools:
         ] = None,
     ) -> Annotated[CallToolResult, results.Findings]:
         """What needs attention: stale premises, contradictions, broken links, overdue checks."""
-        home = self._home(project)
         found = self._call(
-            "check",
-            project=home,
-            all_projects=home is None,
+            "mcp_findings",
+            **self._scope(project),
             name=check or None,
             max_results=_MOST_FINDINGS + 1,
         )
@@ -197,14 +207,26 @@ class Tools:
         return results.Findings(findings=findings, **_cut(more)).as_result()
 
     def _home(self, project: str | None) -> str | None:
-        return None if project == EVERY_PROJECT else project or self._project
+        chosen = project or self._project
+        return None if chosen == EVERY_PROJECT else chosen
+
+    def _scope(self, project: str | None) -> dict[str, Any]:
+        """Reading across projects is asked for, by the call or by whoever started the server."""
+        everywhere = (project or self._project) == EVERY_PROJECT
+        return {"project": self._home(project), "all_projects": everywhere}
 
     def _call(self, function: str, /, **arguments: Any) -> Any:
-        try:
+        with _as_tool_error():
             return self._reader().call(function, **arguments)
-        except JarvisError as error:
-            # A refusal may quote the names of files.
-            raise ToolError(inert(clip(str(error), 2000))) from None
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except JarvisError as error:
+        # A refusal may quote the names of files.
+        raise ToolError(inert(clip(str(error), 2000))) from None
 
 
 def _cut(*notes: str | bool) -> dict[str, Any]:

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from jarvis_mcp.tools import Tools
 from jarvis_sync import note_file
-from tests.support.world import hard_rule, write_files
+from tests.support.world import hard_rule, paths, write_files
 
 
 def test_saving_under_a_key_updates_the_note_and_keeps_its_history(shop):
@@ -97,6 +98,7 @@ def test_a_module_in_use_leaves_the_others_out(team, shop):
     context = shop.context()
     assert all(words in context for words in ("No deploys", "Rule of billing", "Invoices"))
     assert not any(words in context for words in ("Rule of auth", "Core work"))
+    assert sorted(paths(shop.jarvis("search", "rule deploys"))) == ["billing.md", "freeze.md"]
     assert shop.jarvis("module", "unset") == {"module": None}
     assert "Rule of auth" in shop.context()
 
@@ -118,3 +120,21 @@ def test_the_optional_hook_logs_each_commit_once_with_its_ticket(team, repo):
     assert repo.git("rev-parse", "HEAD") in note["refs"]
     repo.jarvis("uninstall")
     assert not (repo.root / ".git/hooks/post-commit").exists()
+
+
+def test_search_finds_notes_and_a_branchs_stay_with_it_until_it_merges(team, repo):
+    repo.land({"memory/tax.md": "Taxes are due in the sandbox."})
+    repo.git("switch", "-c", "feature")
+    repo.jarvis("note", "add", "The sandbox rounds euros", "--key", "round", "--ref", "ENG-441")
+
+    def found(query="sandbox rounding", **options):
+        return paths(team.call("search", project="shop", query=query, **options))
+
+    assert paths(repo.jarvis("search", "sandbox rounding")) == ["note:round", "memory/tax.md"]
+    assert found() == found(branch="feature", tier="soft") == ["memory/tax.md"]
+    assert found("ENG-441", branch="feature") == ["note:round"]
+    team.call("promote", project="shop", branch="feature")
+
+    tools = Tools(team.writer.reading, None)
+    hit = tools.search("euros").structured_content["results"][0]
+    assert "The sandbox rounds euros" in tools.fetch(hit["id"]).structured_content["text"]

@@ -2,15 +2,19 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
 import pytest
 
+from jarvis_core import packaged
+from jarvis_core.local import spine
 from tests.support.local import crash, processes, state
 from tests.support.world import hard_rule, paths
 
@@ -100,3 +104,18 @@ def test_init_migrates_an_empty_database_of_the_users_own(laptop, empty_database
     outcome = repo.jarvis("init")
     assert (outcome["transport"], outcome["rules"]) == ("direct", 1)
     assert not (laptop.home / "jarvis/local.json").exists()
+
+
+def test_an_upgrade_backs_up_first(laptop, project, tmp_path, monkeypatch):
+    newer = shutil.copytree(packaged.folder("migrations"), tmp_path / "migrations")
+    (newer / "9999_later.sql").write_text("create table jarvis.later ();")
+    monkeypatch.setattr(packaged, "folder", lambda _: newer)
+    monkeypatch.setenv("JARVIS_HOME", laptop.env["JARVIS_HOME"])
+    spine.up()
+    spine.up()
+    [backup] = laptop.home.glob("jarvis/backups/*")
+    with zipfile.ZipFile(backup) as archive:
+        assert b"No deploys on Friday" in archive.read("revisions.copy")
+        assert "later.copy" not in archive.namelist()
+    assert paths(project.jarvis("rules")) == ["memory/a.md"]
+    assert "newer than this Jarvis" in laptop.fails("db", "migrate", "--dry-run")

@@ -136,7 +136,13 @@ def test_projects_are_told_apart(team):
     def projects(ask, **arguments):
         return {hit["project"] for hit in ask("search", query="rule", **arguments)["results"]}
 
-    assert projects(anywhere) == projects(in_shop, project="*") == {"shop", "blog"}
+    for tool, arguments in (("search", {"query": "rule"}), ("history", {}), ("findings", {})):
+        assert "Name one as `project`" in anywhere.fails(tool, **arguments)
+    assert (
+        projects(Session.in_process(team.writer, "*"))
+        == projects(in_shop, project="*")
+        == {"shop", "blog"}
+    )
     assert projects(in_shop) == {"shop"}
     assert "blog, shop. Name one as `project`" in anywhere.fails("rules")
     assert "@blog/a" in anywhere.fails("fetch", id="a")

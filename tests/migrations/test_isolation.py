@@ -82,6 +82,8 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
     values = {
         "arguments": Jsonb({"query": "redis", "all_projects": True}),
         "direction": "around",
+        "model": "x",
+        "memories": Jsonb([{"id": redis, "digest": "x", "passages": []}]),
         **dict.fromkeys(("max_nodes", "max_results", "max_lines"), 50),
         "names": Jsonb(["shop"]),
         "steps": empty,

@@ -10,7 +10,7 @@ import typer
 from jarvis_cli.options import DryRun, Json, Workspace
 from jarvis_cli.output import count, json_text, say, show, tell
 from jarvis_core import settings
-from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
+from jarvis_core.client import catalogue_url, connect_as_owner, local_state, login_url, owner_url
 from jarvis_core.errors import UsageError
 
 app = typer.Typer(name="db", help="Look after the database.")
@@ -20,8 +20,12 @@ app = typer.Typer(name="db", help="Look after the database.")
 def migrate(dry_run: DryRun = False, as_json: Json = False) -> None:
     """Apply the migrations that the database lacks."""
     from jarvis_core import migrator
+    from jarvis_core.local import spine
 
-    names = migrator.migrate(owner_url(), dry_run=dry_run)
+    if dry_run or settings.is_remote():
+        names = migrator.migrate(owner_url(), dry_run=dry_run)
+    else:
+        names = spine.upgrade(local_state(revive=True))
     lines = [f"{'Would apply' if dry_run else 'Applied'} {name}" for name in names]
     result = {"pending" if dry_run else "applied": names}
     show(result, as_json, lambda _: say("\n".join(lines) or "The database is up to date."))

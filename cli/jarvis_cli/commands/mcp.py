@@ -27,7 +27,7 @@ def mcp(
     ] = None,
     host: Annotated[str | None, typer.Option(help="What to listen on; else 127.0.0.1.")] = None,
     project: Annotated[
-        str | None, typer.Option(help="The default project; over stdio, this repository's.")
+        str | None, typer.Option(help="The default project, or * for all; else this one.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -46,12 +46,14 @@ def _serve_stdio(project: str | None) -> None:
 
     if sys.stdin.isatty():
         tell("Waiting for an MCP client on stdin. `jarvis mcp --http` serves one over HTTP.")
-    Server(lambda: connect().reading(), project or _agents_project()).run("stdio")
-
-
-def _agents_project() -> str | None:
-    """A broken project file must not keep the server from starting: tools can name a project."""
     checkout = Checkout.around(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
+    own = _project_of(checkout)
+    beside = checkout if own and project in (None, own) else None
+    Server(lambda: connect().reading(), project or own, checkout=beside).run("stdio")
+
+
+def _project_of(checkout: Checkout | None) -> str | None:
+    """A broken project file must not keep the server from starting: tools can name a project."""
     try:
         project_file = checkout.project_file(or_last_good=True) if checkout else None
     except JarvisError as error:
@@ -73,7 +75,7 @@ def _serve_http(
         )
     public_origin = public_url and origin_of(public_url, "--public-url")
     workspace, warnings = credentials.check()
-    if project:
+    if project not in (None, "*"):
         credentials.reader(None).call("rules", project=project)  # refuses an unknown one
 
     from jarvis_mcp.http import app

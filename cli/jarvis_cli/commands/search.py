@@ -7,7 +7,7 @@ import typer
 
 from jarvis_cli import options
 from jarvis_cli.commands.memories import place
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import count, say, show, standing, tell
 from jarvis_core.client import Client, connect
 
@@ -29,7 +29,7 @@ def search(
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Find memories by their words. After `--`, this command's own options are words too."""
+    """Find memories and notes. After `--`, this command's own options are words too."""
     _warn_of_misspelt_options(context, query)
     home = None if all_projects else current_project(project)
     filters = {"tier": tier, "type": type, "topic": topic, "module": module, "ref": ref}
@@ -41,6 +41,8 @@ def search(
         max_results=limit,
         branch=branch,
         all_projects=all_projects,
+        module_in_use=home and module_here(home),
+        working_branch=home and branch_here(home),
         **filters,
         **(_meaning(client, words, home) if semantic else {}),
     )
@@ -73,7 +75,8 @@ def _results(hits: list[dict[str, Any]], home: str | None) -> None:
     for index, hit in enumerate(hits):
         say("\n" * bool(index) + hit["title"], "bold")
         draft = [f"draft on {hit['draft']}"] if hit.get("draft") else []
-        say("  " + " · ".join([place(hit, home), hit["tier"], standing(hit), *draft]), "dim")
+        facts = [hit["kind"]] if hit.get("note") else [hit["tier"], standing(hit)]
+        say("  " + " · ".join([place(hit, home), *facts, *draft]), "dim")
         if hit.get("warning"):
             say(f"  {hit['warning']}", "yellow")
         for line in hit["snippet"].splitlines():

@@ -4,6 +4,8 @@ import getpass
 import os
 import shutil
 import socket
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from tempfile import TemporaryDirectory
@@ -11,6 +13,7 @@ from tempfile import TemporaryDirectory
 from psycopg import sql
 
 from jarvis_core import settings, tokens
+from jarvis_core.backup import back_up
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.files import locked
@@ -65,6 +68,17 @@ def throwaway(**overrides: str) -> Iterator[LocalState]:
             os.environ.update(before)
 
 
+def upgrade(state: LocalState) -> list[str]:
+    """Migrate. A spine that has been in use is backed up first."""
+    owner = state.database_url("owner")
+    if state.token and migrate(owner, dry_run=True):
+        path = settings.home() / "backups" / time.strftime("%Y-%m-%dT%H%M%S.backup")
+        path.parent.mkdir(exist_ok=True)
+        back_up(owner, path)
+        print(f"Upgrading the local spine. As it was, it is in {path}.", file=sys.stderr)
+    return migrate(owner)
+
+
 def _lock() -> AbstractContextManager[None]:
     settings.home().mkdir(mode=0o700, parents=True, exist_ok=True)
     return locked(settings.home() / "local.lock")
@@ -76,7 +90,7 @@ def _start(state: LocalState) -> LocalState:
     if not state.token:
         _create_database(state)
     _offer_vectors(state)
-    migrated = migrate(state.database_url("owner"))
+    migrated = upgrade(state)
     if not state.token:
         state = _enrol(state)
     state.save()
