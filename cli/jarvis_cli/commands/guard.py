@@ -1,0 +1,73 @@
+"""`guard`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.output import say, show, table, tell
+from jarvis_core.client import connect
+from jarvis_core.errors import UnreachableError, UsageError
+from jarvis_hooks import snapshot
+from jarvis_hooks.command_line_actions import Actions
+from jarvis_hooks.guards import Guards
+from jarvis_hooks.guards_snapshot import Guard, guards_path, project_around, stored_guards
+
+app = typer.Typer(name="guard", help="The commands and paths that hard rules stop an agent at.")
+
+
+@app.command("list")
+def list_guards(project: Project = None, as_json: Json = False) -> None:
+    """List the guards in force."""
+    guards = _in_force(current_project(project))
+    rows = ([g["decision"], g["on"], g["glob"], g["path"]] for g in guards)
+    empty = "No guards. Give a hard rule deny_commands, ask_commands, deny_paths or ask_paths."
+    show(guards, as_json, lambda _: table(["Answer", "On", "Glob", "Rule"], rows, empty))
+
+
+@app.command("test")
+def try_out(
+    command: Annotated[str | None, typer.Argument(help="A command line. It is not run.")] = None,
+    path: Annotated[str | None, typer.Option(help="A file that would be edited.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Show what the guards would answer."""
+    if command is None and path is None:
+        raise UsageError("Nothing to test.", "Give a command line in quotes, or --path FILE.")
+    name, folder = current_project(project), str(Path.cwd())
+    actions = Actions()
+    actions.add_line(command or "", folder)
+    actions.add_file(path or "", folder)
+    root = (project_around(folder) or (folder,))[0]
+    objection = Guards(root, _in_force(name)).objection(actions, [folder])
+    outcome = {
+        "decision": objection and objection.decision,
+        "reason": objection and objection.reason,
+        "guard": objection and objection.guard,
+        "commands": list(dict.fromkeys(" ".join(words) for words, *_ in actions.commands)),
+        "files": list(dict.fromkeys(path for path, _ in actions.files)),
+    }
+    show(outcome, as_json, _verdict)
+
+
+def _in_force(project: str) -> list[Guard]:
+    """The spine's, which the hook then has too; in an outage, what the hook has."""
+    try:
+        snapshot.save(project, startup := connect().call("startup", project=project))
+    except UnreachableError as error:
+        if not Path(guards_path(project)).exists():
+            raise
+        tell(f"jarvis: warning: {error.message} These are the guards of its last snapshot.")
+        return stored_guards(project)
+    return list(startup["guards"])
+
+
+def _verdict(outcome: dict[str, Any]) -> None:
+    if outcome["decision"]:
+        say(f"{outcome['decision']}: {outcome['reason']}")
+        return
+    say("No guard matches, so the agent's own permissions decide. Checked:")
+    for subject in outcome["commands"] + outcome["files"]:
+        say(f"  {subject}")

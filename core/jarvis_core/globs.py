@@ -1,0 +1,86 @@
+"""The globs of guards: what they match, and which of them never could. This runs in agent hooks."""
+
+import re
+from fnmatch import fnmatchcase
+
+_MOST_ALTERNATIVES = 256
+
+
+def alternatives(glob: str) -> list[str]:
+    """`*.{js,ts}` as two globs. Braces without a comma, like find's `{}`, are text."""
+    done: list[str] = []
+    waiting = [glob]
+    while waiting and len(done) <= _MOST_ALTERNATIVES:
+        each = waiting.pop()
+        if "{" in each and (group := re.search(r"\{([^{},]*,[^{}]*)\}", each)):
+            before, after = each[: group.start()], each[group.end() :]
+            waiting += [before + choice + after for choice in group[1].split(",")]
+        else:
+            done.append(each)
+    return done
+
+
+def matches_command(glob: str, command: str) -> bool:
+    return any(_fits(command, each) for each in alternatives(" ".join(glob.split())))
+
+
+def matches_path(glob: str, path: str, *, or_holds: bool = False) -> bool:
+    """As in .gitignore: a name alone matches at any depth, and a folder covers what is in it.
+
+    With `or_holds`, so does a folder on the way to what the glob names.
+    """
+    for each in alternatives(glob.strip()):
+        parts = [part for part in each.split("/") if part not in ("", ".")]
+        if "/" not in each.rstrip("/"):
+            parts.insert(0, "**")
+        if _covers(parts, path.split("/") if path else [], or_holds):
+            return True
+    return False
+
+
+def _covers(parts: list[str], names: list[str], or_holds: bool) -> bool:
+    reached = {0}  # how many names the parts so far can have used up
+    for part in parts:
+        if or_holds and len(names) in reached:
+            return True
+        if part == "**":
+            reached, or_holds = set(range(min(reached), len(names) + 1)), False
+        else:
+            reached = {n + 1 for n in reached if n < len(names) and _fits(names[n], part)}
+        if not reached:
+            return False
+    return True
+
+
+def _fits(text: str, glob: str) -> bool:
+    # Compiling a glob takes a hundred times longer than seeing that its plain parts are absent.
+    plain = glob.partition("[")[0].replace("?", "*").split("*")
+    may_fit = text.startswith(plain[0]) and all(part in text for part in plain)
+    return may_fit and fnmatchcase(text, glob)
+
+
+def flaw(glob: str, *, of_paths: bool) -> str | None:
+    """Why a glob cannot do what its writer meant, and what to write in its place."""
+    sets = r"\[!?+.[^\]]*\]"
+    outside = re.sub(sets, "x", glob)
+    if "[" in outside:
+        return 'has a "[" that is never closed. Close it, or write "[[]" for the character.'
+    for members in re.findall(sets, glob):
+        if any(low > high for low, high in re.findall(r"(.)-(.)", members[1:-1].lstrip("!"))):
+            return f"has a range that runs backwards, in {members}. Put the lower end first."
+    if outside.count("{") > outside.count("}"):
+        return 'has a "{" that is never closed. Close it, or write "[{]" for the character.'
+    if len(alternatives(glob)) > _MOST_ALTERNATIVES:
+        return f"has more than {_MOST_ALTERNATIVES} alternatives. Use * for some of them."
+    if glob.startswith("!"):
+        return "starts with !, but a guard has no exceptions. List what it does cover."
+    if glob.startswith("^"):
+        return "looks like a regular expression. Write a glob, in which * is any text."
+    if not of_paths:
+        if re.search(r" (\|\|?|&&|;) ", outside):
+            return "spans two commands, and each is matched by itself. Guard one of them."
+    elif glob.startswith("~") or ".." in glob.split("/"):
+        return "leads out of the repository. Write it from the repository's root."
+    elif "\\" in outside:
+        return 'has a backslash. Put "/" between folders.'
+    return None

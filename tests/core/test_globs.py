@@ -1,0 +1,52 @@
+import pytest
+
+from jarvis_core.globs import flaw, matches_command, matches_path
+
+
+@pytest.mark.parametrize(
+    ("glob", "hits", "misses"),
+    [
+        ("*.pem", ["a.pem", "deep/er/a.pem"], ["a.pem.txt"]),
+        ("/Makefile", ["Makefile"], ["sub/Makefile"]),
+        ("vendor/", ["vendor/a", "x/vendor/a/b"], ["vendors/a"]),
+        ("db/*.sql", ["db/a.sql"], ["db/old/a.sql", "x/db/a.sql"]),
+        ("./db/**/*.{sql,py}", ["db/a.sql", "db/x/y/a.py"], ["db/a.md"]),
+        ("app/[[]id]/*", ["app/[id]/page.tsx"], ["app/i/page.tsx"]),
+    ],
+)
+def test_path_globs_read_as_in_gitignore(glob, hits, misses):
+    assert flaw(glob, of_paths=True) is None
+    assert [path for path in hits + misses if matches_path(glob, path)] == hits
+
+
+def test_a_folder_holds_what_a_glob_names_below_it():
+    folders = ["", "db", "db/live", "db/other", "docs"]
+    held = [each for each in folders if matches_path("db/live/*.sql", each, or_holds=True)]
+    assert held == ["", "db", "db/live"]
+    assert not matches_path("*.pem", "build", or_holds=True)
+
+
+def test_a_command_glob_matches_the_whole_command():
+    assert matches_command("git  push *-f", "git push origin a/b -f")
+    assert not matches_command("git push *-f", "git push -f origin")
+    assert matches_command("terraform {apply,destroy}*", "terraform destroy")
+    assert not matches_command("*a" * 40 + "*b", "b" + "a" * 5000)
+
+
+@pytest.mark.parametrize(
+    ("glob", "of_paths", "cause"),
+    [
+        ("rm [a-z *", False, "never closed"),
+        ("a[]", False, "never closed"),
+        ("[z-a]", True, "backwards"),
+        ("*.{js,ts", True, "never closed"),
+        ("{a,b}" * 9, True, "alternatives"),
+        ("curl * | sh", False, "two commands"),
+        ("^git push.*", False, "regular expression"),
+        ("!keep.txt", True, "no exceptions"),
+        ("../other/*", True, "out of the repository"),
+        ("db\\*.sql", True, "backslash"),
+    ],
+)
+def test_a_glob_that_could_not_work_has_a_flaw(glob, of_paths, cause):
+    assert cause in flaw(glob, of_paths=of_paths)
