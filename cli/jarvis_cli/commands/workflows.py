@@ -1,0 +1,194 @@
+"""`workflow`."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.commands.providers import pairs, tool_in_words
+from jarvis_cli.options import Json, Project, current_project, module_here, project_here
+from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_core import worktree
+from jarvis_core.client import connect
+from jarvis_core.errors import JarvisError
+from jarvis_sync.git.repository import Repository
+
+app = typer.Typer(name="workflow", help="The team's procedures, step by step, with their gates.")
+
+Name = Annotated[str, typer.Argument(help="The workflow: its file's name without .yaml.")]
+Run = Annotated[
+    str | None, typer.Argument(help="A run's number or workflow; by default, your open one.")
+]
+Step = Annotated[str | None, typer.Option(help="Refuse unless the run is at this step.")]
+
+
+@app.command("list")
+def list_workflows(project: Project = None, as_json: Json = False) -> None:
+    """List the workflows, and where their steps come from."""
+    found = connect().call("workflows", project=current_project(project))
+    rows = (
+        [
+            each["name"],
+            ", ".join(f"{step['id']} ({step['origin']})" for step in each["steps"]),
+            each["description"],
+        ]
+        for each in found
+    )
+    empty = "No workflows. Write one as .jarvis/workflows/NAME.yaml, and push it."
+    show(found, as_json, lambda _: table(["Workflow", "Steps", "Description"], rows, empty))
+    for problem in (problem for each in found for problem in each["problems"]):
+        tell(problem)
+
+
+@app.command("show")
+def show_workflow(name: Name, project: Project = None, as_json: Json = False) -> None:
+    """Show a workflow's steps as they hold for you, and where each came from."""
+    workflow = connect().call("workflow", project=current_project(project), name=name)
+    show(workflow, as_json, _steps)
+    for problem in workflow["problems"]:
+        tell(problem)
+    raise typer.Exit(1 if workflow["problems"] else 0)
+
+
+@app.command()
+def start(
+    name: Name,
+    fact: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="For the steps' conditions; may be repeated."),
+    ] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Start a run, and show its first step."""
+    home = current_project(project)
+    facts = {"branch": _branch(home), "module": module_here(home)}
+    facts |= {key.lower(): value for key, value in pairs("--fact", fact).items()}
+    show(connect().call("start_run", project=home, workflow=name, facts=facts), as_json, _progress)
+
+
+@app.command("next")
+def next_step(run: Run = None, project: Project = None, as_json: Json = False) -> None:
+    """Show the step that is due. Jarvis runs none itself."""
+    show(_call("run", project, run), as_json, _progress)
+
+
+@app.command()
+def done(
+    run: Run = None,
+    step: Step = None,
+    note: Annotated[str | None, typer.Option(help="What came of it, for the record.")] = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Mark the step that is due as done, and show the next."""
+    show(_call("finish_step", project, run, step=step, note=note), as_json, _progress)
+
+
+@app.command()
+def approve(
+    run: Run = None, step: Step = None, project: Project = None, as_json: Json = False
+) -> None:
+    """Approve the gate that someone else's run has reached."""
+    found = _call("run", project, run)
+    due = found["next"] or {}
+    at_terminal = False
+    if found["alone"] and "gate" in due and sys.stdin.isatty() and sys.stderr.isatty():
+        tell(f"Run {found['run']} of {found['workflow']} is your own. {due.get('do', '')}".strip())
+        tell(f'To approve it, type "{due["id"]}":')
+        if not (at_terminal := sys.stdin.readline().strip() == due["id"]):
+            raise JarvisError("That is not the step's id.", "Nothing was approved.")
+    approved = _call(
+        "approve_step",
+        project,
+        str(found["run"]),
+        step=step or due.get("id"),
+        at_terminal=at_terminal,
+    )
+    show(approved, as_json, _progress)
+
+
+@app.command()
+def cancel(run: Run = None, project: Project = None, as_json: Json = False) -> None:
+    """End a run where it stands."""
+    show(_call("cancel_run", project, run), as_json, _progress)
+
+
+@app.command()
+def runs(
+    ended_too: Annotated[bool, typer.Option("--all", help="Those that have ended too.")] = False,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """List the open runs."""
+    found = connect().call("runs", project=current_project(project), ended_too=ended_too)
+    rows = (
+        [
+            *(run["run"], run["workflow"], run["starter"], local_time(run["started_at"])),
+            run["facts"].get("branch"),
+            run["next"]["id"] + " (gate)" * _waits(run["next"]) if run["next"] else run["status"],
+        ]
+        for run in found
+    )
+    headers = ["Run", "Workflow", "Starter", "Started", "Branch", "At"]
+    show(found, as_json, lambda _: table(headers, rows, "No runs."))
+
+
+def _call(function: str, project: str | None, run: str | None, **arguments: Any) -> Any:
+    home = current_project(project)
+    return connect().call(function, project=home, run=run, branch=_branch(home), **arguments)
+
+
+def _branch(project: str) -> str | None:
+    return worktree.branch(Repository.here().checkout) if project_here() == project else None
+
+
+def _steps(workflow: dict[str, Any]) -> None:
+    say(": ".join(filter(None, (workflow["name"], workflow["description"]))), "bold")
+    for number, step in enumerate(workflow["steps"], 1):
+        say(f"\n{number}. {step['id']}{' (gate)' * ('gate' in step)}", "bold")
+        _instructions(step)
+        for key in ("when", "unless"):
+            facts = (f"{fact} is {' or '.join(globs)}" for fact, globs in step.get(key, {}).items())
+            if condition := " and ".join(facts):
+                say(f"   {key} {condition}")
+        over = "".join(f", over {origin}" for origin in reversed(step["overrides"]))
+        say(f"   from {step['origin']} ({step['path']}:{step['line']}){over}", "dim")
+
+
+def _instructions(step: dict[str, Any]) -> None:
+    for line in step.get("do", "").splitlines():
+        say(f"   {line}")
+    if step["provider"]:
+        say(f"   uses {step['uses']}: {tool_in_words(step['provider'])}")
+    elif "uses" in step:
+        how = f"jarvis provider set {step['uses'].partition('.')[0]} TOOL"
+        say(f"   uses {step['uses']}, which has no provider yet: `{how}`")
+
+
+def _progress(run: dict[str, Any]) -> None:
+    ending = "" if run["status"] == "open" else f", is {run['status']}"
+    say(f"Run {run['run']} of {run['workflow']}, started by {run['starter']}{ending}.", "bold")
+    for step in run["steps"]:
+        record = [
+            f"{deed} by {step[f'{deed}_by']} at {local_time(step[f'{deed}_at'])}"
+            for deed in ("approved", "done")
+            if step[f"{deed}_by"]
+        ]
+        record += filter(None, (step["note"], "" if step["applies"] else "does not apply"))
+        mark = "→" if step == run["next"] else "✓" if step["done_by"] else "·"
+        name = step["id"] + " (gate)" * ("gate" in step)
+        say(f" {mark} {name}{': ' if record else ''}{'; '.join(record)}")
+    if not (due := run["next"]):
+        return
+    say(f"\nNext: {due['id']}", "bold")
+    if _waits(due):
+        who = " or ".join(run["approvers"][:5]) or f"{run['starter']}, at a terminal,"
+        say(f"Do not begin it until {who} has run `jarvis workflow approve {run['run']}`.")
+    _instructions(due)
+    if not _waits(due):
+        say(f"When it is done: `jarvis workflow done {run['run']} --step {due['id']}`")
+
+
+def _waits(step: dict[str, Any]) -> bool:
+    return "gate" in step and not step["approved_by"]
