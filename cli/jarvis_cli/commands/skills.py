@@ -1,0 +1,67 @@
+"""`skill`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from jarvis_cli.options import Json, Project, current_project, module_here
+from jarvis_cli.output import say, show, table
+from jarvis_cli.sync_report import refresh_skills
+from jarvis_core.client import connect
+from jarvis_sync import skills
+
+app = typer.Typer(name="skill", help="Skills for the agents of a project, or of one module.")
+
+Name = Annotated[str, typer.Argument(help="The skill, as `jarvis skill list` names it.")]
+Module = Annotated[str | None, typer.Option("--module", help="The module that it belongs to.")]
+
+
+@app.command("list")
+def list_skills(project: Project = None, as_json: Json = False) -> None:
+    """List the skills, whose each is, and which are active in this checkout."""
+    name = current_project(project)
+    found = connect().call("skills", project=name, module=module_here(name))
+    rows = ([s["name"], s["origin"], s["status"], s["description"]] for s in found)
+    empty = "No skills. `jarvis skill add FOLDER` adds one."
+    show(found, as_json, lambda _: table(["Skill", "From", "Status", "Description"], rows, empty))
+
+
+@app.command()
+def add(
+    path: Annotated[Path, typer.Argument(help="A folder with a SKILL.md, or a Markdown file.")],
+    name: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
+    of_module: Module = None,
+    project: Project = None,
+    as_json: Json = False,
+) -> None:
+    """Add a skill for everyone in the project or a module, or replace the one of that name."""
+    name, files = skills.read_folder(path, name)
+    _change("add_skill", project, as_json, name=name, files=files, module=of_module)
+
+
+@app.command()
+def remove(
+    name: Name, of_module: Module = None, project: Project = None, as_json: Json = False
+) -> None:
+    """Remove a skill of the project or a module."""
+    _change("remove_skill", project, as_json, name=name, module=of_module)
+
+
+@app.command()
+def enable(name: Name, project: Project = None, as_json: Json = False) -> None:
+    """Give a disabled skill to the project's agents again."""
+    _change("switch_skill", project, as_json, name=name, enabled=True)
+
+
+@app.command()
+def disable(name: Name, project: Project = None, as_json: Json = False) -> None:
+    """Keep a skill, a pack's too, from the project's agents."""
+    _change("switch_skill", project, as_json, name=name, enabled=False)
+
+
+def _change(function: str, project: str | None, as_json: bool, **arguments: Any) -> None:
+    client, name = connect(), current_project(project)
+    answer = client.call(function, project=name, **arguments)
+    refresh_skills(client, name)
+    show(answer, as_json, lambda _: say(f"Skill {answer['name']}: {answer['change']}."))

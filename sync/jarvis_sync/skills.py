@@ -1,0 +1,70 @@
+"""Reads a skill's files: a SKILL.md, and whatever lies beside it."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from jarvis_core.errors import JarvisError
+from jarvis_sync.reading import frontmatter, strict_yaml
+from jarvis_sync.reading.decoding import MAX_FILE_BYTES
+from jarvis_sync.reading.keys import Keys
+from jarvis_sync.reading.problems import Problem, RejectedError, quoted
+
+MAIN_FILE = "SKILL.md"
+_MOST_FILES = 200
+
+
+def is_name(name: str) -> bool:
+    return len(name) <= 57 and bool(re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name))
+
+
+def is_part(file: str) -> bool:
+    """Hidden files and caches are not, and so neither is a path with `..` in it."""
+    parts = file.split("/")
+    return all(part and not part.startswith(".") and part != "__pycache__" for part in parts)
+
+
+def read(name: str, file: str, data: bytes, *, executable: bool) -> dict[str, Any]:
+    """One file of a skill. Raises RejectedError."""
+    if not is_name(name):
+        raise RejectedError(
+            1, f'{quoted(name)} cannot name a skill. Use up to 57 of a-z, 0-9 and "-".'
+        )
+    content = {"file": file, "text": (text := strict_yaml.text_of(data)), "executable": executable}
+    if file != MAIN_FILE:
+        return content
+    if not (description := Keys(frontmatter.split(text).fields, ()).text("description")):
+        raise RejectedError(
+            1, "an agent picks a skill by its description. Add `description:` to the frontmatter."
+        )
+    return content | {"description": description}
+
+
+def read_folder(path: Path, name: str | None) -> tuple[str, dict[str, Any]]:
+    """The name and the files of the skill in a folder, or in one Markdown file."""
+    path = (path.parent if path.name == MAIN_FILE else path).resolve()
+    if path.is_file():
+        found = {MAIN_FILE: path}
+    elif (path / MAIN_FILE).is_file():
+        inside = {each.relative_to(path).as_posix(): each for each in sorted(path.rglob("*"))}
+        found = {
+            file: each
+            for file, each in inside.items()
+            if is_part(file) and each.is_file() and not each.is_symlink()
+        }
+    else:
+        raise JarvisError(
+            f"{path} has no {MAIN_FILE}.", "Give a skill's folder, or a Markdown file."
+        )
+    if len(found) > _MOST_FILES:
+        raise JarvisError(f"{path} has over {_MOST_FILES} files.", "Give the skill's own folder.")
+    name = name or re.sub(r"[\s_]+", "-", path.stem if path.is_file() else path.name).lower()
+    files = {}
+    for file, each in found.items():
+        with each.open("rb") as source:
+            data = source.read(MAX_FILE_BYTES + 1)
+        try:
+            files[file] = read(name, file, data, executable=bool(each.stat().st_mode & 0o100))
+        except RejectedError as error:
+            raise JarvisError(str(Problem(str(each), error.line, error.message))) from None
+    return name, files
