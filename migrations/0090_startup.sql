@@ -12,19 +12,23 @@ declare
     own constant jarvis.sessions := jarvis.own_session(home.id, session);
     page record;
     peers text;
+    runs text;
     handoff text;
 begin
     select * into page from jarvis.startup_page(home, module);
     if not rules_only then
         peers := coalesce(jarvis.peers_section(own, page.room), '');
-        handoff := jarvis.handoff_section(home, module, own, page.room - jarvis.wire_size(peers));
+        runs := jarvis.runs_section(home, least((page.room - jarvis.wire_size(peers)) / 2, 900));
+        handoff := jarvis.handoff_section(
+            home, module, own, page.room - jarvis.wire_size(peers || runs));
     end if;
     return jsonb_build_object(
-        'text', concat(page.text, handoff, peers), 'rules', page.rules,
+        'text', concat(page.text, handoff, runs, peers), 'rules', page.rules,
+        'guards', jarvis.guards(home),
         'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out));
 end;
 $$;
 comment on function api.startup is
-'The text that an agent starts with, and how many hard rules were shortened or left out of it.';
+'An agent''s opening text, how many hard rules it shortens or leaves out, and the guards of all.';
 
 grant execute on function api.startup to jarvis_reader;

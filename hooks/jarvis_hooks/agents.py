@@ -16,24 +16,32 @@ _CLAUDE_EVENTS = {
     "SessionStart": "session-start",
     "SubagentStart": "session-start",
     "UserPromptSubmit": "user-prompt-submit",
+    "PreToolUse": "pre-tool-use",
     "SessionEnd": "session-end",
 }
 _GEMINI_EVENTS = {
     "SessionStart": "session-start",
     "BeforeAgent": "user-prompt-submit",
+    "BeforeTool": "pre-tool-use",
     "SessionEnd": "session-end",
 }
 _CURSOR_EVENTS = {
     "sessionStart": "session-start",
     "beforeSubmitPrompt": "user-prompt-submit",
+    "beforeShellExecution": "pre-tool-use",
+    "preToolUse": "pre-tool-use",
     "sessionEnd": "session-end",
 }
+_CLAUDE_TOOLS = (("PreToolUse", "Bash|Monitor|Edit|MultiEdit|Write|NotebookEdit"),)
+_CODEX_TOOLS = (("PreToolUse", "Bash|apply_patch"),)
+_GEMINI_TOOLS = (("BeforeTool", "run_shell_command|write_file|replace"),)
+_CURSOR_TOOLS = (("preToolUse", "Write|Delete"),)
 
 AGENTS = {
-    "claude": Agent(".claude/settings.json", _CLAUDE_EVENTS, timeout=10),
-    "codex": Agent(".codex/hooks.json", _CLAUDE_EVENTS, timeout=3),  # the most that its end allows
-    "gemini": Agent(".gemini/settings.json", _GEMINI_EVENTS, timeout=10_000),
-    "cursor": Agent(".cursor/hooks.json", _CURSOR_EVENTS, timeout=None),
+    "claude": Agent(".claude/settings.json", _CLAUDE_EVENTS, 10, _CLAUDE_TOOLS),
+    "codex": Agent(".codex/hooks.json", _CLAUDE_EVENTS, 3, _CODEX_TOOLS),  # its end allows no more
+    "gemini": Agent(".gemini/settings.json", _GEMINI_EVENTS, 10_000, _GEMINI_TOOLS),
+    "cursor": Agent(".cursor/hooks.json", _CURSOR_EVENTS, None, _CURSOR_TOOLS),
 }
 DEFAULT_AGENT = "claude"
 

@@ -12,6 +12,7 @@ from jarvis_hooks.event import read_event
 HOOKS = {
     "session-start": "jarvis_hooks.session_start",
     "user-prompt-submit": "jarvis_hooks.user_prompt",
+    "pre-tool-use": "jarvis_hooks.pre_tool_use",
     "session-end": "jarvis_hooks.session_end",
 }
 

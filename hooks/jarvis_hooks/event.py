@@ -4,10 +4,10 @@ import json
 import os
 import select
 import time
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from jarvis_core.project import Checkout
+if TYPE_CHECKING:
+    from jarvis_core.project import Checkout
 
 _WAIT_SECONDS = 0.3
 
@@ -23,13 +23,19 @@ def read_event() -> dict[str, Any]:
             if not (chunk := os.read(0, 1 << 16)):
                 break
             data += chunk
+            deadline = time.monotonic() + _WAIT_SECONDS  # a large edit arrives in many parts
         event = json.loads(data)
     except (OSError, ValueError, RecursionError):
         return {}
     return event if isinstance(event, dict) else {}
 
 
-def checkout_of(event: dict[str, Any]) -> Checkout | None:
+def checkout_of(event: dict[str, Any]) -> "Checkout | None":
+    # The guard hook has no time for these imports.
+    from pathlib import Path
+
+    from jarvis_core.project import Checkout
+
     roots = event.get("workspace_roots")
     folder = event.get("cwd") or (roots[0] if isinstance(roots, list) and roots else None)
     if not isinstance(folder, str):

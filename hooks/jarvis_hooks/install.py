@@ -36,10 +36,10 @@ def prepare(checkout: Checkout, agent: str) -> SettingsFile:
                 handler["command"] = command
         if present:
             continue
+        limit = {"matcher": dict(matchers)[event]} if event in dict(matchers) else {}
         if agent == "cursor":
-            groups.append({"command": command})
+            groups.append({"command": command} | limit)
         else:
-            limit = {"matcher": dict(matchers)[event]} if event in dict(matchers) else {}
             handler = {"type": "command", "command": command, "timeout": timeout}
             groups.append(limit | {"hooks": [handler]})
     return file

@@ -8,6 +8,7 @@ from typing import Any
 
 from jarvis_core import settings
 from jarvis_core.files import write_if_changed
+from jarvis_hooks.guards_snapshot import guards_path
 
 
 def path(project: str, module: str | None = None) -> Path:
@@ -21,6 +22,7 @@ def save(project: str, startup: dict[str, Any], module: str | None = None) -> No
     with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
         if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
             path(project, module).touch()
+        write_if_changed(Path(guards_path(project)), json.dumps(startup["guards"]), mode=0o600)
 
 
 def load(project: str, module: str | None = None) -> tuple[dict[str, Any], float] | None:
@@ -36,4 +38,5 @@ def load(project: str, module: str | None = None) -> tuple[dict[str, Any], float
 
 def discard(project: str, module: str | None = None) -> None:
     with contextlib.suppress(OSError):
-        path(project, module).unlink()
+        path(project, module).unlink(missing_ok=True)
+        Path(guards_path(project)).unlink()

@@ -4,12 +4,13 @@ import re
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
+from jarvis_core.globs import flaw
 from jarvis_sync.reading import adr, frontmatter, links, markdown
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.keys import GUARDS, Keys
 from jarvis_sync.reading.markdown import Line
-from jarvis_sync.reading.problems import Problem, RejectedError
+from jarvis_sync.reading.problems import Problem, RejectedError, quoted
 
 TIERS = ("hard", "medium", "soft")
 TYPES = ("rule", "pointer", "boundary", "outcome", "context")
@@ -91,7 +92,7 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
         "url": keys.text("url"),
         "verified": keys.day("verified"),
         "verify_every": keys.days("verify_every"),
-        "guards": {key: globs for key in GUARDS if (globs := [g for _, g in keys.items(key)])},
+        "guards": {key: globs for key in GUARDS if (globs := _globs(keys, key))},
         "extra": keys.extra,
         "links": links.gather(path, keys, vocabulary.relations, lines, statements),
         "body": parts.body,
@@ -114,6 +115,13 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
             (line, 'this tier is ignored. Frontmatter opens the file, between "---" lines.')
         )
     return Reading(document, [Problem(path, *warning) for warning in sorted(set(warnings))])
+
+
+def _globs(keys: Keys, key: str) -> list[str]:
+    for line, glob in keys.items(key):
+        if cause := flaw(glob, of_paths=key.endswith("paths")):
+            raise RejectedError(line, f"{key}: {quoted(glob)} {cause}")
+    return [glob for _, glob in keys.items(key)]
 
 
 def _check_path(path: str) -> None:
