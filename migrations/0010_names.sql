@@ -139,6 +139,12 @@ begin
             home.id, wanted, wanted_key, null, null,
             (select id from jarvis.sources where project_id = home.id and kind = 'git'), null, '{}');
     end if;
+    if ids is null and jarvis.target_project(target) is null then
+        select array_agg(id) into ids from jarvis.packs as pack,
+            jarvis.matches(pack.project_id, wanted, wanted_key, null, null, null, null, '{}'),
+            unnest(node_ids) as id
+        where pack.workspace_id = home.workspace_id;
+    end if;
     if ids is null and or_past then
         select array[memory_id] into ids from jarvis.revisions
         where project_id = home.id and wanted_key in (

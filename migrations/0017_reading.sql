@@ -1,6 +1,6 @@
 -- list, rules and show.
 
--- The named project or, when asked for, all of the workspace's.
+-- The named project with the packs or, when asked for, all of the workspace's.
 create function jarvis.scope(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -9,7 +9,8 @@ begin
     if all_projects then
         return array(select id from jarvis.projects where workspace_id = workspace);
     end if;
-    return array[(jarvis.project(project)).id];
+    return (jarvis.project(project)).id || array(
+        select project_id from jarvis.packs where workspace_id = workspace);
 end;
 $$;
 

@@ -312,7 +312,7 @@ create function api.check(
 language plpgsql stable set jit = off as $$
 #variable_conflict use_variable
 declare
-    projects constant bigint[] := jarvis.scope(project, all_projects);
+    projects constant bigint[] := jarvis.answering_for(project, all_projects);
 begin
     name := jarvis.one_of('check', name, array[
         'stale_premise', 'rejected_file', 'supersession_cycle', 'contradiction', 'cites_retired',

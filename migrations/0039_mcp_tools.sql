@@ -24,7 +24,9 @@ begin
         return project;
     end if;
     names := array(
-        select name from jarvis.projects where workspace_id = workspace order by name limit 50);
+        select name from jarvis.projects
+        where workspace_id = workspace and id not in (select project_id from jarvis.packs)
+        order by name limit 50);
     if cardinality(names) = 0 then
         perform jarvis.refuse(
             404, 'This spine has no project yet.', '`jarvis init` registers a repository.');

@@ -17,6 +17,7 @@ from jarvis_cli.commands import (
     export,
     fleet,
     graph,
+    guard,
     handoff,
     history,
     mcp,
@@ -24,14 +25,18 @@ from jarvis_cli.commands import (
     modules,
     new,
     notes,
+    packs,
     projects,
+    providers,
     search,
     setup,
+    skills,
     spine,
     sync,
     tokens,
     trees,
     vocab,
+    workflows,
 )
 from jarvis_cli.failure import reported
 from jarvis_hooks.dispatch import HOOKS
@@ -75,6 +80,7 @@ _GROUPS = {
         *(handoff.app, notes.app, modules.app, branches.app),
         *(fleet.agents_app, fleet.message_app),
     ],
+    "Rules that hold": [guard.app, workflows.app, providers.app, packs.app, skills.app],
     "For the database's owner": [projects.app, tokens.workspace_app, tokens.token_app, db.app],
 }
 

@@ -18,9 +18,10 @@ from jarvis_core import module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
 from jarvis_sync import note_file
+from jarvis_sync.definitions_sync import sync_all
 from jarvis_sync.git.hooks import STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import ForkError, sync_repository
+from jarvis_sync.git_source import ForkError
 from jarvis_sync.pre_push import Push, updates
 from jarvis_sync.reading.credentials import find_credential
 
@@ -86,16 +87,15 @@ def _publish(moved_to: str) -> None:
         project = repo.project_file().project
         client = connect().within(_PATIENCE)
         with progress_bar("jarvis: publishing") as progress:
-            report = sync_repository(repo, client, moved_to=moved_to, progress=progress)
+            report = sync_all(repo, client, moved_to=moved_to, progress=progress)
         promote_merged(repo, client, project, report)
     except ForkError:
         return
     except JarvisError as error:
         tell(f"jarvis: warning: memories were not published. {error}")
         return
-    if report.changed or report.rejected or report.warnings:
-        tell_problems(report)
-        refresh_snapshot(client, project)
+    tell_problems(report)
+    refresh_snapshot(client, project)  # with no change too: a colleague may have published it
     if report.changed:
         tell(f"jarvis: published {project}: {summary(report)}.")
 
@@ -105,7 +105,7 @@ def _catch_up() -> None:
     client, project = connect(), repo.project_file().project
     outbox.deliver(client)
     with contextlib.suppress(ForkError, NotAllowedError):
-        promote_merged(repo, client, project, sync_repository(repo, client))
+        promote_merged(repo, client, project, sync_all(repo, client))
     refresh_snapshot(client, project)
 
 

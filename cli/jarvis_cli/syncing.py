@@ -16,9 +16,9 @@ from jarvis_cli.sync_report import promote_merged, refresh_snapshot, summary, te
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
 from jarvis_sync import registration
+from jarvis_sync.definitions_sync import sync_all
 from jarvis_sync.folder_source import sync_folder
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import sync_repository
 from jarvis_sync.plan import Report
 
 _FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
@@ -64,7 +64,7 @@ def of_repository(
     if not dry_run:
         registration.ensure_registered(repo, client, name)
     with progress_bar("Syncing") as progress:
-        report = sync_repository(repo, client, dry_run=dry_run, progress=progress)
+        report = sync_all(repo, client, dry_run=dry_run, progress=progress)
     if not dry_run:
         promote_merged(repo, client, name, report)
     _conclude(name, report, dry_run, as_json)

@@ -116,10 +116,11 @@ def publish_commit(
     source: dict[str, Any],
     tip: str,
     *,
+    folders: list[str] | None = None,
     dry_run: bool = False,
     progress: publish.Progress | None = None,
 ) -> Report:
-    folders = folders_at(repo, tip, source)
+    folders = folders or folders_at(repo, tip, source)
     finish = {"head": tip, "folders": folders}
     is_whole = not (source["unfinished"] or source["reread"])
     if is_whole and all(source[key] == value for key, value in finish.items()):

@@ -12,6 +12,7 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import PROJECT_FILE
 from jarvis_sync import publish, registration
+from jarvis_sync.definitions_check import rejected_in
 from jarvis_sync.git import remotes
 from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.git_source import folders_at
@@ -93,6 +94,10 @@ class Push:
             self.verdict.warnings.append(Problem(PROJECT_FILE, 1, notice))
 
         fork_point = self._trunk and self.repo.ask("merge-base", self._trunk, update.commit)
+        earlier = [fork_point, update.remote_commit]
+        self.verdict.rejected += map(
+            str, rejected_in(self.repo, self._client, self.project, update.commit, earlier)
+        )
         if fork_point != update.commit and update.branch != self._source.get("branch"):
             self._call("save_branch", branch=update.branch, tip=update.commit)
         base = self._tree(fork_point)

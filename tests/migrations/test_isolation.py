@@ -26,6 +26,7 @@ def victim(spine, tmp_path_factory):
     repo = machine.repository("shop", machine.forge())
     repo.jarvis("init")
     populate(repo, team.call)
+    team.owner.call("add_pack", project="shop", name="base", folder=MARK, workspace=team.name)
     return team
 
 
@@ -88,6 +89,14 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
         "names": Jsonb(["shop"]),
         "steps": empty,
         "notes": empty,
+        "files": empty,
+        "keep": empty,
+        "head": victim.call("status", project="shop")["commit"],
+        "machine": "x",
+        "workflow": "ship",
+        "capability": "forge",
+        "tool": "x",
+        "enabled": True,
         "project": "shop",
         "target": f"id:{redis}",
         "query": f"{MARK} redis",

@@ -18,6 +18,7 @@ def populate(repo, call):
             ),
             "memory/postgres.md": memory("Rows", type="decision", reverses="redis"),
             "memory/redis.md": memory("Redis\nOnce", type="decision"),
+            ".jarvis/workflows/ship.yaml": f"steps: [{{id: tag, do: {MARK}}}]",
             "memory/bad.md": memory(tier=MARK),
         },
         author="Bo",
@@ -46,3 +47,7 @@ def populate(repo, call):
     call("claim", **here, holder="one")
     call("check_in", **here, session="one", agent="claude", files=[MARK])
     call("send_message", **here, text=MARK)
+    call("set_provider", **here, capability="forge", tool=MARK)
+    call("start_run", **here, workflow="ship", facts={"ticket": MARK})
+    call("add_skill", **here, name="ship", files={"SKILL.md": {"text": MARK}})
+    call("switch_skill", **here, name="ship", enabled=False)

@@ -12,6 +12,7 @@ from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
 from jarvis_sync import preview
+from jarvis_sync.definitions_check import with_rejections_at
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git_source import publish_commit
 from jarvis_sync.preview import Findings
@@ -57,14 +58,15 @@ def _with_published(ref: str, project: str) -> Findings:
         if client.call("status")["role"] == "writer":
             findings = preview.on_the_spine(repo, client, project, commit)
             if findings is not None:
-                return findings
+                return with_rejections_at(repo, client, project, commit, findings)
     except NotFoundError:
         pass
     except (UnreachableError, NotAllowedError) as error:
         if settings.is_remote():
             tell(f"jarvis: warning: {error.message}")
     tell("Checking in a throw-away spine, which knows no other project.")
-    return _in_a_throwaway_spine(repo, project, commit, vocabulary)
+    findings = _in_a_throwaway_spine(repo, project, commit, vocabulary)
+    return with_rejections_at(repo, connect() if vocabulary else None, project, commit, findings)
 
 
 def _in_a_throwaway_spine(

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.options import Json, Project, current_project, module_here
-from jarvis_cli.output import say, show, table
-from jarvis_cli.sync_report import refresh_snapshot
+from jarvis_cli.output import say, show, table, tell
+from jarvis_cli.sync_report import refresh_skills, refresh_snapshot
 from jarvis_core import module
 from jarvis_core.client import connect
+from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 
 app = typer.Typer(name="module", help="Work in one vertical of a project.")
@@ -59,5 +60,10 @@ def current(as_json: Json = False) -> None:
 @app.command()
 def unset(as_json: Json = False) -> None:
     """Go back to the whole project."""
-    module.use(Repository.here().checkout, None)
+    repo = Repository.here()
+    module.use(repo.checkout, None)
+    try:
+        refresh_skills(connect(), repo.project_file().project)
+    except JarvisError as error:
+        tell(f"jarvis: warning: the module's skills stay until the next sync. {error.message}")
     current(as_json)

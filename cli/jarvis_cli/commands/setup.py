@@ -21,10 +21,11 @@ from jarvis_core.project import PROJECT_FILE, ProjectFile
 from jarvis_hooks import install as agent_hooks
 from jarvis_hooks import mcp_registration, skill, snapshot
 from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
-from jarvis_sync import discovery, registration
+from jarvis_sync import discovery, registration, skills_folder
+from jarvis_sync.definitions_sync import sync_all
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import GitError, Repository
-from jarvis_sync.git_source import ForkError, sync_repository
+from jarvis_sync.git_source import ForkError
 from jarvis_sync.plan import Report
 
 _MOST_LISTED = 10
@@ -94,6 +95,7 @@ def init(
 def uninstall(as_json: Json = False) -> None:
     """Undo `init` in this repository. Memory files and the spine stay."""
     repo = Repository.here()
+    skills_folder.write(repo.checkout, [])
     changed = [*mcp_registration.uninstall(repo.checkout), *skill.uninstall(repo.checkout)]
     changed += [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
     with contextlib.suppress(JarvisError):
@@ -141,7 +143,7 @@ def _first_sync(repo: Repository, client: Client) -> Report | None:
         return None
     try:
         with progress_bar("Syncing") as progress:
-            report = sync_repository(repo, client, progress=progress)
+            report = sync_all(repo, client, progress=progress)
     except ForkError as error:
         tell(f"{error.message} So it only reads.")
         return None
