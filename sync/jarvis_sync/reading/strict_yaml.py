@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
-
-import yaml
+from typing import Any, NamedTuple
 
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
@@ -20,7 +18,7 @@ _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 
 
 class Value(NamedTuple):
-    node: yaml.Node
+    node: Any  # a yaml.Node
     what: str  # how a message names it
     line: int
 
@@ -29,14 +27,11 @@ class Value(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        node = self.node
-        return (
-            isinstance(node, yaml.ScalarNode) and not node.style and node.value in ("", "~", "null")
-        )
+        return self.is_text and not self.node.style and self.node.value in ("", "~", "null")
 
     @property
     def is_text(self) -> bool:
-        return isinstance(self.node, yaml.ScalarNode)
+        return bool(self.node.id == "scalar")
 
     def text(self) -> str:
         if not self.is_text:
@@ -55,7 +50,7 @@ class Value(NamedTuple):
         return _FLAGS[self.shaped("|".join(_FLAGS), "true or false")]
 
     def items(self, what: str) -> list["Value"]:
-        if not isinstance(self.node, yaml.SequenceNode):
+        if self.node.id != "sequence":
             raise self.refusal('must be a list. Start each entry with "- ".')
         return [Value(item, what, item.start_mark.line + 1) for item in self.node.value]
 
@@ -64,7 +59,7 @@ class Value(NamedTuple):
     ) -> dict[str, "Value"]:
         if self.is_empty:
             return {}
-        if not isinstance(self.node, yaml.MappingNode):
+        if self.node.id != "mapping":
             keys = f", with {', '.join(allowed)}" if allowed else ""
             raise self.refusal(f"must be a mapping. Write `key: value` lines{keys}.")
         found: dict[str, Value] = {}
@@ -94,6 +89,8 @@ def text_of(data: bytes) -> str:
 
 
 def load(data: bytes, what: str) -> Value:
+    import yaml  # here, because most syncs have no file to read
+
     text = text_of(data)
     for pattern, cause in _PASTED.items():
         if found := re.search(pattern, text, re.MULTILINE):
@@ -121,6 +118,8 @@ def load(data: bytes, what: str) -> Value:
 
 
 def _check_shape(text: str) -> None:
+    import yaml
+
     depth = 0
     for event in yaml.parse(text, yaml.BaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
