@@ -48,6 +48,9 @@ def play(scene: Stage) -> None:
     scene.run(bo, "jarvis", "init")
     start_agent(bo, must_see="Never force-push")
 
+    explain("If the agent tries all the same, the rule's guard stops it.")
+    watch(bo, "jarvis", "guard", "test", "make test && git push --force")
+
     explain("Bo adds a line to the checklist.")
     with (bo / "memory/release-checklist.md").open("a") as checklist:
         checklist.write("Watch the error rate for ten minutes.\n")

@@ -26,26 +26,6 @@ call jarvis.isolate('jarvis.definitions');
 create policy private on jarvis.definitions as restrictive for select to jarvis_reader
 using (person is null or person = (select (jarvis.current_principal()).person));
 
-create or replace view jarvis.rejected_file with (security_invoker = true) as
-with rejected as (
-    select source.workspace_id, source.project_id, rejection.path, rejection.line, rejection.message
-    from jarvis.rejections as rejection
-    inner join jarvis.sources as source on rejection.source_id = source.id
-    union all
-    select workspace_id, project_id, path, line, problem from jarvis.definitions
-    where problem is not null and project_id is not null
-)
-
-select
-    workspace_id,
-    project_id,
-    'error' as severity,
-    path collate "default" as subject,
-    line,
-    message as detail,
-    'Mend the file. Until then its last good version, if it had one, stays in force.' as remedy
-from rejected;
-
 -- What holds in a project for the caller. A higher layer overrides a lower: a pack (1), a pack's
 -- override for this project (2), the project (3), the person (4).
 create function jarvis.definitions_for(project jarvis.projects, wanted text)

@@ -42,16 +42,24 @@ from stale
 inner join cause on stale.cause_id = cause.cause_id and stale.project_id = cause.project_id;
 
 create view jarvis.rejected_file with (security_invoker = true) as
+with rejected as (
+    select source.workspace_id, source.project_id, rejection.path, rejection.line, rejection.message
+    from jarvis.rejections as rejection
+    inner join jarvis.sources as source on rejection.source_id = source.id
+    union all
+    select workspace_id, project_id, path, line, problem from jarvis.definitions
+    where problem is not null and project_id is not null
+)
+
 select
-    rejection.workspace_id,
-    source.project_id,
+    workspace_id,
+    project_id,
     'error' as severity,
-    rejection.path collate "default" as subject,
-    rejection.line,
-    rejection.message as detail,
+    path collate "default" as subject,
+    line,
+    message as detail,
     'Mend the file. Until then its last good version, if it had one, stays in force.' as remedy
-from jarvis.rejections as rejection
-inner join jarvis.sources as source on rejection.source_id = source.id;
+from rejected;
 
 create view jarvis.supersession_cycle with (security_invoker = true) as
 select distinct on (node.id)
