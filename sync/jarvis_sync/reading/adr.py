@@ -14,16 +14,20 @@ STATUS_WORDS = {
     **dict.fromkeys(("proposed", "draft", "pending", "on hold"), "proposed"),
     **dict.fromkeys(("active", "accepted", "approved", "implemented", "amended"), "active"),
     **dict.fromkeys(
-        ("superseded", "superceded", "superseeded", "replaced", "deprecated"), "superseded"
+        ("superseded", "superceded", "superseeded", "replaced", "deprecated", "obsolete"),
+        "superseded",
     ),
     **dict.fromkeys(("reversed", "reverted"), "reversed"),
-    "rejected": "rejected",
+    **dict.fromkeys(("rejected", "declined", "withdrawn", "not accepted"), "rejected"),
 }
 
 _STATUS_WORD = re.compile(rf"\b(?:{'|'.join(STATUS_WORDS)})\b".replace(" ", "[ -]"))
-_PARTLY = re.compile(r"\b(?:part(?:ly|ial|ially|s? of)|in part)\b", re.IGNORECASE)
+_PARTLY = re.compile(r"(?i)\b(?:part(?:ly|ial|ially)|in part|(?<!as )(?<!as a )parts? of)\b")
+# A template's field that was left empty.
+_BY_NOTHING = re.compile(r"(?i)\w+ed by[*_: ]*(?:n/?a|none|nothing|tbd|[-–—]+)?[*_. ]*$")
+_LOG_DATE = re.compile(r"[\W_]{0,12}\d{4}-\d\d-\d\d[\W_]{1,12}(?=\w)")
 _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
-_STATUS_LABEL = re.compile(r"[\W_]{0,12}status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)", re.IGNORECASE)
+_STATUS_LABEL = re.compile(r"(?i)(?:^[\W_]{0,12}|[|·][*_ ]{0,4})status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)")
 _STATEMENT = re.compile(
     r"(?:^|[.,;(~→>]\s*)[\W_]{0,12}(?:this (?:adr|decision|record) (?:is |was |has been )?)?"
     r"(?P<partly>partly |partially |in part )?"
@@ -31,8 +35,11 @@ _STATEMENT = re.compile(
     r"|amend(?:s|ed))(?:\b|(?=_))",
     re.IGNORECASE,
 )
+# A number with no "ADR", "#" or padding must stand alone: "3 cron jobs" and "2 May" name no record.
 _NUMBERS = re.compile(
-    r"[\W_]*+(?:adrs?[- ]?#?)?(\d{1,14})\b(?![-/.]\d)(?:\s*(?:,|and|&))?", re.IGNORECASE
+    r"(?i)[\W_]*?(?:(?:adrs?[- ]?#?|#|(?=0\d\d))(\d{1,14})\b"
+    r"|(\d{1,14})\b(?! +(?!(?:and|on|in|as)\b)\w))"
+    r"(?![-/.]\d)(?:\s*(?:,|and|&))?"
 )
 
 
@@ -54,20 +61,27 @@ def in_folder(path: str) -> bool:
 
 def read_status(text: str) -> str | None:
     """The status that a phrase such as "⌛ **Superseded** by 0019" means."""
-    text = re.sub(r"~~.*?~~|\[[^\[\]]*\]\([^()]*\)|\[\[.*?\]\]", " ", text[:500]).lower()
-    text = re.sub(r"^[\W_]+|_", " ", text).strip()
-    if _PARTLY.search(text) and _STATUS_WORD.search(text):
-        opening = _STATUS_WORD.match(text)
-        status = STATUS_WORDS[opening[0].replace("-", " ")] if opening else "active"
-        return "proposed" if status == "proposed" else "active"
-    if not _STATUS_WORD.match(text):
-        return None
+    text = _plain(text)
+    opening = _STATUS_WORD.match(text)
     # "Accepted, then superseded by 7" has moved on; "Accepted (B was rejected)" has not.
     later = re.search(
         r"[,;.(→>] ?(?:then |later |now )?(super[sc]ee?ded|replaced|reverted) by\b", text
     )
-    word = later[1] if later else _STATUS_WORD.findall(text)[0]
-    return STATUS_WORDS[word.replace("-", " ")]
+    word = opening and (later[1] if later else opening[0].replace("-", " "))
+    status = STATUS_WORDS[word] if word else None
+    if (
+        _PARTLY.search(text)
+        and _STATUS_WORD.search(text)
+        and status not in ("proposed", "rejected")
+    ):
+        return "active"
+    return status
+
+
+def _plain(text: str) -> str:
+    text = _BY_NOTHING.sub("", text[:500]) if ":" in text else text[:500]
+    text = re.sub(r"~~.*?~~|\[[^\[\]]*\]\([^()]*\)|\[\[.*?\]\]", " ", text).lower()
+    return re.sub(r"^[\W_]+|_", " ", text).strip()
 
 
 def status_lines(lines: list[Line]) -> list[Line]:
@@ -80,20 +94,40 @@ def status_lines(lines: list[Line]) -> list[Line]:
             for below in range(index + 1, len(lines)):
                 if markdown.heading_at(lines, below):
                     break
-                if re.search(r"\w", lines[below].text):
-                    section.append(lines[below])
+                text = lines[below].text
+                if re.search(r"\w", text) and not re.match(
+                    r"\W{0,6}\[ \]", text
+                ):  # a box left empty
+                    section.append(Line(lines[below].number, re.sub(r"\[[xX]\] ", "", text)))
             return section
-        if sections < 2 and (label := _STATUS_LABEL.match(line.text)):
+        if sections < 2 and (label := _STATUS_LABEL.search(line.text[:500])):
+            cells = [cell.strip("*_ ").lower() for cell in line.text.split("|")]
+            if "status" in cells and not read_status(label[1]) and index + 2 < len(lines):
+                row = lines[index + 2]  # it heads a column
+                return [Line(row.number, "".join(row.text.split("|")[cells.index("status") :][:1]))]
             return [Line(line.number, label[1])]
         sections += bool(heading) and not re.match(r"meta|info", heading or "", re.IGNORECASE)
     return []
 
 
 def stated_status(section: list[Line]) -> str | None:
-    """The first status, unless a later line of the section retires the record."""
+    """The first status, unless a later line retires the record. Of a dated log, the newest."""
+    entries = [
+        (dated[0], line.text[dated.end() :])
+        for line in section
+        if (dated := _LOG_DATE.match(line.text))
+    ]
+    entries.sort(key=lambda entry: re.sub(r"\D", "", entry[0]))
+    if logged := [status for _, text in entries if (status := read_status(text))]:
+        return logged[-1]
     found = [(status, line) for line in section if (status := read_status(line.text))]
     for status, line in found[1:]:
-        if status in ("superseded", "reversed") and re.search(r"(?i)\b(by|on)\b|\[", line.text):
+        is_statement = re.match(r"\w+\W*(?:$|\d|(?:by|on|in)\b)", _plain(line.text))
+        if (
+            status in ("superseded", "reversed")
+            and is_statement
+            and re.search(r"(?i)\b(?:by|on)\b|[\[\d]", line.text)
+        ):
             return status
     return found[0][0] if found else None
 
@@ -102,7 +136,8 @@ def statements(lines: list[Line], *, in_status: bool) -> Iterator[Statement]:
     """Lines such as "Supersedes [3](0003-x.md)". Elsewhere than in the status, a line counts
     only if it begins with the verb and goes straight on to its target."""
     for line in lines:
-        text = line.text[:2000]
+        dated = _LOG_DATE.match(line.text)
+        text = line.text[dated.end() if dated and in_status else 0 :][:2000]
         found = list(_STATEMENT.finditer(text)) if in_status else [_STATEMENT.match(text)]
         for match, following in zip(found, [*found[1:], None], strict=False):
             if not match:
@@ -132,6 +167,6 @@ def _targets(rest: str, in_status: bool) -> list[str]:
     if "://" not in rest.partition(" ")[0]:
         is_marked = in_status or re.match(r"(?i)\W*(?:adr|0\d|#?\d+\W*$)", rest)
         while is_marked and (numbered := _NUMBERS.match(rest)):
-            numbers.append(numbered[1])
+            numbers.append(numbered[1] or numbered[2])
             rest = rest[numbered.end() :]
     return numbers

@@ -35,7 +35,7 @@ def _from_keys(keys: Keys, relations: Collection[str]) -> Iterator[Statement]:
         for line, text in keys.items(key):
             is_linked = re.search(r"\[\[|\]\(", text)
             for target in markdown.targets(text) if is_linked else [text[:1000]]:
-                if target.lower() not in ("null", "~", "none", "n/a", "-"):
+                if target.lower() not in ("null", "~", "none", "false", "no", "n/a", "-"):
                     yield Statement(line, INBOUND.get(key, key), key in INBOUND, target)
 
 

@@ -170,6 +170,11 @@ def _status(keys: Keys, status_lines: list[Line]) -> str:
     status = adr.stated_status(status_lines)
     if status is None and keys.text("status"):
         keys.unknown("status", STATUSES, adr.STATUS_WORDS)
+    elif status is None and status_lines:
+        message = (
+            f"status {quoted(status_lines[0].text.strip())} is not understood, so it is active."
+        )
+        keys.warnings.append((status_lines[0].number, message))
     return status or "active"
 
 

@@ -29,6 +29,14 @@ def read(text):
     [
         ("Accepted", "active", []),
         ("✅ **Approved** on 2020-01-02", "active", []),
+        ("Superseded by [X](0007-x.md) as part of the move", "superseded", BY_7),
+        ("Accepted. Superseded by: none", "active", []),
+        ("Accepted. Replaces 3 legacy cron jobs", "active", []),
+        ("Deprecated (2 May 2023)", "superseded", []),
+        ("Superseded 02 March 2024", "superseded", []),
+        ("Withdrawn", "rejected", []),
+        ("Not accepted", "rejected", []),
+        ("Rejected in part because of cost", "rejected", []),
         ("On hold", "proposed", []),
         ("❌ Rejected", "rejected", []),
         ("Superseded by [7. X](0007-x.md)", "superseded", BY_7),
@@ -74,3 +82,35 @@ def test_only_a_plain_statement_in_the_body_retires_another_record(line, links):
 
 def test_a_later_line_of_the_status_section_can_retire_the_record():
     assert read("## Status\n\nAccepted\n\nSuperseded by [X](0007-x.md)\n") == ("superseded", BY_7)
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "links"),
+    [
+        ("## Status\nAccepted\n\nSuperseded by: N/A", "active", []),
+        ("## Status\nAccepted\n\n**Superseded by:** -", "active", []),
+        ("## Status\nAccepted\n\nDeprecated APIs will be removed on 1 June", "active", []),
+        ("## Status\n- [ ] Rejected\n- [x] Accepted\n- [ ] Superseded", "active", []),
+        ("## Status\n- [ ] Accepted\n- [X] Rejected", "rejected", []),
+        (
+            "## Status\n- 2024-03-01: Superseded by [X](0007-x.md)\n- 2023-01-01: Accepted",
+            "superseded",
+            BY_7,
+        ),
+        ("| Date | Status | By |\n|---|---|---|\n| 2020-01-01 | Rejected | Ada |", "rejected", []),
+        ("Date: 2020-01-01 | Status: Rejected", "rejected", []),
+        ("---\nsuperseded_by: false\n---\n", "active", []),
+    ],
+)
+def test_templates_logs_and_tables(text, status, links):
+    assert read(text) == (status, links)
+
+
+def test_a_status_that_is_not_understood_is_said_to_be():
+    [warning] = memory_file.read(
+        "adr/1.md", b"## Status\n\nShelved", memory_file.Vocabulary()
+    ).warnings
+    assert (warning.line, warning.message) == (
+        3,
+        'status "Shelved" is not understood, so it is active.',
+    )
