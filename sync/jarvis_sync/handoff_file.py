@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from jarvis_core.errors import JarvisError
+from jarvis_sync.reading import markdown
 from jarvis_sync.reading.sections import sections
 
 HEADINGS = {
@@ -22,12 +23,15 @@ _CUES = {
     r"levant|rodar|execut|probar|lanz)|comandos",
     "questions": r"question|blocker|pregunta|duda|pergunta|duvida|questo|bloque|abiert|em aberto",
     "decisions": r"decision|decided|decis",
-    "next": r"next|to ?do\b|siguiente|proxim|pendiente|pendencia|pendente|a seguir|por hacer",
+    "next": r"not (yet )?(done|finished|complet)|to be done|still|remaining|unfinished|incomplet|"
+    r"no hecho|sin terminar|falta|next|to ?do\b|"
+    r"siguiente|proxim|pendiente|pendencia|pendente|a seguir|por hacer",
     "done": r"done|finished|hecho|complet|realizado|terminado|feito|concluid|histori|log\b",
     "now": r"now|current|status|in progress|doing|ahora|agora|actual|atual|estado|en curso|"
     r"andamento|donde|onde",
 }
 _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\][ \t]*)?")
+_UNTICKED = re.compile(r"(?m)^[-*+] \[ \] .*(?:\n[ \t]+\S.*)*\n?")
 _DATE = r"[\[(*`]*(\d{4}[-/]\d\d[-/]\d\d)[\])*`]*"
 _REASON = re.compile(
     r"(?i)\s+[—–-]?\s*[*_(]*(?:why|reason|por ?qu[eéê]|motivo|raz[oó]n|razão)[*_]*:[*_]*\s*"
@@ -35,7 +39,9 @@ _REASON = re.compile(
 _FOLDED = re.compile(r"(?m)^_\d+ earlier items?, .* folded\._$")
 
 
-def render(handoff: dict[str, Any]) -> str:
+def render(handoff: dict[str, Any], *, escape: bool = True) -> str:
+    """With `escape`, a heading inside a section is written so that it starts no new one."""
+
     def bullets(lines: list[str], numbered: bool = False) -> str:
         marks = (f"{n}." if numbered else "-" for n in range(1, len(lines) + 1))
         return "\n".join(
@@ -56,8 +62,23 @@ def render(handoff: dict[str, Any]) -> str:
         "questions": bullets(handoff["questions"], numbered=True),
     }
     title = "# Handoff" + (f": {handoff['module']}" if handoff["module"] else "")
-    parts = [f"## {heading}\n\n{texts[key]}" for key, heading in HEADINGS.items() if texts[key]]
+    parts = [
+        f"## {heading}\n\n{_escaped(texts[key]) if escape else texts[key]}"
+        for key, heading in HEADINGS.items()
+        if texts[key]
+    ]
     return "\n\n".join([title, *parts])
+
+
+def _escaped(text: str, *, undo: bool = False) -> str:
+    lines = text.split("\n")
+    for number, _ in markdown.prose(text, first_line=0):
+        lines[number] = re.sub(
+            r"^( {0,3})" + ("\\\\" if undo else "") + r"(?=\\*(?:#|--|==))",
+            r"\1" if undo else r"\1\\",
+            lines[number],
+        )
+    return "\n".join(lines)
 
 
 def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
@@ -67,8 +88,10 @@ def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
     found: dict[str, Any] = {}
     strays: list[str] = []
     unknown: list[str] = []
+    undone: list[str] = []
     key, key_level = None, 0
     for level, heading, content in parts:
+        content = _escaped(content, undo=True)
         is_title = level == 0 or (has_title and level == 1)
         is_nested = key is not None and level > key_level
         if not is_nested:
@@ -82,8 +105,13 @@ def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
                 filter(None, [found.get(key), titled if is_nested else content])
             )
         elif key:
+            if key == "done":  # a box left empty is not done, wherever it stands
+                undone += _UNTICKED.findall(content)
+                content = _UNTICKED.sub("", content)
             items = _items(key, content, heading if is_nested else "")
             found[key] = found.get(key, []) + items
+    if undone:
+        found["next"] = "\n".join(filter(None, [found.get("next"), *map(str.rstrip, undone)]))
     if strays:
         found["now"] = "\n\n".join(filter(None, [found.get("now"), *strays]))
     found = {key: value for key, value in found.items() if value}

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from datetime import UTC, datetime
+from pathlib import PurePath
 from typing import Any
 
 from jarvis_core.errors import JarvisError
@@ -27,12 +28,14 @@ def tickets(text: str) -> list[str]:
     return list(dict.fromkeys(_TICKET.findall(text)))
 
 
-def parse(origin: str, text: str) -> list[Note]:
+def parse(origin: str, text: str, module: str | None = None) -> list[Note]:
     """The same file always gives the same keys, so importing it again changes nothing."""
     if origin.lower().endswith(".json") or re.match(r"\s*(\[\s*[{\]]|\{\s*\")", text):
         notes = _stories(origin, text)
     else:
-        notes = _markdown(text)
+        # Two files may both have a heading "Setup".
+        name = "" if origin == "stdin" else PurePath(origin).stem
+        notes = _markdown(text, prefix="".join(f"{part}/" for part in (module, name) if part))
     if not notes:
         raise JarvisError(f"{origin} holds no note.", "Give each a heading, or make a JSON list.")
     return notes
@@ -59,7 +62,7 @@ def from_commit(repo: Repository) -> Note:
     return {"key": f"commit-{key}", "kind": "workdone", "text": subject, "refs": refs}
 
 
-def _markdown(text: str) -> list[Note]:
+def _markdown(text: str, prefix: str) -> list[Note]:
     parts = sections(text)
     levels = Counter(part.level for part in parts if part.level)
     # A lone top heading is the document's title; the level under it divides the notes.
@@ -81,7 +84,7 @@ def _markdown(text: str) -> list[Note]:
             used[key] += 1
             whole = f"{heading}\n\n{content.strip()}".strip()
             suffix = f"-{used[key]}" if used[key] > 1 else ""
-            notes.append({"key": key + suffix, "text": whole, "refs": tickets(whole)})
+            notes.append({"key": prefix + key + suffix, "text": whole, "refs": tickets(whole)})
         else:
             items = filter(None, map(str.strip, re.split(r"(?m)^[-*+] +", content)))
             notes += [{"text": item, "refs": tickets(item)} for item in items]
@@ -124,7 +127,10 @@ def _story(given: dict[str, Any]) -> Note:
     lines += [f"{name}: {_words(story[name])}" for name in others]
     refs = story.get("refs", [])
     refs = [refs] if isinstance(refs, str) else list(map(str, refs))
-    moment = next((datetime.fromisoformat(story[name]) for name in _DATES if name in story), None)
+    try:
+        moment = next((datetime.fromisoformat(story[n]) for n in _DATES if n in story), None)
+    except ValueError:
+        raise ValueError("its date is not written as 2026-03-31") from None
     return {
         "key": key,
         "kind": story.get("kind"),

@@ -177,3 +177,18 @@ def test_a_credential_is_refused_without_being_echoed(team, shop, command):
     assert "GitHub token" in said
     assert SECRET[4:12] not in said
     assert team.fingerprint() == before
+
+
+def test_unfinished_work_is_not_imported_as_done():
+    text = "# M\n## Done\n- [x] cart\n- [ ] refunds\n## Not done yet\n- VAT\n## Still to be done\n- tax\n"
+    sections = handoff_file.parse("file", text)[0]
+    assert [item["text"] for item in sections["done"]] == ["cart"]
+    assert sections["next"] == "- VAT\n\n- tax\n- [ ] refunds"
+
+
+def test_headings_inside_a_section_survive_an_export(team, shop):
+    texts = {"now": "A\n## Next\nB\n---\n\\# C", "running": "# start the db\nmake db"}
+    assert handoff_file.parse("export", handoff_file.render(save(team.writer, **texts)))[0] == texts
+    assert "pair up" in shop.fails(
+        "handoff", "save", "--decision", "A", "--decision", "B", "--reason", "R", status=2
+    )

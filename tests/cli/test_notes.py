@@ -138,3 +138,11 @@ def test_search_finds_notes_and_a_branchs_stay_with_it_until_it_merges(team, rep
     tools = Tools(team.writer.reading, None)
     hit = tools.search("euros").structured_content["results"][0]
     assert "The sandbox rounds euros" in tools.fetch(hit["id"]).structured_content["text"]
+
+
+def test_one_heading_in_two_files_is_two_notes():
+    keys = [
+        note_file.parse(name, "## Setup\nText", module)[0]["key"]
+        for name, module in (("a.md", None), ("x/b.md", "tax"))
+    ]
+    assert keys == ["a/setup", "tax/b/setup"]

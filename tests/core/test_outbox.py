@@ -5,7 +5,7 @@ def test_a_write_during_an_outage_is_kept_and_delivered_once(laptop):
     assert "This is kept" in repo.run("jarvis", "note", "add", "One", "--key", "k").stderr
     for command in (
         ("note", "add", "Two", "--key", "k"),
-        ("note", "add", "Bad", "--kind", "nonsense"),
+        ("note", "add", "Bad", "--module", "nonsense"),
     ):
         assert repo.jarvis(*command) == {"queued": True}
     repo.jarvis("handoff", "save", "--now", "Offline")

@@ -48,8 +48,10 @@ def save(
     as_json: Json = False,
 ) -> None:
     """Change the sections given, and no other."""
-    if len(reason or ()) > len(decision or ()):
-        raise UsageError("There is a --reason with no --decision.", "Give them in pairs.")
+    if reason and len(reason) != len(decision or ()):
+        raise UsageError(
+            "--reason and --decision do not pair up.", "Give each decision one, or none."
+        )
     today = date.today().isoformat()  # noqa: DTZ011 - the person's own day
     decisions = zip_longest(decision or (), reason or ())
     given = {
@@ -107,7 +109,7 @@ def show_handoff(
 
 def _page(handoff: dict[str, Any]) -> None:
     if handoff["updated_at"]:
-        say(handoff_file.render(handoff))
+        say(handoff_file.render(handoff, escape=False))
         audience = "shared" if handoff["shared"] else "private"
         say(
             f"\nSaved {local_time(handoff['updated_at'])} by {handoff['person']}, {audience}.",

@@ -10,17 +10,17 @@ from jarvis_cli import mermaid, options, writing
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
+from jarvis_core.errors import JarvisError
 from jarvis_sync import authoring, note_file
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading import markdown
 from jarvis_sync.reading.memory_file import Vocabulary
+from jarvis_sync.reading.problems import nearest
 
 app = typer.Typer(name="note", help="What agents learn as they work.")
 
-Kind = Annotated[
-    str | None,
-    typer.Option(help="decision, gotcha, progress, knowledge, convention, workdone or note."),
-]
+_KINDS = ("decision", "gotcha", "progress", "knowledge", "convention", "workdone", "note")
+Kind = Annotated[str | None, typer.Option(help=f"{', '.join(_KINDS)}.")]
 _TYPES = {
     "decision": "decision",
     "convention": "rule",
@@ -42,6 +42,10 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Save a note."""
+    # The database checks this too, but a note that waits out an outage would learn of it late.
+    if kind and kind.strip().lower() not in _KINDS:
+        cause = f'kind "{kind}" is not one of {", ".join(_KINDS)}.'
+        raise JarvisError(cause, f'Did you mean "{nearest(kind.lower(), _KINDS)}"?')
     home = current_project(project)
     note = {
         "text": sys.stdin.read() if text == "-" else text,
@@ -140,10 +144,11 @@ def import_notes(
 ) -> None:
     """Save a note for each heading of a Markdown file, or each story of a JSON list."""
     home = current_project(project)
+    origin, text = writing.read_file(file, allow_secrets=allow_secrets)
     defaults = {"kind": kind, "module": module or module_here(home)}
     notes = [
         defaults | {key: value for key, value in note.items() if value is not None}
-        for note in note_file.parse(*writing.read_file(file, allow_secrets=allow_secrets))
+        for note in note_file.parse(origin, text, defaults["module"])
     ]
     saved = writing.write("save_notes", project=home, notes=notes)
     if saved is writing.KEPT:
