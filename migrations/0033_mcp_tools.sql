@@ -62,15 +62,20 @@ exception when data_exception then
 end;
 $$;
 
--- Where a memory's file is, if it is in a repository: enough to link to it.
-create function jarvis.whereabouts(card jsonb) returns jsonb
-language sql stable
-return coalesce((
-    select jsonb_build_object('remote', source.remote, 'branch', source.branch)
-    from jarvis.memories as file
-    inner join jarvis.sources as source on file.source_id = source.id
-    where file.id = case when not card ? 'note' then (card ->> 'id')::bigint end
-), '{}');
+-- Adds where each memory's file is, if it is in a repository: enough to link to it.
+create function jarvis.with_whereabouts(cards jsonb) returns jsonb
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+begin
+    return to_jsonb(array(
+        select card || coalesce((
+            select jsonb_build_object('remote', source.remote, 'branch', source.branch)
+            from jarvis.sources as source
+            where source.id = (
+                select source_id from jarvis.memories
+                where id = case when not card ? 'note' then (card ->> 'id')::bigint end)), '{}')
+        from jsonb_array_elements(cards) as card));
+end;
+$$;
 
 create function api.mcp_search(arguments jsonb) returns jsonb
 language plpgsql stable as $$
@@ -84,9 +89,7 @@ begin
     execute format('select api.search(%s)', (
         select string_agg(format('%I => %L', key, value), ', ')
         from jsonb_each_text(arguments) where value is not null)) into hits;
-    return to_jsonb(array(
-        select hit || jarvis.whereabouts(hit)
-        from jsonb_array_elements(hits) as hit));
+    return jarvis.with_whereabouts(hits);
 end;
 $$;
 comment on function api.mcp_search is
@@ -100,7 +103,7 @@ declare
         jarvis.project_meant(project, target), target,
         jarvis.moment('as_of', as_of, '23:59:59.999999'));
 begin
-    return shown || jarvis.whereabouts(shown);
+    return jarvis.with_whereabouts(jsonb_build_array(shown)) -> 0;
 end;
 $$;
 comment on function api.mcp_fetch is '`show`, and the memory''s remote and branch.';
@@ -256,6 +259,7 @@ $$;
 comment on function api.mcp_findings is '`check`, in the only project if none is named.';
 
 grant execute on function
-jarvis.project_meant, jarvis.moment, jarvis.whereabouts, jarvis.changed_lines, jarvis.revision_card,
+jarvis.project_meant, jarvis.moment, jarvis.with_whereabouts,
+jarvis.changed_lines, jarvis.revision_card,
 api.mcp_search, api.mcp_fetch, api.mcp_rules, api.mcp_graph, api.mcp_history, api.mcp_findings
 to jarvis_reader;
