@@ -93,7 +93,8 @@ def measure(clients: int = 50, seconds: float = 30, files: int = 1000) -> Iterat
         work.land(scene, first)
         second = scene.clone(work.PROJECT, "Bo")
         scene.jarvis(second, "init")
-        queries = [memory["title"] for memory in connect().call("list", project=work.PROJECT)]
+        queries = [memory["description"] for memory in connect().call("list", project=work.PROJECT)]
+        queries = [" ".join(sorted(words.split(), key=len)[-3:]) for words in queries]
         agents = [Agent(scene, number) for number in range(clients)]
 
         started = time.monotonic()
