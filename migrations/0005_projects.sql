@@ -95,6 +95,10 @@ language plpgsql as $$
 declare
     workspace constant integer := jarvis.lock_workspace();
 begin
+    perform jarvis.refuse(
+        422, format('There is a project "%s" already.', name), 'Spell it so, or choose another name.')
+    from jarvis.projects
+    where workspace_id = workspace and lower(name) = lower(project) and name <> project;
     insert into jarvis.projects (workspace_id, name)
     select workspace, jarvis.as_slug('project', project)
     where not exists (

@@ -93,7 +93,8 @@ def standing(memory: dict[str, Any]) -> str:
 def subject(finding: dict[str, Any], home: str | None) -> str:
     """What a finding is about, written as a target, with its line."""
     project = "" if finding["project"] == home else f"@{finding['project']}/"
-    return f"{project}{finding['subject']}" + (f":{finding['line']}" if finding["line"] else "")
+    has_line = finding["line"] and not finding["detail"].startswith("line ")
+    return f"{project}{finding['subject']}" + (f":{finding['line']}" if has_line else "")
 
 
 @contextmanager

@@ -54,6 +54,8 @@ _ADMIT_OWNER = """
 def back_up(database_url: str, path: Path) -> dict[str, Any]:
     if path.exists():
         raise JarvisError(f"{path} exists already.", "Choose another name, or delete it first.")
+    if not path.parent.is_dir():
+        raise JarvisError(f"{path.parent} is not a folder.", "Make it, or choose another.")
     partial = path.with_name(f".{path.name}.partial")
     try:
         with (

@@ -58,13 +58,17 @@ class PostgrestClient:
         try:
             # Told the names of the arguments, PostgREST hands the body on without parsing it.
             names = f"?columns={','.join(given)}" if given else ""
-            status, body = self._post(function + names, json.dumps(given).encode())
+            status, body = self._post(
+                function + names, json.dumps(given, ensure_ascii=False).encode()
+            )
             if status == 200:
                 return json.loads(body)
         except TimeoutError:
             raise self._unreachable(f"no answer in {self._timeout:g} s") from None
         except OSError as error:
             raise self._unreachable(error.strerror or str(error)) from None
+        except UnicodeEncodeError:
+            raise JarvisError("The text is not valid Unicode.", "Give it as UTF-8.") from None
         except (ValueError, IndexError):
             raise self._unreachable("its answer was cut off, or is not PostgREST's") from None
         raise self._failure(function, status, body)

@@ -46,6 +46,16 @@ def unpublished(repo: Repository, folders: list[str], published: str | None) -> 
     return sorted(on_disk - same)
 
 
+def ignored(repo: Repository, folders: list[str]) -> list[str]:
+    def has_ignored(folder: str) -> bool:
+        listed = repo.git(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder
+        )
+        return any(map(is_memory, listed.split("\0")))
+
+    return list(filter(has_ignored, folders))
+
+
 def hard_rules(repo: Repository, paths: list[str]) -> list[str]:
     """Those of these working files that will be hard rules once they are pushed."""
     found = []

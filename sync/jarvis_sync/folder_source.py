@@ -28,7 +28,8 @@ def sync_folder(
     progress: publish.Progress | None = None,
 ) -> Report:
     folder = folder.expanduser().resolve()
-    if not folder.is_dir():
+    is_gone = allow_empty and not folder.exists()
+    if not (folder.is_dir() or is_gone):
         raise JarvisError(f"{folder} is not a folder.", "Check the path. Nothing was changed.")
     name = name or storable(_short(folder))
     address = {"project": project, "folder": name, "machine": settings.machine_id()}
@@ -37,7 +38,7 @@ def sync_folder(
         source = client.call("source", **address)
         with ThreadPoolExecutor(max_workers=1) as background:
             manifest = background.submit(client.call, "manifest", **address)
-            paths = sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
+            paths = [] if is_gone else sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
             check_size(len(paths), str(folder))
             files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)
         if not files and not allow_empty:

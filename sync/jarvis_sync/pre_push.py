@@ -20,6 +20,7 @@ from jarvis_sync.plan import Entry, check_size, storable
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
+from jarvis_sync.registration import Authority
 
 
 class Update(NamedTuple):
@@ -50,6 +51,28 @@ def _commit(repo: Repository, object_id: str) -> str | None:
     return repo.commit(object_id) if object_id.strip("0") else None
 
 
+def _snag(
+    repo: Repository, source: dict[str, Any], authority: Authority | None, name: str, is_home: bool
+) -> str | None:
+    if authority is None:
+        return (
+            f"the project is published from {source['remote'] or 'another checkout'}, so this push "
+            "is not. If it has moved, the spine's owner runs `jarvis project set --remote URL`."
+        )
+    if not (is_home and authority.remote and source["head"]):
+        return None
+    if not repo.commit(authority.ref):
+        return (
+            f"this clone has no {authority}, so no push publishes. Run `jarvis sync` after one. If "
+            "the branch has a new name, the spine's owner runs `jarvis project set --branch NAME`."
+        )
+    return (
+        None
+        if name == authority.remote.name
+        else "this push moves no tracking branch, so run `jarvis sync` afterwards."
+    )
+
+
 class Push:
     """One run of the hook. Once the spine has failed it is left alone, and checking goes on."""
 
@@ -61,6 +84,7 @@ class Push:
         self._source: dict[str, Any] = {}
         self._vocabulary = Vocabulary()
         self._trunk = None
+        self._snag: str | None = None  # why this push will publish nothing, though it seems to
         try:
             if isinstance(spine, JarvisError):
                 raise spine
@@ -68,6 +92,7 @@ class Push:
             self._vocabulary = Vocabulary.from_spine(self._source["vocabulary"])
             self._trunk = repo.commit(authority.ref) if authority and authority.remote else None
             is_home = remotes.identity(url, repo.root) == self._source["remote"]
+            self._snag = _snag(repo, self._source, authority, name, is_home)
             if is_home and self._source["role"] == "writer":
                 self._client = spine.within(publish.WRITE_SECONDS)
         except JarvisError as error:
@@ -103,6 +128,7 @@ class Push:
         base = self._tree(fork_point)
         changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
         wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())
+        self._warn_of_surprises(update, base, files)
         stored = self._call("drafts", branch=update.branch) or {}
         unsent = {path: blob for path, blob in wanted.items() if stored.get(path, "") != blob}
         entries = self._read(unsent, already_pushed=self._tree(update.remote_commit))
@@ -118,6 +144,22 @@ class Push:
             self.verdict.warnings += [Problem(**row) for row in (answer or {}).get("warnings", [])]
         if wanted and not self.verdict.rejected:
             self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
+
+    def _warn_of_surprises(
+        self, update: Update, base: dict[str, str], files: dict[str, str]
+    ) -> None:
+        notices = []
+        # A fork's other branches were never going to publish.
+        if self._snag and (self._client or update.branch == self._source["branch"]):
+            notices += [self._snag] * (files != self._tree(update.remote_commit))
+        if update.commit and (lost := set(base.values()) - set(files.values())):
+            kept = [p for p, blob in self.repo.tree(update.commit, ["."]).items() if blob in lost]
+            if kept and base.keys() - files.keys():
+                notices.append(
+                    f"{len(kept)} of the memories, such as {kept[0]}, now lie outside `sources`, "
+                    "so agents lose them. If that is a slip, correct `sources`."
+                )
+        self.verdict.warnings += [Problem(PROJECT_FILE, 1, notice) for notice in notices]
 
     def _tree(self, commit: str | None) -> dict[str, str]:
         if commit is None:

@@ -108,3 +108,14 @@ def test_doctor_names_each_fault_and_the_command_that_mends_it(team, repo, close
     }
     repo.jarvis("init")
     assert faults() == {}
+
+
+def test_init_says_what_git_ignores_and_uninstall_keeps_an_edited_project_file(bare):
+    bare.git("switch", "-c", "develop")
+    bare.commit({".gitignore": ".claude/", ".claude/rules/a.md": "A"})
+    bare.git("switch", "-c", "feature")
+    outcome = bare.jarvis("init")
+    assert (outcome["ignored"], outcome["branch"]) == ([".claude/rules"], "develop")
+    write_files(bare.root, {".jarvis.toml": 'project = "shop"\nsources = ["mine"]\n'})
+    bare.jarvis("uninstall")
+    assert "mine" in (bare.root / ".jarvis.toml").read_text()

@@ -29,6 +29,12 @@ def test_answers_are_the_same(team, reader):
         ("list", {"project": "shop", "tier": "hrad"}, errors.JarvisError, 'Did you mean "hard"'),
         ("publish", {"project": "shop", "generation": 0}, errors.NotAllowedError, "may not"),
         ("remove_project", {"project": "shop"}, errors.NotAllowedError, "may not"),
+        (
+            "search",
+            {"project": "shop", "query": "caf\udce9"},
+            errors.JarvisError,
+            "not valid Unicode",
+        ),
         ("from_the_future", {}, errors.OutdatedError, "db migrate"),
         ("search", {"project": "shop", "query": "a\0b"}, errors.JarvisError, "refused|cannot be"),
     ],

@@ -56,6 +56,10 @@ def test_a_missing_or_empty_folder_never_wipes_a_source(team, machine, notes):
     notes.mkdir()
     assert "--allow-empty" in machine.fails("sync", "--dir", notes, "--project", "shop")
     assert len(team.call("list", project="shop")) == 2
+    assert 'project "shop" already' in machine.fails(
+        "sync", "--dir", notes, "--project", "Shop", "--allow-empty"
+    )
+    notes.rmdir()
     assert sync(machine, notes, "--allow-empty")["deleted"] == 2
 
 

@@ -333,3 +333,19 @@ def test_two_clones_syncing_at_once_publish_each_commit_once(team, repo, colleag
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda clone: clone.jarvis("sync"), [repo, colleague]))
     assert len(team.call("log", project="shop")) == len(team.call("list", project="shop")) == 800
+
+
+def test_a_push_that_cannot_publish_says_why(repo):
+    repo.commit(FREEZE)
+    assert "run `jarvis sync` afterwards" in repo.push(str(repo.remote), "main").stderr
+    repo.git("branch", "-m", "trunk")
+    repo.git("update-ref", "-d", "refs/remotes/origin/main")
+    assert "project set --branch" in repo.land({"memory/b.md": "B"})
+    repo.git("remote", "set-url", "origin", repo.machine.forge("moved"))
+    assert "project set --remote" in repo.push("origin", "HEAD:main").stderr
+
+
+def test_memories_that_fall_outside_the_sources_are_announced(repo):
+    repo.land(FREEZE)
+    repo.git("mv", "memory", "knowledge")
+    assert "such as knowledge/freeze.md, now lie outside `sources`" in repo.land()

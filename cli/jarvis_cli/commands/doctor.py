@@ -118,6 +118,12 @@ def _publishing(repo: Repository, client: Client, project: str) -> Iterator[Diag
     if authority is None:
         detail = f"{project} is published from {source['remote'] or 'another checkout'}."
         yield Diagnosis("sync", "note", f"{detail} This clone only reads.")
+    elif head and not tip:
+        detail = f"This clone has no {authority}, so its pushes publish nothing."
+        remedy = (
+            "Run `jarvis sync` after a push; for a renamed branch, `jarvis project set --branch`."
+        )
+        yield Diagnosis("sync", "warning", detail, remedy)
     elif source["unfinished"] or (tip and not (head and _has_passed(repo, head, tip))):
         yield Diagnosis("sync", "error", f"The spine is behind {authority}.", "Run `jarvis sync`.")
     else:

@@ -50,6 +50,7 @@ def agents(
 def task(
     text: Annotated[str, typer.Argument(help="What you are working on; empty clears it.")],
     session: Session = None,
+    allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
@@ -58,7 +59,7 @@ def task(
     session = session or session_here(home)
     if session is None:
         raise UsageError("No agent session is open in this worktree.", "Name one with --session.")
-    writing.refuse_credentials("task", text, allow=False)
+    writing.refuse_credentials("task", text, allow=allow_secrets)
     saved = connect().call("set_task", project=home, session=session, task=text)
     show(saved, as_json, lambda _: say(f"Agent {saved['id']}: {saved['task'] or 'no task'}"))
 

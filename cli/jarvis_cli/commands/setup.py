@@ -63,7 +63,8 @@ def init(
     if not git_hooks.is_installed(repo):
         git_hooks.write_script(repo, watched=None)
     if existing is None:
-        write_if_changed(repo.root / PROJECT_FILE, project_file.to_toml())
+        for path in (repo.root / PROJECT_FILE, repo.checkout.state_dir / "as-written.toml"):
+            write_if_changed(path, project_file.to_toml())
         changed.append(repo.root / PROJECT_FILE)
     write_if_changed(repo.checkout.state_dir / PROJECT_FILE, project_file.to_toml())
     changed += [file.path for file in agent_files if file.save()]
@@ -85,6 +86,7 @@ def init(
         "changed": [_shown(repo, path) for path in changed],
         "sync": report and report.as_json(),
         "unpushed": unpushed,
+        "ignored": discovery.ignored(repo, project_file.sources),
         "unpushed_rules": discovery.hard_rules(repo, unpushed),
         "rules": len(client.call("rules", project=name)),
         "auto_memory": auto_memory and str(auto_memory),
@@ -100,10 +102,10 @@ def uninstall(as_json: Json = False) -> None:
     changed += [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
-    # A committed project file is the team's, and other clones go by it.
-    path = repo.root / PROJECT_FILE
-    is_committed = bool(repo.git("ls-files", "--", PROJECT_FILE))
-    if path.exists() and not is_committed:
+    # Once it is committed or edited, the project file is the team's work and not ours.
+    path, as_written = repo.root / PROJECT_FILE, repo.checkout.state_dir / "as-written.toml"
+    is_ours = path.exists() and as_written.exists() and path.read_bytes() == as_written.read_bytes()
+    if is_ours and not repo.git("ls-files", "--", PROJECT_FILE):
         path.unlink()
         changed.append(path)
     registration.forget(repo)
@@ -112,8 +114,8 @@ def uninstall(as_json: Json = False) -> None:
         say(
             "Took Jarvis out of: " + ", ".join(result["changed"]) if changed else "Nothing to undo."
         )
-        if is_committed:
-            say(f"{PROJECT_FILE} is committed, so it stays; `git rm` removes it for everyone.")
+        if path.exists():
+            say(f"{PROJECT_FILE} is committed or edited, so it stays.")
 
     show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
 
@@ -161,6 +163,7 @@ def _shown(repo: Repository, path: Path) -> str:
 def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
     say(f"Project {outcome['project']} is set up.", "bold")
     say(f"  spine    {outcome['url']} ({outcome['transport']})")
+    say(f"  branch   {outcome['branch']}")
     say(f"  sources  {', '.join(outcome['sources'])}")
     say(f"  agents   {', '.join(outcome['agents'])}")
     say(f"  changed  {', '.join(outcome['changed']) or 'nothing'}")
@@ -172,6 +175,8 @@ def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
             say(f"  {path}{' (hard rule)' * (path in outcome['unpushed_rules'])}")
         if len(unpushed) > _MOST_LISTED:
             say(f"  … and {len(unpushed) - _MOST_LISTED:,} more")
+    if ignored := outcome["ignored"]:
+        say(f"\nGit ignores memory files in {', '.join(ignored)}, so no push will carry them.")
     if not (outcome["rules"] or outcome["unpushed_rules"]):
         say(f"\nThere is no hard rule yet, and agents start with those only.\n{HOW_TO_MAKE_A_RULE}")
     if folder := outcome["auto_memory"]:

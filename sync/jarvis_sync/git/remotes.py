@@ -56,7 +56,7 @@ def default_branch(repo: Repository, remote: Remote | None) -> str:
         if known := repo.ask("symbolic-ref", "-q", f"{tracking}HEAD"):
             return known.removeprefix(tracking)
     for prefix in [*([tracking] if remote else []), "refs/heads/"]:
-        for usual in ("main", "master", "trunk"):
+        for usual in ("main", "master", "trunk", "develop", "development", "dev"):
             if repo.commit(prefix + usual):
                 return usual
     return (repo.ask("symbolic-ref", "-q", "HEAD") or "main").removeprefix("refs/heads/")
