@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli import help_pages
 from jarvis_cli.commands import (
     branches,
     check,
@@ -46,7 +47,9 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
+    rich_markup_mode=None,
+    cls=help_pages.Group,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
 )
 
 
@@ -84,15 +87,27 @@ _GROUPS = {
     "For the database's owner": [projects.app, tokens.workspace_app, tokens.token_app, db.app],
 }
 
+# `jarvis search df -h` looks for that flag.
+_FLAGS_ARE_WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
 for panel, commands in _COMMANDS.items():
     for command in commands:
-        # `jarvis search rm -rf` looks for that flag.
-        parsing = {"ignore_unknown_options": command is search.search}
-        name = command.__name__.partition("_")[0]
-        app.command(name, rich_help_panel=panel, context_settings=parsing)(command)
+        app.command(
+            command.__name__.partition("_")[0],
+            cls=help_pages.Command,
+            rich_help_panel=panel,
+            context_settings=_FLAGS_ARE_WORDS if command is search.search else None,
+        )(command)
 for panel, groups in _GROUPS.items():
     for group in groups:
-        app.add_typer(group, rich_help_panel=panel, no_args_is_help=not group.registered_callback)
+        for registered in group.registered_commands:
+            registered.cls = help_pages.Command
+        app.add_typer(
+            group,
+            cls=help_pages.Group,
+            rich_help_panel=panel,
+            no_args_is_help=not group.registered_callback,
+        )
 
 
 def _print_version(asked: bool) -> None:
@@ -115,5 +130,9 @@ def main(
 def run(arguments: list[str]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    elif arguments == ["search", "-h"]:
+        arguments = ["search", "--help"]
     with reported():
         app(arguments, prog_name="jarvis")

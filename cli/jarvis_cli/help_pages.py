@@ -1,0 +1,67 @@
+"""`--help`. Typer's own names Python's types, and puts the options before the commands."""
+
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+
+class _Page:
+    def collect_usage_pieces(self: Any, ctx: Any) -> list[str]:
+        arguments = [_argument(each) for each in self.params if each.param_type_name == "argument"]
+        if isinstance(self, TyperGroup):
+            return ["[COMMAND]" if self.invoke_without_command else "COMMAND", "[OPTIONS]"]
+        return [*arguments, "[OPTIONS]"]
+
+    def format_help(self: Any, ctx: Any, formatter: Any) -> None:
+        self.format_usage(ctx, formatter)
+        self.format_help_text(ctx, formatter)
+        sections: dict[str, list[tuple[str, str]]] = {}
+        commands = getattr(self, "commands", {})
+        for name, command in commands.items():
+            panel = command.rich_help_panel
+            sections.setdefault(panel if isinstance(panel, str) else "Commands", []).append(
+                (name.ljust(max(map(len, commands))), command.help or "")
+            )
+        for each in self.get_params(ctx):
+            if each.param_type_name == "option":
+                sections.setdefault("Options", []).append(_option(each))
+            elif each.help:
+                sections.setdefault("Arguments", []).append((_argument(each), each.help))
+        for heading in sorted(sections, key=lambda heading: heading == "Options"):
+            with formatter.section(heading):
+                formatter.write_dl(sections[heading])
+
+
+class Command(_Page, TyperCommand):
+    pass
+
+
+class Group(_Page, TyperGroup):
+    pass
+
+
+def _argument(argument: Any) -> str:
+    name = argument.metavar or argument.name.upper()
+    return (name if argument.required else f"[{name}]") + "..." * (argument.nargs != 1)
+
+
+def _option(option: Any) -> tuple[str, str]:
+    names, about = (
+        ", ".join(sorted(option.opts + option.secondary_opts, key=len)),
+        option.help or "",
+    )
+    if option.is_flag:
+        return names, about
+    if option.required:
+        about += " Required."
+    elif option.default not in (None, ""):
+        about += f" Default: {option.default}."
+    choices = "|".join(_choices(option))
+    value = option.metavar or choices or option.opts[0].rpartition("-")[2].upper()
+    return f"{names} {value}", about.strip()
+
+
+def _choices(option: Any) -> list[str]:
+    """Typer moved them when it took click in."""
+    kind = getattr(option, "type_descriptor", None) or option.type
+    return [str(choice) for choice in getattr(kind, "choices", None) or ()]

@@ -1,0 +1,39 @@
+import re
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from jarvis_cli.app import app
+
+
+def pages(command, words=()):
+    yield CliRunner().invoke(app, [*words, "--help"], prog_name="jarvis").output
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from pages(inner, (*words, word))
+
+
+def test_the_five_commands_that_matter_come_first():
+    names = re.findall(r"(?m)^  (\S+)  ", next(pages(get_command(app))))
+    assert names[:5] == ["init", "new", "search", "show", "rules"]
+
+
+def test_no_page_shows_a_python_type():
+    every = list(pages(get_command(app)))
+    assert len(every) > 80
+    for page in every:
+        assert page.startswith("Usage: jarvis"), page
+        assert not re.search(r"<(bool|str|int|list|path)|[{}]|\[\[|None", page), page
+
+
+@pytest.mark.parametrize("asking", ["search --help", "search -h", "help search"])
+def test_a_page_says_which_options_take_a_value(laptop, asking):
+    page = " ".join(laptop.run("jarvis", *asking.split()).stdout.split())
+    assert page.startswith("Usage: jarvis search QUERY... [OPTIONS]")
+    assert "--limit LIMIT How many results at most. Default: 10." in page
+    assert "--json Print the result as JSON." in page
+
+
+def test_choices_and_required_options_are_named(laptop):
+    assert "--role owner|reader|writer" in laptop.run("jarvis", "db", "url", "-h").stdout
+    assert "shows this. Required." in laptop.run("jarvis", "token", "create", "-h").stdout
