@@ -34,6 +34,9 @@ Branch = Annotated[
 ]
 AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole workspace.")]
 
+# For a command that explains a missing pair of quotes better than "No such option" does.
+EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
+
 _HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365}
 
 

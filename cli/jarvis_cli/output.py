@@ -35,6 +35,21 @@ def say(text: str = "", style: str = "") -> None:
         print(harmless(text))
 
 
+def flow(text: str, style: str = "", lead: str = "", hang: str | None = None) -> None:
+    """Prose. On a terminal it breaks between words, and goes on after `hang` or under its start."""
+    lines, lead = harmless(text).split("\n"), harmless(lead)
+    hang = " " * len(lead) if hang is None else hang
+    if sys.stdout.isatty():
+        from shutil import get_terminal_size
+
+        from jarvis_cli import layout
+
+        # A deep tree may leave no room at all.
+        room = max(get_terminal_size().columns - max(len(lead), len(hang)), 20)
+        lines = layout.wrap("\n".join(lines), room)
+    say(lead + f"\n{hang}".join(lines), style)
+
+
 def tell(text: str) -> None:
     sys.stdout.flush()
     print(harmless(text), file=sys.stderr)
@@ -61,21 +76,24 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str =
     elif sys.stdout.isatty():
         _draw(headers, cells)
     else:
-        print("\n".join("\t".join(cell.replace("\n", " ") for cell in row) for row in cells))
+        print("\n".join("\t".join(re.sub("[\t\n]", " ", cell) for cell in row) for row in cells))
 
 
 def _draw(headers: Sequence[str], cells: list[list[str]]) -> None:
-    from rich.box import SIMPLE_HEAD
     from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.segment import Segment, Segments
 
-    drawn = Table(box=SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for header, column in zip(headers, zip(*cells, strict=True), strict=True):
-        drawn.add_column(header, overflow="fold", no_wrap=max(map(len, column)) <= 16)
-    for row in cells:
-        drawn.add_row(*(Text(cell, _STYLES.get(cell, "")) for cell in row))
-    Console().print(drawn)
+    from jarvis_cli import layout
+
+    console = Console()
+    rows = [[(header, "bold") for header in headers]]
+    rows += [[(cell.expandtabs(4), _STYLES.get(cell, "")) for cell in row] for row in cells]
+    pieces = (
+        Segment(text, console.get_style(style) if style else None)
+        for line in layout.table(rows, console.width)
+        for text, style in (*line, ("\n", ""))
+    )
+    console.print(Segments(pieces), crop=False)
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

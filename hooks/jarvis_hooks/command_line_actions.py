@@ -105,6 +105,8 @@ class Actions:
         ):
             options = arguments[: len(arguments) - len(rest)]
             self.add_command([program, *rest], _moved(options, folder, "-C"), given)
+        elif program == "git" and (apart := _flags_apart(arguments)) != arguments:
+            self.add_command([program, *apart], folder, given)
         else:
             self._add_written(program, arguments, folder)
 
@@ -177,6 +179,22 @@ def _after_options(arguments: list[str], with_value: str) -> list[str]:
         if option in valued or (option[1:2] != "-" and takes[-1:] == [True] and sum(takes) == 1):
             at += 1
     return arguments[at:]
+
+
+def _flags_apart(arguments: list[str]) -> list[str]:
+    """`push -fu` as `push -f -u`. After a letter that may take a value, the rest stays with it."""
+    apart: list[str] = []
+    for at, word in enumerate(arguments):
+        if word == "--":
+            return apart + arguments[at:]
+        is_message = apart[-1:] == ["-m"]
+        while word[:1] == "-" and word[1:3].isalpha() and word[2:] and not is_message:
+            if word[1] in "mbBcCFGoSX":
+                break
+            apart.append(word[:2])
+            word = f"-{word[2:]}"
+        apart.append(word)
+    return apart
 
 
 def _moved(options: list[str], folder: str, *names: str) -> str:

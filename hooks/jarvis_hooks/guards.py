@@ -26,10 +26,12 @@ class Objection:
         verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
         subject = self.subject if len(self.subject) <= 200 else self.subject[:200] + "…"
         action = f"`{subject}`" if guard["on"] == "commands" else f"changing {subject or '.'}"
-        return (
+        reason = (
             f'The team\'s hard rule "{guard["title"]}" ({guard["path"]}) {verb} {action}, '
             f"which matches `{guard['glob']}`."
         )
+        # The agent shows this in its terminal, where a title's escape codes would act.
+        return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in reason)
 
 
 class Guards:

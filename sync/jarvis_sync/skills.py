@@ -53,9 +53,8 @@ def read_folder(path: Path, name: str | None) -> tuple[str, dict[str, Any]]:
             if is_part(file) and each.is_file() and not each.is_symlink()
         }
     else:
-        raise JarvisError(
-            f"{path} has no {MAIN_FILE}.", "Give a skill's folder, or a Markdown file."
-        )
+        cause = f"has no {MAIN_FILE}" if path.exists() else "does not exist"
+        raise JarvisError(f"{path} {cause}.", "Give a skill's folder, or a Markdown file.")
     if len(found) > _MOST_FILES:
         raise JarvisError(f"{path} has over {_MOST_FILES} files.", "Give the skill's own folder.")
     name = name or re.sub(r"[\s_]+", "-", path.stem if path.is_file() else path.name).lower()

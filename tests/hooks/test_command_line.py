@@ -140,6 +140,20 @@ def test_the_files_that_a_line_writes_are_found(line, written):
     assert [path for path, _ in actions(line).files] == [f"/repo/{name}" for name in written]
 
 
+@pytest.mark.parametrize(
+    ("line", "apart"),
+    [
+        ("git -C x push -fu origin main", "git push -f -u origin main"),
+        ("git clean -fdx -- -abc", "git clean -f -d -x -- -abc"),
+        ("git commit -anmfix", "git commit -a -n -mfix"),
+        ("git commit -am -fix", "git commit -a -m -fix"),
+        ("git log -Sfoo -n10", "git log -Sfoo -n10"),
+    ],
+)
+def test_gits_joined_flags_are_also_seen_one_by_one(line, apart):
+    assert (commands(line)[0], commands(line)[-1]) == (line, apart)
+
+
 QUOTINGS = (
     shlex.quote,
     lambda word: '"' + "".join("\\" * (c in '"$`\\') + c for c in word) + '"',

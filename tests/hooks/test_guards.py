@@ -59,6 +59,20 @@ def test_the_hook_denies_with_the_rules_title_and_path_and_is_otherwise_silent(s
         assert (done.stdout, done.stderr) == ("", "")
 
 
+def test_a_reason_carries_no_escape_codes(team, shop):
+    team.publish({"loud.md": hard_rule('"No \\e[2Jcats"', "No.", deny_commands='["cat *"]')})
+    shop.startup()
+    reason = answer(shop.root, "Bash", command="cat a")["hookSpecificOutput"]
+    assert '"No \\x1b[2Jcats" (loud.md)' in reason["permissionDecisionReason"]
+
+
+def test_guard_test_shows_how_to_quote_a_line(shop):
+    said = shop.fails("guard", "test", "git", "push", "--force", status=2)
+    assert "jarvis guard test 'git push --force'" in said
+    assert "No such option: --pth" in shop.fails("guard", "test", "--pth", "a", status=2)
+    assert "Nothing to test" in shop.fails("guard", "test", " ", status=2)
+
+
 def test_a_denial_outranks_a_question_and_prose_is_not_an_action(shop):
     expected = {
         "git push": "ask",

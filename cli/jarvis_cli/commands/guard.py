@@ -1,12 +1,13 @@
 """`guard`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from jarvis_cli.options import Json, Project, current_project
-from jarvis_cli.output import say, show, table, tell
+from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
+from jarvis_cli.output import flow, say, show, table, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import UnreachableError, UsageError
 from jarvis_hooks import snapshot
@@ -26,15 +27,25 @@ def list_guards(project: Project = None, as_json: Json = False) -> None:
     show(guards, as_json, lambda _: table(["Answer", "On", "Glob", "Rule"], rows, empty))
 
 
-@app.command("test")
+@app.command("test", context_settings=EXTRA_WORDS)
 def try_out(
+    context: typer.Context,
     command: Annotated[str | None, typer.Argument(help="A command line. It is not run.")] = None,
     path: Annotated[str | None, typer.Option(help="A file that would be edited.")] = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
     """Show what the guards would answer."""
-    if command is None and path is None:
+    if command and command.startswith("-"):
+        context.fail(f"No such option: {command}")
+    if context.args:
+        # Taking them as they are would drop any that is also an option of ours.
+        line = shlex.join([command or "", *context.args])
+        raise UsageError(
+            "The command line must be one argument.",
+            f"Put it in quotes: jarvis guard test {shlex.quote(line)}",
+        )
+    if not (command or "").strip() and not path:
         raise UsageError("Nothing to test.", "Give a command line in quotes, or --path FILE.")
     name, folder = current_project(project), str(Path.cwd())
     actions = Actions()
@@ -66,7 +77,7 @@ def _in_force(project: str) -> list[Guard]:
 
 def _verdict(outcome: dict[str, Any]) -> None:
     if outcome["decision"]:
-        say(f"{outcome['decision']}: {outcome['reason']}")
+        flow(outcome["reason"], lead=f"{outcome['decision']}: ")
         return
     say("No guard matches, so the agent's own permissions decide. Checked:")
     for subject in outcome["commands"] + outcome["files"]:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UsageError
@@ -26,17 +26,22 @@ def list_providers(project: Project = None, as_json: Json = False) -> None:
     show(found, as_json, lambda _: table(["Capability", "Tool", "From"], rows, empty))
 
 
-@app.command("set")
+@app.command("set", context_settings=EXTRA_WORDS)
 def set_provider(
     capability: Capability,
     tool: Annotated[str, typer.Argument(help="A program, a command or an MCP tool.")],
     settings: Annotated[
-        list[str] | None, typer.Argument(metavar="[NAME=VALUE]...", help="Never a credential.")
+        list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Never a credential.")
     ] = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
     """Say which tool gives a capability, with the settings that an agent needs to use it."""
+    if any("=" not in word or word.startswith("-") for word in settings or ()):
+        raise UsageError(
+            "What follows the tool is not a setting.",
+            'Write a setting as NAME=VALUE, and a tool of several words in quotes: "gh pr create".',
+        )
     # The spine refuses one too, but what can be told from here need not travel there.
     if credential := find_credential("\n".join([tool, *(settings or ())])):
         raise JarvisError(

@@ -8,7 +8,7 @@ import typer
 from jarvis_cli import options
 from jarvis_cli.commands.memories import place
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
-from jarvis_cli.output import count, say, show, standing, tell
+from jarvis_cli.output import count, flow, say, show, standing, tell
 from jarvis_core.client import Client, connect
 
 
@@ -73,11 +73,20 @@ def _results(hits: list[dict[str, Any]], home: str | None) -> None:
     if not hits:
         tell("Nothing found.")
     for index, hit in enumerate(hits):
-        say("\n" * bool(index) + hit["title"], "bold")
+        if index:
+            say()
+        flow(hit["title"], "bold")
         draft = [f"draft on {hit['draft']}"] if hit.get("draft") else []
         facts = [hit["kind"]] if hit.get("note") else [hit["tier"], standing(hit)]
-        say("  " + " · ".join([place(hit, home), *facts, *draft]), "dim")
+        flow(" · ".join([place(hit, home), *facts, *draft]), "dim", "  ")
         if hit.get("warning"):
-            say(f"  {hit['warning']}", "yellow")
-        for line in hit["snippet"].splitlines():
-            say(f"  {line}")
+            flow(hit["warning"], "yellow", "  ")
+        for line in _quotes(hit):
+            flow(line, lead="  ", hang="    ")
+
+
+def _quotes(hit: dict[str, Any]) -> list[str]:
+    """The best line is often the heading, which is on the screen already."""
+    lines = hit["snippet"].splitlines() or [""]
+    fresh = [line for line in lines if line.lstrip("# ").strip() not in ("", hit["title"])]
+    return fresh or [each for each in [hit.get("description")] if each and each != hit["title"]]

@@ -7,7 +7,7 @@ import typer
 
 from jarvis_cli.commands.memories import place
 from jarvis_cli.options import Json, Project, Target, as_target, current_project
-from jarvis_cli.output import say, show, standing, tell
+from jarvis_cli.output import flow, show, standing, tell
 from jarvis_core.client import connect
 
 Depth = Annotated[int | None, typer.Option(min=1, max=10**6, help="How many steps at most.")]
@@ -44,16 +44,15 @@ def _draw(root: dict[str, Any], nodes: list[dict[str, Any]], way: str) -> None:
         node, branch, indent = waiting.pop()
         via = "" if node is root else f"{node['via']} " if way == "why" else f"({node['via']}) "
         status = standing(node)
-        words = f"{branch}{via}{place(node, root['project'])}"
+        words = f"{via}{place(node, root['project'])}"
         words += f" · {node['title']}" if node["title"] != node.get("name") else ""
-        if status == "active":
-            say(words, "bold" if node is root else "")
-        else:
-            fate = node["warning"].removeprefix("This was ").rstrip(".") if node["warning"] else ""
-            is_retired = status not in ("stale", "proposed")
-            say(
-                f"{words} [{fate if is_retired else status}]", "magenta" if is_retired else "yellow"
-            )
+        style = "bold" if node is root else ""
+        if status in ("stale", "proposed"):
+            words, style = f"{words} [{status}]", "yellow"
+        elif status != "active":
+            fate = (node["warning"] or status).removeprefix("This was ").rstrip(".")
+            words, style = f"{words} [{fate}]", "magenta"
+        flow(words, style, branch, hang=indent + ("│ " if children[node["id"]] else "  "))
         for index, child in enumerate(reversed(children[node["id"]])):
             fork, trunk = ("├─ ", "│  ") if index else ("└─ ", "   ")
             waiting.append((child, indent + fork, indent + trunk))

@@ -7,7 +7,7 @@ import typer
 
 from jarvis_cli.commands.providers import pairs, tool_in_words
 from jarvis_cli.options import Json, Project, current_project, module_here, project_here
-from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_core import worktree
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
@@ -144,7 +144,7 @@ def _branch(project: str) -> str | None:
 
 
 def _steps(workflow: dict[str, Any]) -> None:
-    say(": ".join(filter(None, (workflow["name"], workflow["description"]))), "bold")
+    flow(": ".join(filter(None, (workflow["name"], workflow["description"]))), "bold")
     for number, step in enumerate(workflow["steps"], 1):
         say(f"\n{number}. {step['id']}{' (gate)' * ('gate' in step)}", "bold")
         _instructions(step)
@@ -153,17 +153,17 @@ def _steps(workflow: dict[str, Any]) -> None:
             if condition := " and ".join(facts):
                 say(f"   {key} {condition}")
         over = "".join(f", over {origin}" for origin in reversed(step["overrides"]))
-        say(f"   from {step['origin']} ({step['path']}:{step['line']}){over}", "dim")
+        flow(f"from {step['origin']} ({step['path']}:{step['line']}){over}", "dim", "   ")
 
 
 def _instructions(step: dict[str, Any]) -> None:
     for line in step.get("do", "").splitlines():
-        say(f"   {line}")
+        flow(line, lead="   ")
     if step["provider"]:
-        say(f"   uses {step['uses']}: {tool_in_words(step['provider'])}")
+        flow(f"uses {step['uses']}: {tool_in_words(step['provider'])}", lead="   ")
     elif "uses" in step:
         how = f"jarvis provider set {step['uses'].partition('.')[0]} TOOL"
-        say(f"   uses {step['uses']}, which has no provider yet: `{how}`")
+        flow(f"uses {step['uses']}, which has no provider yet: `{how}`", lead="   ")
 
 
 def _progress(run: dict[str, Any]) -> None:
@@ -178,13 +178,13 @@ def _progress(run: dict[str, Any]) -> None:
         record += filter(None, (step["note"], "" if step["applies"] else "does not apply"))
         mark = "→" if step == run["next"] else "✓" if step["done_by"] else "·"
         name = step["id"] + " (gate)" * ("gate" in step)
-        say(f" {mark} {name}{': ' if record else ''}{'; '.join(record)}")
+        flow(f"{name}{': ' if record else ''}{'; '.join(record)}", lead=f" {mark} ")
     if not (due := run["next"]):
         return
     say(f"\nNext: {due['id']}", "bold")
     if _waits(due):
         who = " or ".join(run["approvers"][:5]) or f"{run['starter']}, at a terminal,"
-        say(f"Do not begin it until {who} has run `jarvis workflow approve {run['run']}`.")
+        flow(f"Do not begin it until {who} has run `jarvis workflow approve {run['run']}`.")
     _instructions(due)
     if not _waits(due):
         say(f"When it is done: `jarvis workflow done {run['run']} --step {due['id']}`")
