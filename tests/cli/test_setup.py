@@ -98,7 +98,7 @@ def test_doctor_names_each_fault_and_the_command_that_mends_it(team, repo, close
 
     assert faults() == {}
     assert list(faults(env={"JARVIS_URL": closed_url})) == ["spine"]
-    assert "jarvis connect" in faults(env={"JARVIS_TOKEN": "a.b.c"})["spine"]
+    assert "Set JARVIS_TOKEN" in faults(env={"JARVIS_TOKEN": "a.b.c"})["spine"]
     write_files(repo.root, {".git/hooks/reference-transaction": "#!/bin/sh\n"})
     repo.land({"memory/a.md": "A", ".claude/settings.json": "{}"})
     assert faults() == {

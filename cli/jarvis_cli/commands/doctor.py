@@ -1,5 +1,9 @@
 """`doctor`: follows the way from a file to an agent, and says how to mend each fault."""
 
+import os
+import re
+import shlex
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -7,12 +11,15 @@ from typing import Any, NamedTuple
 import typer
 
 from jarvis_cli.options import Json
-from jarvis_cli.output import count, say, show
+from jarvis_cli.output import count, flow, show, subject
 from jarvis_core import outbox, settings
 from jarvis_core.client import Client, catalogue_url, connect
-from jarvis_core.errors import JarvisError, UnreachableError
+from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.project import Checkout
 from jarvis_hooks import install as agent_hooks
+from jarvis_hooks import mcp_registration
+from jarvis_hooks.guards_snapshot import stored_guards
+from jarvis_hooks.settings_file import SettingsFile
 from jarvis_sync import registration
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import Repository
@@ -37,10 +44,7 @@ def doctor(as_json: Json = False) -> None:
         client = answering
     except JarvisError as error:
         status = error.exit_status
-        is_down = isinstance(error, UnreachableError) and "doctor" in str(error.hint)
-        remote = "Check the address in `jarvis config`, the network and the server."
-        remedy = (remote if settings.is_remote() else "Run `jarvis up`.") if is_down else error.hint
-        found.append(Diagnosis("spine", "error", error.message, remedy))
+        found.append(Diagnosis("spine", "error", error.message, _way_to_the_spine(error)))
     try:
         if checkout := Checkout.around(Path.cwd()):
             for diagnosis in _repository(Repository(checkout), client):
@@ -50,6 +54,21 @@ def doctor(as_json: Json = False) -> None:
     found += _outbox()
     show([each._asdict() for each in found], as_json, _report)
     raise typer.Exit(status if any(each.severity == "error" for each in found) else 0)
+
+
+def _way_to_the_spine(error: JarvisError) -> str | None:
+    if isinstance(error, UnreachableError) and "doctor" in str(error.hint):
+        remote = "Check the address in `jarvis config`, the network and the server."
+        return remote if settings.is_remote() else "Run `jarvis up`."
+    # The environment outranks whatever `jarvis connect` would save.
+    if isinstance(error, NotAllowedError) and os.environ.get("JARVIS_TOKEN"):
+        if not settings.is_remote():
+            return "Run `unset JARVIS_TOKEN`: the local spine has a token of its own."
+        if settings.get("url"):
+            return (
+                "Set JARVIS_TOKEN to a new one, which the owner makes with `jarvis token create`."
+            )
+    return error.hint
 
 
 def _spine(client: Client) -> list[Diagnosis]:
@@ -67,16 +86,30 @@ def _spine(client: Client) -> list[Diagnosis]:
     have, want = who["migration"], migrations()[-1].number
     detail = f"The database is at migration {have}, and this Jarvis at {want}."
     if have < want:
-        return [*found, Diagnosis("schema", "error", detail, "Its owner runs `jarvis db migrate`.")]
+        remedy = (
+            "Its owner runs `jarvis db migrate`." if settings.is_remote() else "Run `jarvis up`."
+        )
+        return [*found, Diagnosis("schema", "error", detail, remedy)]
     if have > want:
         return [*found, Diagnosis("schema", "warning", detail, "Upgrade Jarvis on this machine.")]
-    if settings.get("database_url") or not settings.is_remote():
-        drifted = contract.drift(contract.take(catalogue_url()), contract.expected())
-        if drifted:
-            detail = f"{count(len(drifted), 'object')} drifted, such as {drifted[0].object}."
-            remedy = "`jarvis db contract --check` shows what to put back."
-            return [*found, Diagnosis("schema", "error", detail, remedy)]
+    if settings.is_remote() and not settings.get("database_url"):
+        detail = f"At migration {have}. Finding drift needs JARVIS_DATABASE_URL."
+        return [*found, Diagnosis("schema", "ok", detail)]
+    if drifted := contract.drift(contract.take(catalogue_url()), contract.expected()):
+        detail = f"{count(len(drifted), 'object')} drifted, such as {drifted[0].object}."
+        return [*found, Diagnosis("schema", "error", detail, _way_to_rebuild())]
     return [*found, Diagnosis("schema", "ok", f"At migration {have}.")]
+
+
+def _way_to_rebuild() -> str:
+    undo = "`jarvis db contract --check` shows what to put back."
+    if settings.is_remote():
+        return f"{undo} Or the owner runs `jarvis db backup`, and restores into an empty database."
+    return (
+        f"{undo} Or build it anew around its data; tokens and vectors must then be made again:\n"
+        "`jarvis db backup ~/spine.backup && jarvis down --delete && "
+        "jarvis db restore ~/spine.backup`"
+    )
 
 
 def _outbox() -> Iterator[Diagnosis]:
@@ -93,23 +126,71 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
     if project_file is None:
         yield Diagnosis("project", "note", "This repository is not set up.", "Run `jarvis init`.")
         return
-    if missing := git_hooks.missing(repo):
-        detail = f"Missing or overwritten: {', '.join(missing)}."
+    yield from _git_hooks(repo)
+    try:
+        yield from _agents(repo.checkout)
+    except JarvisError as error:
+        yield Diagnosis("agents", "error", error.message, error.hint)
+    if client:
+        yield from _publishing(repo, client, project_file.project)
+        startup = client.call("startup", project=project_file.project)
+        yield _startup(startup)
+        if stored_guards(project_file.project) != startup["guards"]:
+            detail = "This machine's copy is missing or out of date."
+            yield Diagnosis("guards", "warning", detail, "Run `jarvis guard list`.")
+
+
+def _git_hooks(repo: Repository) -> Iterator[Diagnosis]:
+    folder = repo.root / repo.git("rev-parse", "--git-path", "hooks").rstrip("\n")
+    missing = git_hooks.missing(repo)
+    # `init` leaves a file's mode alone, as it may be how someone switched a hook off.
+    idle = [
+        path
+        for path in (folder / name for name in missing)
+        if path.is_file() and b"# >>> jarvis" in path.read_bytes() and not os.access(path, os.X_OK)
+    ]
+    if idle:
+        detail = f"Not executable: {', '.join(path.name for path in idle)}."
+        command = shlex.join(["chmod", "+x", *map(os.path.relpath, idle)])
+        yield Diagnosis("git hooks", "error", detail, f"Run `{command}`.")
+    if gone := [name for name in missing if folder / name not in idle]:
+        detail = f"Missing or overwritten: {', '.join(gone)}."
         yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
-    else:
+    if missing:
+        return
+    script = (repo.checkout.state_dir / "hook").read_text()
+    python = "".join(shlex.split("".join(re.findall(r"(?m)^python=(.*)", script))))
+    if shutil.which(python):
         yield Diagnosis("git hooks", "ok", f"{' and '.join(git_hooks.NAMES)} are in place.")
-    agents = agent_hooks.installed_agents(repo.checkout)
+    else:
+        detail = f"They run {python or 'a Python'}, which is gone."
+        yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
+
+
+def _agents(checkout: Checkout) -> Iterator[Diagnosis]:
+    agents = agent_hooks.installed_agents(checkout)
     if not agents:
         yield Diagnosis("agents", "error", "No agent has the startup hook.", "Run `jarvis init`.")
     for agent in agents:
-        if agent_hooks.is_working(repo.checkout, agent):
-            yield Diagnosis("agents", "ok", f"{agent} has its hooks.")
-        else:
+        if not agent_hooks.is_working(checkout, agent):
             detail = f"A hook of {agent} is missing, or names a program that is not there."
             yield Diagnosis("agents", "error", detail, f"Run `jarvis init --agent {agent}`.")
-    if client:
-        yield from _publishing(repo, client, project_file.project)
-        yield _startup(client.call("startup", project=project_file.project))
+        elif agent == "claude" and (name := _disabling_hooks(checkout)):
+            detail = f"{name} switches all of claude's hooks off."
+            yield Diagnosis("agents", "error", detail, 'Take "disableAllHooks" out of it.')
+        else:
+            yield Diagnosis("agents", "ok", f"{agent} has its hooks.")
+    name = mcp_registration.FILE
+    if mcp_registration.prepare(checkout).content != SettingsFile(checkout, name).content:
+        detail = f"{name} has no jarvis server, or names a program that is not there."
+        yield Diagnosis("mcp", "warning", detail, "Run `jarvis init`.")
+
+
+def _disabling_hooks(checkout: Checkout) -> str | None:
+    for name in (".claude/settings.local.json", ".claude/settings.json"):  # the first outranks
+        if (disabled := SettingsFile(checkout, name).content.get("disableAllHooks")) is not None:
+            return name if disabled is True else None
+    return None
 
 
 def _publishing(repo: Repository, client: Client, project: str) -> Iterator[Diagnosis]:
@@ -129,9 +210,9 @@ def _publishing(repo: Repository, client: Client, project: str) -> Iterator[Diag
     else:
         detail = f"is at {head[:7]} of" if head else "waits for the first push to"
         yield Diagnosis("sync", "ok", f"{project} {detail} {authority}.")
-    for row in source["rejected"]:
-        detail = f"{row['path']}:{row['line']}: {row['message']}"
-        yield Diagnosis("files", "error", detail, "Mend it and push. Its last good version holds.")
+    for finding in client.call("check", project=project, name="rejected_file"):
+        detail = f"{subject(finding, project)}: {finding['detail']}"
+        yield Diagnosis("files", "error", detail, finding["remedy"])
 
 
 def _has_passed(repo: Repository, head: str, tip: str) -> bool:
@@ -143,7 +224,10 @@ def _startup(startup: dict[str, Any]) -> Diagnosis:
     detail = count(startup["rules"], "hard rule")
     if startup["shortened"] or startup["left_out"]:
         detail += f": {startup['shortened']} shortened, {startup['left_out']} left out."
-        remedy = "`jarvis rules` lists them. Shorten some, or make them `tier: medium`."
+        remedy = (
+            "`jarvis check --only startup_overflow` names them. "
+            "Shorten some, or make them `tier: medium`."
+        )
         return Diagnosis("startup", "warning", detail, remedy)
     if not startup["rules"]:
         return Diagnosis(
@@ -154,6 +238,7 @@ def _startup(startup: dict[str, Any]) -> Diagnosis:
 
 def _report(found: list[dict[str, Any]]) -> None:
     for each in found:
-        say(f"{each['severity']:8}{each['check']:11}{each['detail']}", _STYLES[each["severity"]])
+        lead = f"{each['severity']:8}{each['check']:11}"
+        flow(each["detail"], _STYLES[each["severity"]], lead)
         if each["remedy"]:
-            say(f"{'':19}{each['remedy']}")
+            flow(each["remedy"], lead=" " * len(lead))
