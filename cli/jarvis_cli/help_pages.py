@@ -41,7 +41,7 @@ class Group(_Page, TyperGroup):
 
 
 def _argument(argument: Any) -> str:
-    name = argument.metavar or argument.name.upper()
+    name: str = argument.metavar or argument.name.upper()
     return (name if argument.required else f"[{name}]") + "..." * (argument.nargs != 1)
 
 

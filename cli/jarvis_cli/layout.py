@@ -10,7 +10,8 @@ Line = list[tuple[str, str]]  # pieces of text, each with its style
 
 # Chinese and Japanese have no spaces, and may break anywhere.
 _UNSPACED = "\u3000-\u9fff\uff00-\uffef"
-_WORD = re.compile(rf" *(?:[{_UNSPACED}]|(?:`[^`]{{1,200}}`|[^ {_UNSPACED}])+)")
+# The look-behind keeps a long run of spaces from being scanned once for each of them.
+_WORD = re.compile(rf"(?<! ) *(?:[{_UNSPACED}]|(?:`[^`]{{1,200}}`|[^ {_UNSPACED}])+)")
 _GAP, _INDENT = "  ", "    "
 _NARROWEST_PROSE = 20
 

@@ -30,6 +30,7 @@ def screen(machine, *arguments):
         ("see a/very-long/path.md now", ["see", "a/very-long/path.md", "now"]),
         ("Run `jarvis db migrate`. Then go", ["Run", "`jarvis db migrate`.", "Then go"]),
         ("每天晚上备份数据库", ["每天晚上备", "份数据库"]),
+        pytest.param("a" + " " * 500_000, ["a"], id="padding"),
         ("\tif a:\n\nb`", ["    if a:", "", "b`"]),
     ],
 )

@@ -115,3 +115,8 @@ def test_no_name_or_link_leads_a_write_out_of_the_folder(checkout, tmp_path):
     base.symlink_to(tmp_path / "outside")
     assert "leads out" in skills_folder.write(checkout, [skill("plain")])[0]
     assert tree(tmp_path) == {"outside/keep": "Kept"}
+
+
+def test_a_path_that_is_not_there_is_told_from_a_folder_that_is_no_skill(shop):
+    assert "nope does not exist" in shop.fails("skill", "add", "nope")
+    assert "has no SKILL.md" in shop.fails("skill", "add", ".")

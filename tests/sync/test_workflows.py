@@ -95,6 +95,7 @@ def test_someone_alone_walks_a_workflow_and_approves_at_a_terminal(team, repo):
     mine = "steps: [{id: review, do: Ask early}]"
     write_files(repo.machine.home, {"jarvis/workflows/release.yaml": mine})
     repo.jarvis("sync")
+    assert "in quotes" in repo.fails("provider", "set", "forge", "gh", "pr", "--fill", status=2)
     repo.jarvis("provider", "set", "forge", "gh", "base=main")
     shown = repo.run("jarvis", "workflow", "show", "release").stdout
     assert "release.yaml:1), over project" in shown
