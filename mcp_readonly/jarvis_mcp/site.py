@@ -37,7 +37,8 @@ def origin_of(address: str, what: str) -> str:
         url = None
     if not url or url.username or url.query or url.fragment or url.path not in ("/", "/mcp"):
         raise UsageError(
-            f'{what} cannot be "{address}".', "Give just a host, like https://jarvis.example.com."
+            f'{what} cannot be "{address}".',
+            "Give a scheme and a host, like https://jarvis.example.com.",
         )
     if url.scheme != "https" and url.host not in LOOPBACK:
         raise UsageError(f"{what} {address} would carry tokens unencrypted.", "Use https.")

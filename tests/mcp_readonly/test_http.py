@@ -44,6 +44,12 @@ def test_no_token_gets_a_challenge_that_leads_to_both_metadata_documents(served)
     assert "none" in issuer["token_endpoint_auth_methods_supported"]
 
 
+def test_a_near_miss_leads_to_the_public_address(tunnelled):
+    bare, slashed = (tunnelled.browser().post(path) for path in ("/", "/mcp/"))
+    assert (bare.status_code, bare.text) == (404, f"Not found. Give your MCP client {PUBLIC}/mcp\n")
+    assert (slashed.status_code, slashed.headers["location"]) == (307, f"{PUBLIC}/mcp")
+
+
 def test_only_a_live_mcp_token_of_this_workspace_gets_in(served, shop, team):
     revoked, expired = issue(shop, name="revoked"), issue(shop, name="expired")
     assert served.admits(revoked)
@@ -136,7 +142,8 @@ def test_a_large_body_is_refused_whether_or_not_it_says_its_size(served, token, 
         (["--port", "1"], 2, "Add --http"),
         (["--http", "--host", "192.0.2.1"], 2, "--public-url"),
         (["--http", "--public-url", "http://jarvis.example.com"], 2, "Use https"),
-        (["--http", "--public-url", f"{PUBLIC}/a/b"], 2, "Give just a host"),
+        (["--http", "--public-url", f"{PUBLIC}/a/b"], 2, "a scheme and a host"),
+        (["--http", "--public-url", "jarvis.example.com"], 2, "a scheme and a host"),
         (["--http"], 1, "--role oauth"),
     ],
 )

@@ -89,5 +89,6 @@ def _serve_http(
         about = {"url": site.resource, "listening": local, "workspace": workspace}
         show(about, as_json, lambda _: say(f"Serving workspace {workspace} at {site.resource}"))
         behind = f"Point the tunnel at {local}. " if public_url else ""
-        tell(f"{behind}Clients sign in with a token from `jarvis token create --role mcp`.")
+        making = f"`jarvis token create --name NAME --role mcp --workspace {workspace}`"
+        tell(f"{behind}Clients sign in with a token from {making}.")
         app.serve(built, listener)

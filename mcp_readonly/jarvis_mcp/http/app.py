@@ -9,6 +9,8 @@ from mcp.server.transport_security import RequestBodyLimitMiddleware, TransportS
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from jarvis_core import settings, tokens
 from jarvis_core.client import Client
@@ -46,6 +48,9 @@ def build(site: Site, project: str | None) -> Starlette:
     )
     app.routes.extend(Endpoints(provider, auth, site).routes())
     app.routes.extend(SignIn(provider, site, IdentityProvider.configured()).routes())
+    # Starlette's own redirect is built from what the tunnel sent, so it leads to http or loopback.
+    app.router.redirect_slashes = False
+    app.add_exception_handler(404, lambda request, _: _astray(request, site))
     calls = int(settings.get("mcp_rate_limit"))
     app.user_middleware = [
         Middleware(
@@ -61,6 +66,12 @@ def build(site: Site, project: str | None) -> Starlette:
         Middleware(CallLimit, calls),
     ]
     return app
+
+
+def _astray(request: Request, site: Site) -> Response:
+    if request.url.path == "/mcp/":
+        return RedirectResponse(site.resource)
+    return PlainTextResponse(f"Not found. Give your MCP client {site.resource}\n", 404)
 
 
 def _viewers_reader() -> Client:

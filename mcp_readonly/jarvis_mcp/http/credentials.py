@@ -50,7 +50,8 @@ def check() -> tuple[str, list[str]]:
         raise JarvisError(
             f'The server reads workspace "{status["workspace"]}", '
             f'but its OAuth credential is for "{workspace}".',
-            f"Make one with `jarvis token create --role oauth --workspace {status['workspace']}`.",
+            "Make one with `jarvis token create --name mcp-oauth --role oauth "
+            f"--workspace {status['workspace']}`.",
         )
     warnings = []
     if status["role"] not in ("reader", "mcp"):
