@@ -4,7 +4,8 @@ INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test interop lint acceptance contract install-check bench corpus retrieval constraints
+.PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
+.PHONY: retrieval constraints
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -30,6 +31,9 @@ acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
 contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 	@$(BIN)/python -m ci.contract
 	@$(BIN)/python -m jarvis_mcp.contract
+
+release-fixture: $(DEVELOPING)  ## Write this version's populated backup into tests/releases
+	@$(BIN)/python -m tests.support.release
 
 install-check: $(INSTALLED)  ## Install from a wheel and from a git URL, and run the demo with each
 	@$(BIN)/python -m ci.install

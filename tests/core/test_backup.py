@@ -1,21 +1,13 @@
 """Users own their data: backup, restore, export and redaction."""
 
 import zipfile
-from pathlib import Path
 
 import pytest
 
-from jarvis_core.local.state import LocalState
-from jarvis_core.postgrest import PostgrestClient
 from jarvis_sync.reading import memory_file
-from tests.support.local import state
-from tests.support.populated import MARK, populate
+from tests.support.populated import MARK
+from tests.support.release import RELEASES, VERSION, fill_own_spine
 from tests.support.world import Machine, as_role, paths
-
-
-def client_of(machine):
-    local = LocalState(**state(machine))
-    return PostgrestClient(local.url, local.token, "", 60)
 
 
 def contents(backup):
@@ -28,9 +20,7 @@ def original(tmp_path_factory):
     """A laptop with its own spine full of work, and a backup of that."""
     machine = Machine(tmp_path_factory.mktemp("original") / "home")
     try:
-        repo = machine.repository("shop", machine.forge())
-        repo.jarvis("init")
-        populate(repo, client_of(machine).call)
+        repo = fill_own_spine(machine)
         machine.jarvis("db", "backup", "spine.backup")
         yield repo, machine.home / "spine.backup"
     finally:
@@ -105,14 +95,10 @@ def test_export_writes_markdown_that_reads_back_the_same(original, tmp_path):
     assert "is not empty" in repo.fails("export", folder)
 
 
-@pytest.mark.parametrize(
-    "backup",
-    sorted(Path(__file__).parents[1].glob("releases/*.backup")),
-    ids=lambda path: path.stem,
-)
-def test_what_a_release_stored_opens_whole(laptop, empty_database, backup):
+@pytest.mark.parametrize("release", sorted({VERSION, *(p.stem for p in RELEASES.glob("*.backup"))}))
+def test_what_a_release_stored_opens_whole(laptop, empty_database, release):
     laptop.env["JARVIS_DATABASE_URL"] = empty_database
-    laptop.jarvis("db", "restore", backup)
+    laptop.jarvis("db", "restore", RELEASES / f"{release}.backup")
 
     def ask(*command):
         return laptop.jarvis(*command, "--project", "shop")
