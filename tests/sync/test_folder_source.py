@@ -56,11 +56,13 @@ def test_a_missing_or_empty_folder_never_wipes_a_source(team, machine, notes):
     notes.mkdir()
     assert "--allow-empty" in machine.fails("sync", "--dir", notes, "--project", "shop")
     assert len(team.call("list", project="shop")) == 2
-    assert 'project "shop" already' in machine.fails(
-        "sync", "--dir", notes, "--project", "Shop", "--allow-empty"
-    )
     notes.rmdir()
     assert sync(machine, notes, "--allow-empty")["deleted"] == 2
+
+
+def test_a_project_is_not_made_twice_under_another_case(machine, notes):
+    sync(machine, notes)
+    assert 'project "shop" already' in machine.fails("sync", "--dir", notes, "--project", "Shop")
 
 
 def test_a_folder_is_private_to_its_person_until_it_is_shared(team, machine, notes):
