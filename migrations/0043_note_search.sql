@@ -3,12 +3,13 @@
 create function jarvis.note_as_memory(note jarvis.notes) returns jsonb
 language sql stable
 begin atomic
-    select jarvis.note_card(note) - 'text' || jsonb_build_object(
-        'id', format('@%s/note:%s', project.name, (note).key), 'path', 'note:' || (note).key,
-        'project', project.name, 'title', jarvis.clip(split_part((note).text, e'\n', 1), 100),
-        'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
-        'status', 'active', 'stale', false, 'note', true
-    )
+    select
+        jarvis.note_card(note) - 'text' || jsonb_build_object(
+            'id', format('@%s/note:%s', project.name, (note).key), 'path', 'note:' || (note).key,
+            'project', project.name, 'title', jarvis.clip(split_part((note).text, e'\n', 1), 100),
+            'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
+            'status', 'active', 'stale', false, 'note', true
+        )
     from jarvis.projects as project
     where project.id = (note).project_id;
 end;
