@@ -42,7 +42,7 @@ class Group(_Page, TyperGroup):
 
 def _argument(argument: Any) -> str:
     name: str = argument.metavar or argument.name.upper()
-    return (name if argument.required else f"[{name}]") + "..." * (argument.nargs != 1)
+    return (name if argument.required else f"[{name}]") + ("" if argument.nargs == 1 else "...")
 
 
 def _option(option: Any) -> tuple[str, str]:
