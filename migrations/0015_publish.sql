@@ -127,6 +127,41 @@ begin
 end;
 $$;
 
+-- The memories at the paths that these steps change, or move a file away from.
+create function jarvis.touched_by(source jarvis.sources, steps jsonb) returns jarvis.memories[]
+language plpgsql stable as $$
+declare
+    paths constant text[] := array(
+        select distinct unnest(array[change.path, change.old_path])
+        from jsonb_array_elements(steps) as step,
+            jsonb_to_recordset(step -> 'changes') as change (path text, old_path text));
+begin
+    return array(
+        select m from jarvis.memories as m
+        where source_id = source.id and not deleted and path = any(paths));
+end;
+$$;
+
+-- Of several commits, search indexes only the outcome. Each would rewrite hundreds of the index's
+-- rows, and within one transaction every rewrite has to step over all the earlier ones.
+create function jarvis.apply_steps(source jarvis.sources, steps jsonb, who text) returns void
+language plpgsql as $$
+declare
+    replaying constant boolean := jsonb_array_length(steps) > 1;
+    were constant jarvis.memories[] := case when replaying then jarvis.touched_by(source, steps) end;
+    step jsonb;
+begin
+    perform set_config('jarvis.replaying', case when replaying then 'on' else 'off' end, true);
+    for step in select jsonb_array_elements(steps) loop
+        perform jarvis.apply_step(source, step, who);
+    end loop;
+    if replaying then
+        perform set_config('jarvis.replaying', 'off', true);
+        perform jarvis.reindex(were, jarvis.touched_by(source, steps));
+    end if;
+end;
+$$;
+
 -- Refuses a bad value by the file's name. The table's own CHECK would echo the whole row.
 create function jarvis.check_steps(workspace integer, steps jsonb) returns void
 language plpgsql stable as $$
@@ -196,7 +231,6 @@ declare
     me constant jarvis.principals := jarvis.caller();
     source jarvis.sources;
     were_hard bigint[];
-    step jsonb;
 begin
     discard plans;
     perform jarvis.lock_workspace();
@@ -218,9 +252,7 @@ begin
     were_hard := array(
         select m.id from jarvis.memories as m
         where m.project_id = source.project_id and m.tier = 'hard' and not m.deleted);
-    for step in select jsonb_array_elements(steps) loop
-        perform jarvis.apply_step(source, step, me.name);
-    end loop;
+    perform jarvis.apply_steps(source, steps, me.name);
 
     update jarvis.sources as s
     set generation = s.generation + 1, unfinished = true, replayed = coalesce(replayed, s.replayed)

@@ -145,40 +145,28 @@ begin atomic
     where term is not null;
 end;
 
--- Array operators do the scanning here: unnesting each bucket would take several times as long.
+-- Takes every place in these memories' slots out of the postings of their terms.
 create function jarvis.unpost(block jarvis.blocks, texts jarvis.searchable[]) returns void
 language plpgsql as $$
 declare
+    stays constant boolean[] := array(
+        select member not in (select id from unnest(texts)) from unnest(block.members) as member);
     leaving record;
-    held jarvis.buckets;
-    posting jarvis.posting;
-    nth integer;
-    place integer;
 begin
     for leaving in
-        select jarvis.bucket_of(term) as bucket, array_agg(term) as terms,
-            array_agg((block.id, places)::jarvis.posting) as postings
+        select jarvis.bucket_of(term) as bucket, array_agg(term) as terms
         from jarvis.postings_of(texts, block.members) group by 1
     loop
-        select * into held from jarvis.buckets
-        where block_id = block.id and bucket = leaving.bucket;
-        continue when not found;
-        for one in 1..cardinality(leaving.terms) loop
-            foreach nth in array array_positions(held.terms, leaving.terms[one]) loop
-                posting := held.postings[nth];
-                continue when not posting.places && (leaving.postings[one]).places;
-                foreach place in array (leaving.postings[one]).places loop
-                    posting.places := array_remove(posting.places, place);
-                end loop;
-                held.postings[nth] := posting;
-                if posting.places = '{}' then
-                    held.terms[nth] := null;
-                    held.postings[nth] := null;
-                end if;
-            end loop;
-        end loop;
-        update jarvis.buckets
-        set terms = array_remove(held.terms, null), postings = array_remove(held.postings, null)
+        update jarvis.buckets set (terms, postings) = (
+            select coalesce(array_agg(term), '{}'),
+                coalesce(array_agg((block.id, places)::jarvis.posting), '{}')
+            from (
+                select term, case when term <> all(leaving.terms) then (posting).places else array(
+                    select place from (select unnest((posting).places) as place) as used
+                    where stays[jarvis.slot_at(place)]) end as places
+                from (select unnest(terms) as term, unnest(postings) as posting) as held
+                offset 0) as kept
+            where places <> '{}')
         where block_id = block.id and bucket = leaving.bucket;
     end loop;
 end;
@@ -241,20 +229,8 @@ begin
 end;
 $$;
 
-create function jarvis.post_new_memories() returns trigger
-language plpgsql as $$
-begin
-    perform jarvis.enlist(workspace_id, source_id, array_agg(jarvis.as_searchable(m)))
-    from changed as m where not deleted group by workspace_id, source_id;
-    return null;
-end;
-$$;
-
-create trigger post_on_insert after insert on jarvis.memories
-referencing new table as changed
-for each statement execute function jarvis.post_new_memories();
-
-create function jarvis.post_changed_memories() returns trigger
+-- Takes the index from some memories as they were to those memories as they are.
+create function jarvis.reindex(were jarvis.memories[], are jarvis.memories[]) returns void
 language plpgsql as $$
 declare
     part record;
@@ -265,10 +241,10 @@ begin
             select workspace_id, source_id, text, sum(change) as change
             from (
                 select workspace_id, source_id, jarvis.as_searchable(m) as text, -1 as change
-                from former as m where not deleted
+                from unnest(were) as m where not deleted
                 union all
                 select workspace_id, source_id, jarvis.as_searchable(m), 1
-                from changed as m where not deleted) as side
+                from unnest(are) as m where not deleted) as side
             group by workspace_id, source_id, text having sum(change) <> 0
         )
         select workspace_id, source_id,
@@ -285,13 +261,34 @@ begin
             from jarvis.blocks as block where id = part.block_id;
         end if;
     end loop;
+end;
+$$;
+
+create function jarvis.post_memories() returns trigger
+language plpgsql as $$
+begin
+    if tg_op = 'INSERT' then
+        perform jarvis.enlist(workspace_id, source_id, array_agg(jarvis.as_searchable(m)))
+        from changed as m where not deleted group by workspace_id, source_id;
+    else
+        perform jarvis.reindex(
+            array(select m::jarvis.memories from former as m),
+            array(select m::jarvis.memories from changed as m));
+    end if;
     return null;
 end;
 $$;
 
+-- jarvis.apply_steps stands in for these two while it replays commits.
+create trigger post_on_insert after insert on jarvis.memories
+referencing new table as changed
+for each statement when (current_setting('jarvis.replaying', true) is distinct from 'on')
+execute function jarvis.post_memories();
+
 create trigger post_on_update after update on jarvis.memories
 referencing old table as former new table as changed
-for each statement execute function jarvis.post_changed_memories();
+for each statement when (current_setting('jarvis.replaying', true) is distinct from 'on')
+execute function jarvis.post_memories();
 
 -- For the owner, after a major upgrade of Postgres, which can change how a few words are stemmed.
 create procedure jarvis.rebuild_postings()

@@ -3,7 +3,9 @@
 import random
 
 import pytest
+from psycopg.types.json import Jsonb
 
+from jarvis_sync.reading.memory_file import Vocabulary, read
 from tests.support.world import Team, as_role, memory, paths
 
 OCCURRENCES = """
@@ -16,22 +18,38 @@ READS = """select relname, seq_scan, seq_tup_read + idx_tup_fetch from pg_stat_x
            where relname in ('memories', 'buckets')"""
 
 
-def test_an_index_kept_through_many_changes_equals_a_rebuilt_one(team):
+@pytest.mark.parametrize("commits_a_push", [1, 6])
+def test_an_index_kept_through_many_changes_equals_a_rebuilt_one(team, repo, commits_a_push):
     draw = random.Random(1)
     words = ["deploy", "Deploys", "deployed.", "max_retries", "备份", "--force", "the", "x1", "\n"]
-    present = set()
-    for _ in range(12):
+    names, present = [f"memory/n{n}.md" for n in range(8)], {}
+    for number in range(1, 6 * min(commits_a_push, 3) + 1):
         changes = {}
-        for name in draw.sample([f"n{n}.md" for n in range(8)], 4):
+        for name in draw.sample(names, 4):
             is_deleted = name in present and draw.random() < 0.3
             changes[name] = None if is_deleted else f"A {' '.join(draw.choices(words, k=12))}"
-            (present.discard if is_deleted else present.add)(name)
-        team.publish(changes)
+        if untouched := sorted(present.keys() - changes.keys()):
+            changes |= {untouched[0]: None, f"memory/moved{number}.md": present[untouched[0]]}
+        present = {name: text for name, text in (present | changes).items() if text}
+        (repo.commit if number % commits_a_push else repo.land)(changes)
     kept = team.sql(OCCURRENCES, team.id), team.sql(TOTALS, team.id)
     assert kept[1][0][0] == len(present)
     with as_role(team.spine.database_url("owner")) as owner, owner.transaction(force_rollback=True):
         owner.execute("call jarvis.rebuild_postings()")
         assert kept == tuple(owner.execute(q, [team.id]).fetchall() for q in (OCCURRENCES, TOTALS))
+
+
+def test_a_history_is_indexed_once_and_not_for_each_commit(team):
+    def step(number):
+        document = read("a.md", f"Mango {number}.".encode(), Vocabulary()).document
+        return {"changes": [{"path": "a.md", "blob": str(number), "document": document}]}
+
+    publish = "select api.publish('shop', 0, %s, folder => 'notes', machine => 'laptop')"
+    written = """select n_tup_ins + n_tup_upd from pg_stat_xact_user_tables
+                 where relname = 'buckets'"""
+    with as_role(team.login()) as writer, writer.transaction():
+        writer.execute(publish, [Jsonb([step(number) for number in range(50)])])
+        assert writer.execute(written).fetchone() == (2,)  # "mango" and "49"
 
 
 def test_an_edit_a_rename_and_a_deletion_show_at_once(team):
