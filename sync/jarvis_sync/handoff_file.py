@@ -17,6 +17,7 @@ HEADINGS = {
     "next": "Next",
     "running": "How to run it",
 }
+_TEXTS = ("now", "next", "running")  # the other sections are lists
 # In English, Spanish and Portuguese, without accents. The first that fits a heading wins.
 _CUES = {
     "running": r"how to (run|start|test)|running|run it|commands|como (se )?(correr|ejecut|arranc|"
@@ -34,7 +35,8 @@ _BULLET = re.compile(r"(?m)^(?:[-*+]|\d+[.)])[ \t]+(?:\[[ xX]\][ \t]*)?")
 _UNTICKED = re.compile(r"(?m)^[-*+] \[ \] .*(?:\n[ \t]+\S.*)*\n?")
 _DATE = r"[\[(*`]*(\d{4}[-/]\d\d[-/]\d\d)[\])*`]*"
 _REASON = re.compile(
-    r"(?i)\s+[—–-]?\s*[*_(]*(?:why|reason|por ?qu[eéê]|motivo|raz[oó]n|razão)[*_]*:[*_]*\s*"
+    r"(?i)(?<!\s)\s++[—–-]?\s*+[*_(]*+"
+    r"(?:why|reason|por ?qu[eéê]|motivo|raz[oó]n|razão)[*_]*:[*_]*\s*"
 )
 _FOLDED = re.compile(r"(?m)^_\d+ earlier items?, .* folded\._$")
 
@@ -85,7 +87,7 @@ def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
     """The sections as api.save_handoff takes them, and the headings that were filed under Now."""
     parts = sections(text)
     has_title = sum(part.level == 1 for part in parts) == 1 and len(parts) > 2
-    found: dict[str, Any] = {}
+    pieces: dict[str, list[Any]] = {key: [] for key in HEADINGS}
     strays: list[str] = []
     unknown: list[str] = []
     undone: list[str] = []
@@ -100,20 +102,17 @@ def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
         if key is None and content:
             strays.append(content if is_title else titled)
             unknown += [] if is_title else [heading]
-        elif key in ("now", "next", "running"):
-            found[key] = "\n\n".join(
-                filter(None, [found.get(key), titled if is_nested else content])
-            )
+        elif key in _TEXTS:
+            pieces[key].append(titled if is_nested else content)
         elif key:
             if key == "done":  # a box left empty is not done, wherever it stands
                 undone += _UNTICKED.findall(content)
                 content = _UNTICKED.sub("", content)
-            items = _items(key, content, heading if is_nested else "")
-            found[key] = found.get(key, []) + items
+            pieces[key] += _items(key, content, heading if is_nested else "")
+    pieces["now"] += strays
+    found: dict[str, Any] = pieces | {key: "\n\n".join(filter(None, pieces[key])) for key in _TEXTS}
     if undone:
-        found["next"] = "\n".join(filter(None, [found.get("next"), *map(str.rstrip, undone)]))
-    if strays:
-        found["now"] = "\n\n".join(filter(None, [found.get("now"), *strays]))
+        found["next"] = "\n".join(filter(None, [found["next"], *map(str.rstrip, undone)]))
     found = {key: value for key, value in found.items() if value}
     if not found:
         raise JarvisError(f"{origin} holds no text to import.", "See `jarvis handoff export`.")
@@ -150,7 +149,7 @@ def _items(key: str, content: str, subheading: str) -> list[Any]:
 def _row(key: str, row: str) -> str:
     cells = [cell.strip() for cell in row.split("|") if cell.strip()]
     days = [cell for cell in cells if re.fullmatch(_DATE, cell)]
-    words = [cell for cell in cells if cell not in days]
+    words = [cell for cell in cells if not re.fullmatch(_DATE, cell)]
     joined = (
         " Why: ".join([words[0], "; ".join(words[1:])])
         if key == "decisions" and words[1:]
@@ -161,7 +160,7 @@ def _row(key: str, row: str) -> str:
 
 def _dated(text: str) -> tuple[str | None, str]:
     match = re.match(rf"{_DATE}\s*[:—–-]?\**\s*", text) or re.search(
-        r"\s*\((\d{4}-\d\d-\d\d)\)$", text
+        r"(?<!\s)\s*+\((\d{4}-\d\d-\d\d)\)$", text
     )
     try:
         if match:

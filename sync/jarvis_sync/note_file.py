@@ -4,12 +4,15 @@ import hashlib
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.reading.problems import quoted
 from jarvis_sync.reading.sections import sections
 
 Note = dict[str, Any]
@@ -35,7 +38,9 @@ def parse(origin: str, text: str, module: str | None = None) -> list[Note]:
     else:
         # Two files may both have a heading "Setup".
         name = "" if origin == "stdin" else PurePath(origin).stem
-        notes = _markdown(text, prefix="".join(f"{part}/" for part in (module, name) if part))
+        notes = _markdown(
+            origin, text, prefix="".join(f"{part}/" for part in (module, name) if part)
+        )
     if not notes:
         raise JarvisError(f"{origin} holds no note.", "Give each a heading, or make a JSON list.")
     return notes
@@ -47,8 +52,8 @@ def render(notes: list[Note]) -> str:
     for note in notes:
         facts = {key: note[key] for key in ("key", "kind", "module", "refs", "at") if note[key]}
         comment = json.dumps(facts, ensure_ascii=False).replace(">", "\\u003e")
-        quoted = "\n".join(f"> {line}".rstrip() for line in note["text"].split("\n"))
-        parts.append(f"## {' '.join(note['key'].split())}\n<!-- jarvis {comment} -->\n{quoted}")
+        text = "\n".join(f"> {line}".rstrip() for line in note["text"].split("\n"))
+        parts.append(f"## {' '.join(note['key'].split())}\n<!-- jarvis {comment} -->\n{text}")
     return "\n\n".join(parts) + "\n"
 
 
@@ -62,23 +67,24 @@ def from_commit(repo: Repository) -> Note:
     return {"key": f"commit-{key}", "kind": "workdone", "text": subject, "refs": refs}
 
 
-def _markdown(text: str, prefix: str) -> list[Note]:
+def _markdown(origin: str, text: str, prefix: str) -> list[Note]:
     parts = sections(text)
     levels = Counter(part.level for part in parts if part.level)
     # A lone top heading is the document's title; the level under it divides the notes.
     top = min((level for level in levels if levels[level] > 1 or level > 1), default=1)
-    groups: list[tuple[str, str]] = []
+    groups: list[tuple[str, list[str]]] = []
     for level, heading, content in parts:
         if level > top and groups:
-            groups[-1] = (groups[-1][0], f"{groups[-1][1]}\n\n{'#' * level} {heading}\n{content}")
+            groups[-1][1].append(f"{'#' * level} {heading}\n{content}")
         elif content or level == top:
-            groups.append((heading, content))
+            groups.append((heading, [content]))
     notes, used = [], Counter[str]()
-    for heading, content in groups:
+    for heading, contents in groups:
+        content = "\n\n".join(contents)
         if facts := _FACTS.match(content):
-            notes.append(
-                json.loads(facts[1]) | {"text": re.sub(r"(?m)^> ?", "", content[facts.end() :])}
-            )
+            with _refusing(f"{origin}: the comment under {quoted(heading)}"):
+                unquoted = re.sub(r"(?m)^> ?", "", content[facts.end() :])
+                notes.append(_checked(json.loads(facts[1]) | {"text": unquoted}))
         elif heading:
             key = re.sub(r"\W+", "-", heading.lower()).strip("-")[:60] or "note"
             used[key] += 1
@@ -92,27 +98,16 @@ def _markdown(text: str, prefix: str) -> list[Note]:
 
 
 def _stories(origin: str, text: str) -> list[Note]:
-    try:
+    with _refusing(origin):
         stories = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise JarvisError(
-            f"{origin}:{error.lineno}: not JSON: {error.msg}.", "Correct it."
-        ) from None
     if isinstance(stories, dict):
         stories = next((value for value in stories.values() if isinstance(value, list)), None)
     if not isinstance(stories, list):
         raise JarvisError(f"{origin} is not a list of stories.", 'Write [{"id": …, "title": …}].')
     notes: dict[str, Note] = {}
     for number, story in enumerate(stories, 1):
-        try:
-            note = _story({"text": story} if isinstance(story, str) else story)
-        except (AttributeError, TypeError, ValueError) as error:
-            cause = (
-                error if isinstance(error, ValueError) else "it is not an object with text values"
-            )
-            raise JarvisError(
-                f"{origin}: story {number}: {cause}.", "Nothing was imported."
-            ) from None
+        with _refusing(f"{origin}: story {number}"):
+            note = _checked(_story({"text": story} if isinstance(story, str) else story))
         notes[note["key"] or note["text"]] = note  # of two with one key, the later is the news
     return list(notes.values())
 
@@ -127,18 +122,51 @@ def _story(given: dict[str, Any]) -> Note:
     lines += [f"{name}: {_words(story[name])}" for name in others]
     refs = story.get("refs", [])
     refs = [refs] if isinstance(refs, str) else list(map(str, refs))
-    try:
-        moment = next((datetime.fromisoformat(story[n]) for n in _DATES if n in story), None)
-    except ValueError:
-        raise ValueError("its date is not written as 2026-03-31") from None
     return {
         "key": key,
         "kind": story.get("kind"),
         "module": story.get("module"),
         "text": "\n".join(lines),
         "refs": refs or [*([key] if key else []), *tickets(lines[0])],
-        "at": moment and moment.replace(tzinfo=moment.tzinfo or UTC).isoformat(),
+        "at": next((story[name] for name in _DATES if name in story), None),
     }
+
+
+def _checked(given: Note) -> Note:
+    """JSON can hold what Postgres cannot, and an import may wait out an outage unanswered."""
+    note = {name: given.get(name) for name in ("key", "kind", "module", "text", "at")}
+    refs = given.get("refs", [])
+    if not isinstance(refs, list):
+        raise ValueError('"refs" is not a list')
+    for name, value in [*note.items(), *(("refs", ref) for ref in refs)]:
+        if not isinstance(value, str | None):
+            raise ValueError(f'"{name}" is not text')
+        if value and re.search("[\0\ud800-\udfff]", value):
+            raise ValueError(f'"{name}" holds a NUL or half a character')
+    if note["at"] is not None:
+        try:
+            moment = datetime.fromisoformat(note["at"])
+            note["at"] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
+        except (ValueError, OverflowError):
+            raise ValueError("its date is not written as 2026-03-31") from None
+    return note | {"refs": refs}
+
+
+@contextmanager
+def _refusing(place: str) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        cause = f"not JSON at its line {error.lineno}: {error.msg}"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except (AttributeError, TypeError):
+        cause = "it is not an object with text values"
+    except ValueError as error:
+        cause = str(error).partition(":")[0]
+    else:
+        return
+    raise JarvisError(f"{place}: {cause}.", "Correct it. Nothing was imported.")
 
 
 def _words(value: Any) -> str:

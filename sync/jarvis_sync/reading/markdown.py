@@ -42,7 +42,13 @@ def prose(body: str, first_line: int) -> list[Line]:
     """The lines outside code blocks and comments."""
     lines = []
     fence, in_comment, in_list, after_blank = "", False, False, True
+    was_quoted = False  # the last line that lay outside both
     for number, text in enumerate(body.split("\n"), first_line):
+        is_quoted = ">" in text and text.lstrip().startswith(">")
+        if was_quoted and not is_quoted:  # what was opened in a quotation ends with it
+            fence, in_comment = "", False
+        if not (fence or in_comment):
+            was_quoted = is_quoted
         marker = _FENCE.match(text) if "```" in text or "~~~" in text else None
         if fence:
             if marker and marker[1].startswith(fence) and not marker[2].strip():

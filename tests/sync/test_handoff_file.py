@@ -1,0 +1,19 @@
+import pytest
+
+from jarvis_sync import handoff_file
+
+GAP = " " * 500_000  # an import that is not linear does not finish
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"- a{GAP}b Why: c", {"date": None, "text": f"a{GAP}b", "reason": "c"}),
+        (f"- a{GAP}b (2026-01-02)", {"date": "2026-01-02", "text": f"a{GAP}b", "reason": None}),
+        ("|" + "2026-01-02|-|" * 30_000 + "a|", {"date": "2026-01-02"}),
+    ],
+    ids=["reason", "date", "cells"],
+)
+def test_a_very_long_item_is_read_like_any_other(text, expected):
+    [item] = handoff_file.parse("file", f"## Decisions\n{text}")[0]["decisions"]
+    assert item.items() >= expected.items()

@@ -1,0 +1,33 @@
+import pytest
+
+from jarvis_core.errors import JarvisError
+from jarvis_sync import note_file
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("## a\n<!-- jarvis {x} -->\n> b", 'under "a": not JSON'),
+        ('## a\n<!-- jarvis {"refs": "x"} -->\n> b', '"refs" is not a list'),
+        ('## a\n<!-- jarvis {"at": "soon"} -->\n> b', "2026-03-31"),
+        ('[{"title":\n', "not JSON at its line 2"),
+        ('[{"title":' + "[" * 100_000, "nested too deeply"),
+        ('[{"id":' + "1" * 5000 + "}]", "digits"),
+        (r'[{"title": "a\u0000"}]', "story 1: .* NUL"),
+        (r'[{"title": "a", "refs": ["\ud800"]}]', "half a character"),
+        ('[{"title": "a", "kind": NaN}]', '"kind" is not text'),
+        ('[{"title": "a", "date": "0001-01-01T00:00+23:00"}]', "2026-03-31"),
+        ('[{"title": "a"}, 7]', "story 2: it is not an object"),
+    ],
+    ids=range(11),
+)
+def test_what_cannot_be_stored_is_refused_with_its_place(text, cause):
+    with pytest.raises(JarvisError, match=f"^notes.*{cause}"):
+        note_file.parse("notes", text)
+
+
+@pytest.mark.parametrize("text", ["```sh\nmake", "Look for <!-- in it", "## Not a note\n---"])
+def test_markup_in_one_note_swallows_no_other_on_the_way_back(text):
+    facts = {"kind": "note", "module": None, "refs": [], "at": "2026-01-01T00:00:00+00:00"}
+    notes = [facts | {"key": key, "text": text} for key in "abc"]
+    assert note_file.parse("notes.md", note_file.render(notes)) == notes
