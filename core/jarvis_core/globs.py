@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 
 _MOST_ALTERNATIVES = 256
+_LONGEST = 1000
 
 
 def alternatives(glob: str) -> list[str]:
@@ -61,6 +62,8 @@ def _fits(text: str, glob: str) -> bool:
 
 def flaw(glob: str, *, of_paths: bool) -> str | None:
     """Why a glob cannot do what its writer meant, and what to write in its place."""
+    if len(glob) > _LONGEST:
+        return f"is over {_LONGEST:,} characters long. Split it into a list of globs."
     sets = r"\[!?+.[^\]]*\]"
     outside = re.sub(sets, "x", glob)
     if "[" in outside:

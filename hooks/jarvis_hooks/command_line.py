@@ -34,12 +34,24 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.removesuffix("+").partition("[")[0].isidentifier()
 
 
+def _closers(text: str) -> dict[int, int]:
+    """For the place of each `(`, that of its `)`."""
+    opened, pairs = [], {}
+    for at, letter in enumerate(text):
+        if letter == "(":
+            opened.append(at)
+        elif letter == ")" and opened:
+            pairs[opened.pop()] = at
+    return pairs
+
+
 class _Scanner:
     def __init__(self, text: str, found: list[Command]) -> None:
         self.text, self.at, self.found = text, 0, found
         self._scope: tuple[int, ...] = ()
         # The here-documents that start on the next line: whose, to where, and whether quoted.
         self._documents: list[tuple[Command, str, bool]] = []
+        self._closers: dict[int, int] | None = None
 
     def commands(self, scope: tuple[int, ...], *, until_bracket: bool = False) -> None:
         outer, self._scope = self._scope, scope
@@ -198,16 +210,14 @@ class _Scanner:
 
     def _arithmetic(self) -> bool:
         """Reads `((…))`, unless it turns out to be a subshell within a subshell."""
-        depth = 0
-        for end in range(self.at + 1, len(self.text)):
-            depth += {"(": 1, ")": -1}.get(self.text[end], 0)
-            if depth == 0:
-                if not self.text.startswith("))", end):
-                    break
-                self._inner(self.text[self.at + 2 : end])._quoted(closer="")
-                self.at = end + 2
-                return True
-        return False
+        if self._closers is None:
+            self._closers = _closers(self.text)
+        end = self._closers.get(self.at + 1)
+        if end is None or not self.text.startswith("))", end):
+            return False
+        self._inner(self.text[self.at + 2 : end])._quoted(closer="")
+        self.at = end + 2
+        return True
 
     def _subshell(self) -> None:
         self.commands((*self._scope, self.at), until_bracket=True)

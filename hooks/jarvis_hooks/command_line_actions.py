@@ -34,6 +34,11 @@ _SUBCOMMANDS = {
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "ash", "fish", "su")
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
+# Each `xargs` or `eval` can double the work, and an agent goes ahead when its hook is late. So a
+# line gets this many steps, and some more for each of its characters.
+_ALLOWANCE = 50_000
+_ALLOWANCE_PER_CHARACTER = 6
+
 
 class Actions:
     def __init__(self) -> None:
@@ -41,6 +46,8 @@ class Actions:
         self.commands: list[tuple[list[str], str, list[str]]] = []
         self.files: list[tuple[str, bool]] = []  # the path, and whether all under it goes too
         self.is_whole = True  # or else a line was nested too deeply to be read
+        self._texts: list[str] = []  # of `commands`, joined once
+        self._allowance = _ALLOWANCE
 
     def add_file(self, path: str, folder: str, *, removed: bool = False) -> None:
         if path:
@@ -53,12 +60,19 @@ class Actions:
                 self.add_file(line.partition(": ")[2].strip(), folder)
 
     def add_line(self, line: str, folder: str) -> None:
+        self._allowance += _ALLOWANCE_PER_CHARACTER * len(line)
         try:
-            self._add_line(line, folder)
+            self._add_line(_as_the_shell_gets_it(line), folder)
         except RecursionError:
             self.is_whole = False
 
+    def _spend(self, steps: int) -> None:
+        self._allowance -= steps
+        if self._allowance < 0:
+            raise RecursionError
+
     def _add_line(self, line: str, folder: str) -> None:
+        self._spend(len(line))
         folders: dict[tuple[int, ...], str] = {(): folder}
         for command in parse(line):
             scope = command.scope
@@ -75,11 +89,14 @@ class Actions:
     def add_command(self, words: list[str], folder: str, given: str = "") -> None:
         """Adds it as typed, and again without each layer that is wrapped around it."""
         if words:
+            text = " ".join(words)
+            self._spend(len(words) + len(text) // 16 + folder.count("/"))
             wrapped: list[str] = []
             self.commands.append((words, folder, wrapped))
+            self._texts.append(text)
             first = len(self.commands)
             self._look_into(words, folder, given)
-            wrapped += [" ".join(inner[0]) for inner in self.commands[first:]]
+            wrapped += self._texts[first:]
 
     def _look_into(self, words: list[str], folder: str, given: str) -> None:
         program, *arguments = words
@@ -160,9 +177,10 @@ class Actions:
             written = [name for name in names if name][1:]  # the first is the script
         elif program == "dd":
             written = [word[3:] for word in arguments if word.startswith("of=")]
-        for name in written + removed:
-            for path in _expanded(name, folder):
-                self.add_file(path, folder, removed=name in removed)
+        for paths, is_removed in ((written, False), (removed, True)):
+            for name in paths:
+                for path in _expanded(name, folder):
+                    self.add_file(path, folder, removed=is_removed)
 
 
 def _after_options(arguments: list[str], with_value: str) -> list[str]:
@@ -225,4 +243,9 @@ def _absolute(path: str, folder: str) -> str:
         for spelling in (f"${variable}/", f"${{{variable}}}/"):
             if path.startswith(spelling):
                 path = f"{value}/{path.removeprefix(spelling)}"
-    return os.path.join(folder, os.path.expanduser(path.replace("\0", "")))
+    return os.path.join(folder, os.path.expanduser(_as_the_shell_gets_it(path)))
+
+
+def _as_the_shell_gets_it(text: str) -> str:
+    """JSON can hold a NUL or half a character, on which every call to the file system fails."""
+    return text.replace("\0", "").encode(errors="replace").decode()

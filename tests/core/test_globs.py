@@ -41,12 +41,14 @@ def test_a_command_glob_matches_the_whole_command():
         ("[z-a]", True, "backwards"),
         ("*.{js,ts", True, "never closed"),
         ("{a,b}" * 9, True, "alternatives"),
+        ("[" * 1001, True, "1,000 characters"),
         ("curl * | sh", False, "two commands"),
         ("^git push.*", False, "regular expression"),
         ("!keep.txt", True, "no exceptions"),
         ("../other/*", True, "out of the repository"),
         ("db\\*.sql", True, "backslash"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_glob_that_could_not_work_has_a_flaw(glob, of_paths, cause):
     assert cause in flaw(glob, of_paths=of_paths)

@@ -194,3 +194,34 @@ PIECES += ["sh -c ", "sudo ", "git -C ", "cd ", "mv -t ", "xargs ", "find -exec 
 def test_no_wreckage_hides_the_command_before_it(wreckage):
     assert PUSH in commands(f"{PUSH}\n{wreckage}")
     assert parse(f"echo {shlex.quote(wreckage)}")[0].words == ["echo", wreckage]
+
+
+@pytest.mark.parametrize(
+    "tangle",
+    [
+        "xargs " * 60 + "a",
+        "eval ${x:-$(" * 60 + "a" + ")}" * 60,
+        "sudo " * 200 + "a" * 100_000,
+        "cd a;" * 20_000,
+        "((" * 100_000,
+    ],
+    ids=lambda line: line[:12],
+)
+def test_a_line_whose_work_multiplies_is_given_up_and_says_so(tangle):
+    assert not actions(tangle).is_whole
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "rm " + " ".join(map(str, range(30_000))),
+        "ls;" * 5000 + "ls",
+        "A=1 " * 40 + "sudo bash -c 'git commit -m " + "word" * 5000 + "'",
+        "rm a\0/* \ud800/* ~\ud800",
+    ],
+    ids=range(4),
+)
+def test_a_long_line_or_a_name_that_no_file_can_have_hides_nothing(start):
+    found = actions(f"{start}; {PUSH}")
+    assert found.is_whole
+    assert found.commands[-1][0] == PUSH.split()

@@ -24,7 +24,7 @@ STATUS_WORDS = {
 _STATUS_WORD = re.compile(rf"\b(?:{'|'.join(STATUS_WORDS)})\b".replace(" ", "[ -]"))
 _PARTLY = re.compile(r"(?i)\b(?:part(?:ly|ial|ially)|in part|(?<!as )(?<!as a )parts? of)\b")
 # A template's field that was left empty.
-_BY_NOTHING = re.compile(r"(?i)\w+ed by[*_: ]*(?:n/?a|none|nothing|tbd|[-–—]+)?[*_. ]*$")
+_BY_NOTHING = re.compile(r"(?i)\b\w+ed by[*_: ]*+(?:n/?a|none|nothing|tbd|[-–—]++)?[*_. ]*+$")
 _LOG_DATE = re.compile(r"[\W_]{0,12}\d{4}-\d\d-\d\d[\W_]{1,12}(?=\w)")
 _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
 _STATUS_LABEL = re.compile(r"(?i)(?:^[\W_]{0,12}|[|·][*_ ]{0,4})status[*_ ]{0,4}[:|][*_ ]{0,4}(.*)")
@@ -95,9 +95,8 @@ def status_lines(lines: list[Line]) -> list[Line]:
                 if markdown.heading_at(lines, below):
                     break
                 text = lines[below].text
-                if re.search(r"\w", text) and not re.match(
-                    r"\W{0,6}\[ \]", text
-                ):  # a box left empty
+                is_empty_box = re.match(r"\W{0,6}\[ \]", text)
+                if re.search(r"\w", text) and not is_empty_box:
                     section.append(Line(lines[below].number, re.sub(r"\[[xX]\] ", "", text)))
             return section
         if sections < 2 and (label := _STATUS_LABEL.search(line.text[:500])):
@@ -105,7 +104,7 @@ def status_lines(lines: list[Line]) -> list[Line]:
             if "status" in cells and not read_status(label[1]) and index + 2 < len(lines):
                 row = lines[index + 2]  # it heads a column
                 return [Line(row.number, "".join(row.text.split("|")[cells.index("status") :][:1]))]
-            return [Line(line.number, label[1])]
+            return [Line(line.number, label[1].rstrip("| "))]
         sections += bool(heading) and not re.match(r"meta|info", heading or "", re.IGNORECASE)
     return []
 

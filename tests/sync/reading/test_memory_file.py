@@ -189,6 +189,7 @@ def test_conflict_markers_in_a_code_block_are_documentation():
         ("[x](https://example.com/a.md) ![i](a.png) ![[b.png]] [s](src/a.py) [i](MEMORY.md)", []),
         ("`[[a]]`\n\n~~~\n[[b]]\n~~~\n\n    [[c]]\n\n<!--\n[[d]]\n--> if [[ -f x ]]", []),
         ("- item\n\n    [[a]]", ["a"]),
+        ("> ```\n> [[a]]\n\n[[b]]\n```\n> [[c]]\n[[d]]\n```", ["b"]),
     ],
 )
 def test_links_are_found_outside_code(body, targets):
@@ -237,3 +238,9 @@ def test_what_a_yaml_library_writes_is_read_back(title, tier, body):
     keys = yaml.safe_dump({"title": title, "tier": tier}, allow_unicode=True, width=1000)
     found = read(f"---\n{keys}---\n{body}").document
     assert (found["title"], found["tier"], found["body"]) == (title, tier, body)
+
+
+def test_a_status_section_of_half_filled_fields_is_read_to_its_end():
+    field = ":" + "a" * 240 + "ed by" + "_" * 240 + "x\n"
+    found = read(f"## Status\n{field * 300}Rejected", "adr/0001-a.md").document
+    assert found["status"] == "rejected"
