@@ -56,7 +56,7 @@ def back_up(database_url: str, path: Path) -> dict[str, Any]:
         raise JarvisError(f"{path} exists already.", "Choose another name, or delete it first.")
     if not path.parent.is_dir():
         raise JarvisError(f"{path.parent} is not a folder.", "Make it, or choose another.")
-    partial = path.with_name(f".{path.name}.partial")
+    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
     try:
         with (
             open(partial, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,

@@ -15,6 +15,7 @@ from jarvis_core import settings
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
 from jarvis_core.files import write_atomically
+from jarvis_core.local.state import LocalState
 
 
 def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any:
@@ -25,7 +26,7 @@ def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any
         deliver(client)
         return client.call(function, **arguments)
     except UnreachableError:
-        if not (settings.is_remote() or (settings.home() / "local.json").exists()):
+        if not (settings.is_remote() or LocalState.path().exists()):
             raise  # there is no spine that could ever take it
         keep(function, **arguments)
         return None
@@ -35,8 +36,9 @@ def keep(function: str, **arguments: Any) -> None:
     now = time.time_ns()
     request = arguments.setdefault("request_id", os.urandom(12).hex())
     arguments.setdefault("written_at", timestamp(now / 1e9))
+    is_precious = function != "close_session"  # whose hook has no time to wait for the disk
     content = json.dumps({"function": function, "arguments": arguments}, indent=1)
-    write_atomically(_folder() / f"{now}-{request}.json", content)
+    write_atomically(_folder() / f"{now}-{request}.json", content, durable=is_precious)
 
 
 def deliver(client: Client) -> int:
@@ -44,10 +46,12 @@ def deliver(client: Client) -> int:
     delivered = 0
     for path in waiting():
         try:
-            kept = json.loads(path.read_bytes())
-            client.call(kept["function"], **kept["arguments"])
+            content = path.read_bytes()
         except FileNotFoundError:  # another process was quicker
             continue
+        try:
+            kept = json.loads(content)
+            client.call(kept["function"], **kept["arguments"])
         except (NotAllowedError, OutdatedError):
             # It waits for a better token or a migration, unless it would pile up: a reader's
             # sessions end every day, and were never registered.
@@ -57,9 +61,7 @@ def deliver(client: Client) -> int:
             raise
         except (JarvisError, ValueError, KeyError, TypeError) as error:
             # It can never arrive as it is. Set aside, it holds up nothing and is not lost.
-            write_atomically(
-                path.with_suffix(".refused"), f"{error}\n".encode() + path.read_bytes()
-            )
+            write_atomically(path.with_suffix(".refused"), f"{error}\n".encode() + content)
         else:
             delivered += 1
         path.unlink(missing_ok=True)

@@ -103,7 +103,7 @@ def save(values: dict[str, str | None]) -> None:
     path = home() / "config.json"
     with locked(home() / "config.lock"):
         kept = {name: value for name, value in (read_json(path) | checked).items() if value}
-        write_atomically(path, json.dumps(kept, indent=2) + "\n")
+        write_atomically(path, json.dumps(kept, indent=2) + "\n", durable=True)
 
 
 def _checked(name: str, value: str, place: str) -> str:
@@ -135,5 +135,5 @@ def machine_id() -> str:
     if not path.exists():
         with locked(home() / "config.lock"):
             if not path.exists():
-                write_atomically(path, os.urandom(8).hex())
+                write_atomically(path, os.urandom(8).hex(), durable=True)
     return path.read_text().strip()

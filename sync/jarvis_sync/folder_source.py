@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 
@@ -36,11 +35,10 @@ def sync_folder(
 
     def attempt() -> Report:
         source = client.call("source", **address)
-        with ThreadPoolExecutor(max_workers=1) as background:
-            manifest = background.submit(client.call, "manifest", **address)
-            paths = [] if is_gone else sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
-            check_size(len(paths), str(folder))
-            files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)
+        manifest = publish.in_background(client.call, "manifest", **address)
+        paths = [] if is_gone else sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
+        check_size(len(paths), str(folder))
+        files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)
         if not files and not allow_empty:
             raise JarvisError(
                 f"{folder} holds no .md or .mdc file, so nothing was changed.",

@@ -1,9 +1,10 @@
 """Sends a plan's steps to api.publish: in one transaction if they fit, else in batches."""
 
 import random
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -94,22 +95,35 @@ def send(
         progress(batch.entries)
 
     # The next batch is read while the database works on the last.
-    with ThreadPoolExecutor(max_workers=1) as background:
-        in_flight: Future[None] | None = None
-        for batch in batches(steps):
-            if in_flight:
-                in_flight.result()
-            ending = finish | {"rejected": plan.rejections()} if batch.is_last else None
-            is_news = ending and any(source[key] != value for key, value in ending.items())
-            if dry_run or not (batch.steps or is_news or source["unfinished"] or source["reread"]):
-                continue
-            if batch.is_last:
-                write(batch, ending)
-            else:
-                in_flight = background.submit(write, batch, None)
+    in_flight = None
+    for batch in batches(steps):
+        if in_flight:
+            in_flight.result()
+        ending = finish | {"rejected": plan.rejections()} if batch.is_last else None
+        is_news = ending and any(source[key] != value for key, value in ending.items())
+        if dry_run or not (batch.steps or is_news or source["unfinished"] or source["reread"]):
+            continue
+        if batch.is_last:
+            write(batch, ending)
+        else:
+            in_flight = in_background(write, batch, None)
     report = plan.report()
     report.warnings = sorted(report.warnings + announced)
     return report
+
+
+def in_background(work: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+    """Not an executor's thread, which Ctrl-C would have to wait for."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work(*arguments, **options))
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def until_settled(attempt: Callable[[], Report]) -> Report:

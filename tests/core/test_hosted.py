@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import ssl
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
@@ -23,7 +25,9 @@ from jarvis_core.errors import NotAllowedError
 from jarvis_core.local import cluster, gateway
 from jarvis_core.local.state import usable_port
 from jarvis_core.postgrest import PostgrestClient
-from tests.support.world import Machine, as_role, hard_rule, paths
+from jarvis_sync.folder_source import sync_folder
+from tests.mcp_readonly.serving import App, Session, issue, sent_back, server_machine, serving
+from tests.support.world import Machine, as_role, hard_rule, paths, write_files
 
 SUPABASE = """
     create role anon; create role authenticated; create role service_role bypassrls;
@@ -204,5 +208,48 @@ def test_a_second_postgrest_and_a_streaming_replica_serve_the_same_spine(
         shop.machine.env["JARVIS_URL"] = replica.url
         context = shop.startup(session_id="one")["hookSpecificOutput"]["additionalContext"]
         assert context == team.call("startup", project="shop")["text"]
-        assert replica.call("check", project="shop") == []
+        for function in ("list", "rules", "log", "check", "graph", "notes", "handoff", "agents"):
+            assert replica.call(function, project="shop") == second.call(function, project="shop")
+        for function in ("show", "blame", "why", "impact"):
+            about = {"project": "shop", "target": "tags"}
+            assert replica.call(function, **about) == second.call(function, **about)
+        assert paths(Session.in_process(replica)("search", query="tags")["results"]) == ["tags.md"]
         assert "only reads" in shop.fails("note", "add", "A note")
+
+
+def test_two_postgrest_and_two_mcp_instances_can_take_any_request_in_turn(spine, team, shop):
+    public, machine = "https://jarvis.example.com", server_machine(team)
+    with ExitStack() as stack:
+        url, writer = spine.database_url("authenticator"), team.token(person="ada")
+        second = stack.enter_context(postgrest(url, spine.jwt_secret, writer))
+        one, other = (
+            stack.enter_context(serving(machine, "--public-url", public, url=address))
+            for address in (spine.url, second.url)
+        )
+
+        folder = write_files(team.folder / "both", {f"{n}.md": f"Tag {n}" for n in range(50)})
+        with ThreadPoolExecutor() as pool:
+            reports = pool.map(
+                lambda client: sync_folder(client, folder, "shop", shared=True),
+                [team.writer, second],
+            )
+        assert sorted(report.added for report in reports) == [0, 50]
+
+        # No step of a sign-in goes to the instance that took the one before.
+        app, token = App(one), issue(team, name="bo")
+        app.served = other
+        browser = one.browser()
+        page = other.consent_page(app.address())
+        request = re.search(r'name="request" value="([^"]+)"', page.text)[1]
+        form = {"request": request, "decision": "allow", "token": token}
+        code = sent_back(browser.post("/sign-in", data=form, headers={"Origin": public}))["code"]
+        issued = dict(app.exchange(code))
+        app.served = one
+        access = app.refresh(issued)["access_token"]
+        for instance in (one, other):
+            assert paths(instance.session(access)("search", query="friday")["results"]) == [
+                "freeze.md"
+            ]
+
+        team.owner.call("revoke_principal", name="bo", workspace=team.name)
+        assert not any(each.admits(key) for each in (one, other) for key in (token, access))

@@ -1,3 +1,6 @@
+import json
+
+
 def test_a_write_during_an_outage_is_kept_and_delivered_once(laptop):
     repo = laptop.repository()
     repo.jarvis("init")
@@ -35,3 +38,11 @@ def test_a_late_write_replaces_nothing_newer(team, shop):
     )
     assert (note["text"], note["history"][0]["text"]) == ("New", "Old")
     assert (handoff["now"], handoff["history"][0]["text"]) == ("New", "Old")
+
+
+def test_every_part_of_a_large_import_waits_out_an_outage(team, shop, closed_url):
+    text = "".join(f"- Fact {n}\n" for n in range(501))
+    kept = shop.jarvis("note", "import", "-", stdin=text, env={"JARVIS_URL": closed_url})
+    assert kept == {"queued": True}
+    parts = [json.loads(path.read_bytes()) for path in shop.machine.home.glob("jarvis/outbox/*/*")]
+    assert sum(len(part["arguments"]["notes"]) for part in parts) == 501

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from pathlib import Path
 
@@ -117,3 +118,15 @@ def test_too_many_files_are_refused_before_any_is_sent(team, monkeypatch):
     with pytest.raises(JarvisError, match="more than the 2 memory files"):
         team.publish({"a.md": "A", "b.md": "B", "c.md": "C"})
     assert team.call("projects") == []
+
+
+def test_no_long_value_keeps_the_other_files_from_being_stored(team):
+    # Random, so that it cannot be compressed into an index entry.
+    long = "".join(map(chr, random.Random(0).choices(range(0x20000, 0x2A000), k=4000)))
+    keys = ("title", "name", "description", "topic", "module", "refs", "url", "rests_on", "other")
+    files = {f"{key}.md": memory(**{key: long}) for key in keys}
+    files["body.md"] = f"# {long * 9}\n[[{long[:500]}]] [a]({long[:990]}.md) [[@{long[:490]}/a]]"
+    files["project.md"] = memory(rests_on=f'"@{long[:990]}/a"')
+    files["9" * 14 + "-adr.md"] = "Status: Superseded by " + "8" * 14
+    assert team.publish(files).added == len(files)
+    assert len(team.call("check", project="shop", name="dangling_link")) >= 3

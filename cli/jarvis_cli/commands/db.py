@@ -10,10 +10,12 @@ import typer
 from jarvis_cli.options import DryRun, Json, Workspace
 from jarvis_cli.output import count, json_text, say, show, tell
 from jarvis_core import settings
-from jarvis_core.client import catalogue_url, connect_as_owner, local_state, login_url, owner_url
+from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
 from jarvis_core.errors import UsageError
 
 app = typer.Typer(name="db", help="Look after the database.")
+
+_SHORTEST_SECRET = 8  # as api.redact has it
 
 
 @app.command()
@@ -22,10 +24,10 @@ def migrate(dry_run: DryRun = False, as_json: Json = False) -> None:
     from jarvis_core import migrator
     from jarvis_core.local import spine
 
-    if dry_run or settings.is_remote():
+    if settings.is_remote():
         names = migrator.migrate(owner_url(), dry_run=dry_run)
     else:
-        names = spine.upgrade(local_state(revive=True))
+        names = spine.upgrade(dry_run=dry_run)
     lines = [f"{'Would apply' if dry_run else 'Applied'} {name}" for name in names]
     result = {"pending" if dry_run else "applied": names}
     show(result, as_json, lambda _: say("\n".join(lines) or "The database is up to date."))
@@ -113,6 +115,12 @@ def redact(
     secrets = [line.strip() for line in (given or sys.stdin.read()).splitlines() if line.strip()]
     if not secrets:
         raise UsageError("No secret was given.", "Pipe it in, which keeps it out of shell history.")
+    # The last line of a key may be short, and must not keep the others from going.
+    long = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+    if long and long != secrets:
+        short = count(len(secrets) - len(long), "line")
+        tell(f"jarvis: warning: left out {short} of under {_SHORTEST_SECRET} characters.")
+        secrets = long
     result = connect_as_owner().call("redact", secrets=secrets, reason=reason, workspace=workspace)
     if not result["changed"]:
         show(result, as_json, lambda _: say("The spine does not hold that text."))

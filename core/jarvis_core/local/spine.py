@@ -14,8 +14,9 @@ from psycopg import sql
 
 from jarvis_core import settings, tokens
 from jarvis_core.backup import back_up
+from jarvis_core.client import local_state
 from jarvis_core.direct import database
-from jarvis_core.errors import JarvisError, UnreachableError
+from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked
 from jarvis_core.local import cluster, gateway
 from jarvis_core.local.state import DATABASE, LocalState, postgrest_binary
@@ -31,10 +32,7 @@ def up() -> LocalState:
 def revive() -> LocalState:
     """Start the spine after a reboot, unless `down` got to it first."""
     with _lock():
-        state = LocalState.load()
-        if state is None or state.stopped:
-            raise UnreachableError("The local spine was stopped.", "`jarvis up` starts it.")
-        return _start(state)
+        return _start(local_state(revive=False))
 
 
 def down(*, delete: bool = False) -> bool:
@@ -68,8 +66,20 @@ def throwaway(**overrides: str) -> Iterator[LocalState]:
             os.environ.update(before)
 
 
-def upgrade(state: LocalState) -> list[str]:
-    """Migrate. A spine that has been in use is backed up first."""
+def upgrade(*, dry_run: bool) -> list[str]:
+    """The migrations that the spine lacked. It is not revived, since that would apply them."""
+    with _lock():
+        last = local_state(revive=False)
+        state = cluster.start(last)
+        if state.port != last.port:  # it would go on calling the old one
+            state = gateway.stop(state)
+        if dry_run:
+            return migrate(state.database_url("owner"), dry_run=True)
+        return _migrate(state)
+
+
+def _migrate(state: LocalState) -> list[str]:
+    """A spine that has been in use is backed up first."""
     owner = state.database_url("owner")
     if state.token and migrate(owner, dry_run=True):
         path = settings.home() / "backups" / time.strftime("%Y-%m-%dT%H%M%S.backup")
@@ -90,7 +100,7 @@ def _start(state: LocalState) -> LocalState:
     if not state.token:
         _create_database(state)
     _offer_vectors(state)
-    migrated = upgrade(state)
+    migrated = _migrate(state)
     if not state.token:
         state = _enrol(state)
     state.save()

@@ -42,7 +42,7 @@ class LocalState(NamedTuple):
             ) from None
 
     def save(self) -> "LocalState":
-        write_atomically(self.path(), json.dumps(self._asdict(), indent=2) + "\n")
+        write_atomically(self.path(), json.dumps(self._asdict(), indent=2) + "\n", durable=True)
         return self
 
     @property
