@@ -41,19 +41,17 @@ $$;
 
 create function jarvis.remove_node(node jarvis.nodes, origin text, line integer) returns void
 language plpgsql as $$
+declare
+    keys constant text[] := array(select key from jarvis.names where node_id = node.id);
 begin
     -- Edges that files state go when their links resolve again, so the node stays until then.
     perform jarvis.record_change(start, 'removed', origin, line, edge)
     from jarvis.edges as edge inner join jarvis.nodes as start on edge.from_id = start.id
     where node.id in (edge.from_id, edge.to_id) and edge.stated_by is null;
     perform jarvis.record_change(node, 'removed', origin, line);
-    declare
-        keys constant text[] := array(select key from jarvis.names where node_id = node.id);
-    begin
-        delete from jarvis.names where node_id = node.id;
-        perform jarvis.restate_edges(
-            jarvis.relink(node.workspace_id, keys), (jarvis.caller()).name, now());
-    end;
+    delete from jarvis.names where node_id = node.id;
+    perform jarvis.restate_edges(
+        jarvis.relink(node.workspace_id, keys), (jarvis.caller()).name, now());
     delete from jarvis.nodes where id = node.id;
 end;
 $$;
@@ -146,6 +144,8 @@ create function jarvis.upsert_edge(
 language plpgsql as $$
 declare
     at_line constant integer := given ->> 'line';
+    is_removal constant boolean := coalesce((given ->> 'removed')::boolean, false);
+    outcome constant text := case when is_removal then 'removed' else 'created' end;
     side text;
     wanted text;
     ids bigint[];
@@ -163,7 +163,7 @@ begin
                 where p.workspace_id = project.workspace_id
                     and p.name = jarvis.target_project(wanted)));
         if ids is null then
-            return case when (given ->> 'removed')::boolean then 'unchanged'
+            return case when is_removal then 'unchanged'
                 else format('there is no node "%s"', wanted) end;
         elsif cardinality(ids) > 1 then
             return format('"%s" could be any of %s nodes; add "%s_kind"', wanted, cardinality(ids), side);
@@ -175,7 +175,7 @@ begin
     select * into term from jarvis.relations
     where workspace_id = project.workspace_id and name = jarvis.as_term(given ->> 'relation');
 
-    if (given ->> 'removed')::boolean then
+    if is_removal then
         delete from jarvis.edges
         where from_id = (ends[1]).id and to_id = (ends[2]).id and relation = term.name
             and stated_by is null
@@ -201,8 +201,7 @@ begin
     if edge.id is null then
         return 'unchanged';
     end if;
-    wanted := case when (given ->> 'removed')::boolean then 'removed' else 'created' end;
-    perform jarvis.record_change(ends[1], wanted, origin, at_line, edge);
-    return wanted;
+    perform jarvis.record_change(ends[1], outcome, origin, at_line, edge);
+    return outcome;
 end;
 $$;

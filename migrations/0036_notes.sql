@@ -66,7 +66,9 @@ begin
     -- With no key, the text is its own: saying the same thing twice makes one note.
     note.key := jarvis.bounded('The key', coalesce(
         given ->> 'key', left(encode(sha256(convert_to(note.text, 'utf8')), 'hex'), 10)), 200);
-    perform pg_advisory_xact_lock(hashtextextended(note.key, project.id));
+    -- Keys share 64 locks, because one for each would fill the lock table in a large import.
+    perform pg_advisory_xact_lock(
+        hashtextextended('note ' || (hashtextextended(note.key, 0) & 63), project.id));
     select * into held from jarvis.notes where project_id = project.id and key = note.key;
 
     note.kind := coalesce(
@@ -121,6 +123,12 @@ declare
 begin
     if not jarvis.is_first_delivery(request_id) then
         return '[]';
+    end if;
+    -- Two lists would lock their keys in different orders, so a list is saved alone.
+    if jsonb_array_length(notes) > 1 then
+        perform pg_advisory_xact_lock(hashtextextended('notes', home.id));
+    else
+        perform pg_advisory_xact_lock_shared(hashtextextended('notes', home.id));
     end if;
     return to_jsonb(array(
         select jarvis.upsert_note(home, given, written_at)

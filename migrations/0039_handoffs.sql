@@ -109,6 +109,8 @@ begin
         select h from jarvis.handoffs as h
         where h.project_id = project and h.module is not distinct from in_module
             and (h.shared or h.person = me) and h.person = coalesce(whose, h.person)
+            and (h.updated_at is not null or h.shared
+                or exists (select from jarvis.handoff_items where handoff_id = h.id))
         order by h.person = me desc, h.updated_at desc nulls last limit 1);
 end;
 $$;

@@ -45,6 +45,12 @@ language plpgsql as $$
 declare
     item record;
 begin
+    -- A save that outlasts the client's patience looks like an outage, and is sent again for ever.
+    if jsonb_array_length(items) > 2000 then
+        perform jarvis.refuse(
+            413, format('One save can add at most 2000 items to %s.', wanted),
+            'Leave out the oldest, or import it in parts. Nothing was saved.');
+    end if;
     for item in
         select jarvis.bounded('An item of ' || wanted, coalesce(given ->> 'text', given #>> '{}'), 8192)
                 as text,

@@ -1,4 +1,4 @@
-"""What an agent's commands share: where they are, what they may not store, and the outbox."""
+"""What an agent's commands share: what they may not store, and the outbox."""
 
 import sys
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from jarvis_cli.delivery import caught_up as caught_up
+from jarvis_cli.delivery import caught_up
 from jarvis_cli.output import tell
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError

@@ -49,7 +49,9 @@ def uninstall(checkout: Checkout) -> list[Path]:
     changed = []
     for agent in installed_agents(checkout):
         file = SettingsFile(checkout, AGENTS[agent].settings_file)
-        hooks = file.content["hooks"]
+        hooks = file.content.get("hooks")
+        if not isinstance(hooks, dict):  # the command is only mentioned, as in a permission
+            continue
         for event in list(hooks):
             groups = _groups(file, event)
             if any(map(_is_ours, _handlers(groups))):

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -10,6 +11,11 @@ from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
+
+
+def file_text(keys: dict[str, Any], body: str) -> str:
+    frontmatter = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)
+    return f"---\n{frontmatter}---\n{body}"
 
 
 def create(
@@ -28,10 +34,7 @@ def create(
         raise JarvisError("The title has no letter or digit to name a file by.", "Choose another.")
     path = Path(folder, f"{stem}.md").as_posix()
     given = {key: value for key, value in keys.items() if value}
-    frontmatter = yaml.safe_dump(given, sort_keys=False, allow_unicode=True, width=10**6)
-    text = (
-        f"---\n{frontmatter}---\n{body.strip()}\n" if body.strip() else f"---\n{frontmatter}---\n"
-    )
+    text = file_text(given, f"{body.strip()}\n" if body.strip() else "")
     data = text.encode(errors="surrogateescape")
     try:
         warnings = memory_file.read(path, data, vocabulary).warnings

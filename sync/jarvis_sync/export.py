@@ -5,10 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-import yaml
-
 from jarvis_core.client import Client
-from jarvis_sync import handoff_file, note_file
+from jarvis_sync import authoring, handoff_file, note_file
+from jarvis_sync.reading.credentials import find_credential
 
 _FIRST_KEYS = ("title", "description", "tier", "type", "kind", "status", "topic")
 
@@ -32,13 +31,15 @@ def _files(client: Client, project: str) -> Iterator[tuple[str, int, str, str]]:
         after = memories[-1]["id"]
         for memory in memories:
             keys = {key: memory["keys"][key] for key in _FIRST_KEYS} | memory["keys"]
-            head = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)
+            text = authoring.file_text(keys, memory["body"])
+            if find_credential(text):  # it was let through once, and must be again
+                text = authoring.file_text(keys | {"allow_secrets": True}, memory["body"])
             source = "git"
             if memory["folder"]:
                 source = f"{_plain(PurePosixPath(memory['folder']).name)}-{memory['source']}"
             # A path comes from whoever published it, and must not lead out of the folder.
             inner = "/".join(part if part.strip(".") else "_" for part in memory["path"].split("/"))
-            yield "memories", 1, f"memories/{source}/{inner}", f"---\n{head}---\n{memory['body']}"
+            yield "memories", 1, f"memories/{source}/{inner}", text
     if notes := client.call("notes", project=project):
         yield "notes", len(notes), "notes.md", note_file.render(notes[::-1])
     for handoff in client.call("handoffs", project=project):

@@ -192,3 +192,16 @@ def test_headings_inside_a_section_survive_an_export(team, shop):
     assert "pair up" in shop.fails(
         "handoff", "save", "--decision", "A", "--decision", "B", "--reason", "R", status=2
     )
+
+
+def test_an_own_handoff_with_nothing_in_it_hides_no_shared_one(team, shop):
+    team.call("save_handoff", project="shop", sections={"now": "Cart"}, shared=True)
+    colleague = team.client("agent", person="bo")
+    colleague.call("prune_handoff", project="shop")
+    assert colleague.call("handoff", project="shop")["now"] == "Cart"
+
+
+def test_an_import_too_long_for_one_save_is_refused_and_not_left_in_the_outbox(shop):
+    text = "## Done\n" + "".join(f"- Step {n}\n" for n in range(2001))
+    assert "2000" in shop.fails("handoff", "import", "-", stdin=text)
+    assert not list(shop.machine.home.glob("jarvis/outbox/*/*"))

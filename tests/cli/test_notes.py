@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -146,3 +147,13 @@ def test_one_heading_in_two_files_is_two_notes():
         for name, module in (("a.md", None), ("x/b.md", "tax"))
     ]
     assert keys == ["a/setup", "tax/b/setup"]
+
+
+def test_a_large_import_arrives_and_two_at_once_do_not_deadlock(team, shop):
+    lines = [f"- Fact {n}" for n in range(1200)]
+    with ThreadPoolExecutor() as pool:
+        counts = pool.map(
+            lambda order: shop.jarvis("note", "import", "-", stdin="\n".join(order)),
+            [lines, lines[::-1]],
+        )
+    assert sum(each["added"] for each in counts) == len(team.call("notes", project="shop")) == 1200

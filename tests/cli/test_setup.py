@@ -119,3 +119,10 @@ def test_init_says_what_git_ignores_and_uninstall_keeps_an_edited_project_file(b
     write_files(bare.root, {".jarvis.toml": 'project = "shop"\nsources = ["mine"]\n'})
     bare.jarvis("uninstall")
     assert "mine" in (bare.root / ".jarvis.toml").read_text()
+
+
+def test_uninstall_leaves_settings_that_only_mention_the_hook(machine):
+    clone = machine.repository()
+    settings = '{"permissions": {"allow": ["Bash(jarvis hook session-start)"]}}'
+    clone.commit({".claude/settings.json": settings})
+    assert clone.jarvis("uninstall") == {"changed": []}

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import AllProjects, Json, Project, current_project
 from jarvis_cli.output import say, show
-from jarvis_cli.writing import caught_up
 from jarvis_core.errors import JarvisError
 from jarvis_sync.export import export_project
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from jarvis_cli import writing
+from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import Json, Project, current_project, module_here, period, session_here
 from jarvis_cli.output import count, local_time, say, show, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
@@ -102,9 +103,7 @@ def show_handoff(
 ) -> None:
     """Print your handoff or, if you have none, the newest shared one."""
     place = _place(project, module)
-    show(
-        writing.caught_up().call("handoff", **place, person=person, history=history), as_json, _page
-    )
+    show(caught_up().call("handoff", **place, person=person, history=history), as_json, _page)
 
 
 def _page(handoff: dict[str, Any]) -> None:
@@ -133,14 +132,14 @@ def export_handoff(
     person: Person = None, module: InModule = None, project: Project = None, as_json: Json = False
 ) -> None:
     """Print the handoff as Markdown that `handoff import` reads."""
-    handoff = writing.caught_up().call("handoff", **_place(project, module), person=person)
+    handoff = caught_up().call("handoff", **_place(project, module), person=person)
     show(handoff, as_json, lambda _: say(handoff_file.render(handoff)))
 
 
 @app.command()
 def prune(module: InModule = None, project: Project = None, as_json: Json = False) -> None:
     """Fold done items older than two weeks. Decisions stay."""
-    handoff = writing.caught_up().call("prune_handoff", **_place(project, module))
+    handoff = caught_up().call("prune_handoff", **_place(project, module))
     show(handoff, as_json, lambda _: say(f"Folded {count(handoff['pruned'], 'item')}."))
 
 
@@ -162,7 +161,7 @@ def claim(
         raise UsageError(f'A claim cannot last "{duration}".', "Write 30m, 2h or up to 7d.")
     place, checkout = _place(project, module), Checkout.around(Path.cwd())
     worktree = f"{settings.machine_id()}:{checkout.root if checkout else ''}"
-    held = writing.caught_up().call(
+    held = caught_up().call(
         "claim",
         **place,
         holder=session_here(place["project"]) or worktree,

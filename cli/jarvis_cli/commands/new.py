@@ -37,6 +37,7 @@ def new(
 ) -> None:
     """Write a memory file. Its body comes from stdin."""
     repo = Repository.here()
+    type = type and type.strip().lower()
     if type is None and kind is None and (tier or "").lower() == "hard":
         type = "rule"
     keys = {

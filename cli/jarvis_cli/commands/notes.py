@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from jarvis_cli import mermaid, options, writing
+from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
+from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
 from jarvis_sync import authoring, note_file
 from jarvis_sync.git.repository import Repository
@@ -19,6 +21,7 @@ from jarvis_sync.reading.problems import nearest
 
 app = typer.Typer(name="note", help="What agents learn as they work.")
 
+_BATCH = 500
 _KINDS = ("decision", "gotcha", "progress", "knowledge", "convention", "workdone", "note")
 Kind = Annotated[str | None, typer.Option(help=f"{', '.join(_KINDS)}.")]
 _TYPES = {
@@ -75,7 +78,7 @@ def list_notes(
 ) -> None:
     """List notes, newest first."""
     filters = {"ref": ref, "kind": kind, "branch": branch, "module": module, "max_results": limit}
-    notes = writing.caught_up().call("notes", project=current_project(project), **filters)
+    notes = caught_up().call("notes", project=current_project(project), **filters)
     rows = ([n["key"], n["kind"], _day(n), _refs(n), n["text"]] for n in notes)
     show(
         notes, as_json, lambda _: table(["Key", "Kind", "Date", "Refs", "Note"], rows, "No notes.")
@@ -85,7 +88,7 @@ def list_notes(
 @app.command("show")
 def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
     """Print a note with its earlier versions."""
-    note = writing.caught_up().call("note", project=current_project(project), key=key)
+    note = caught_up().call("note", project=current_project(project), key=key)
     show(note, as_json, lambda _: _story([note | version for version in note["history"]]))
 
 
@@ -99,9 +102,7 @@ def timeline(
 ) -> None:
     """Tell a module's story in order."""
     home = current_project(project)
-    events = writing.caught_up().call(
-        "timeline", project=home, module=module or module_here(home), ref=ref
-    )
+    events = caught_up().call("timeline", project=home, module=module or module_here(home), ref=ref)
     if form == "mermaid":
         chart = mermaid.story(
             [(_day(event), f"{event['kind']}: {event['text']}") for event in events]
@@ -120,12 +121,12 @@ def promote(
 ) -> None:
     """Write a note as a memory file, ready for review."""
     repo = Repository.here()
-    note = writing.caught_up().call("note", project=repo.project_file().project, key=key)
+    note = caught_up().call("note", project=repo.project_file().project, key=key)
     opening = markdown.first_sentence(markdown.prose(note["text"], 1)).rstrip(".")
     keys = {
         "title": title or (opening if 0 < len(opening) <= 100 else key),
         "tier": tier,
-        "type": "rule" if tier == "hard" else _TYPES.get(note["kind"], "context"),
+        "type": "rule" if (tier or "").lower() == "hard" else _TYPES.get(note["kind"], "context"),
         "module": note["module"],
         "refs": note["refs"],
     }
@@ -150,11 +151,17 @@ def import_notes(
         defaults | {key: value for key, value in note.items() if value is not None}
         for note in note_file.parse(origin, text, defaults["module"])
     ]
-    saved = writing.write("save_notes", project=home, notes=notes)
-    if saved is writing.KEPT:
-        show(saved, as_json, lambda _: None)
-        return
-    changes = Counter(note["change"] for note in saved)
+    # A request that outlasts the timeout would look like an outage, each time it was sent.
+    batches = [notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH)]
+    changes = Counter[str]()
+    for number, batch in enumerate(batches, 1):
+        saved = writing.write("save_notes", project=home, notes=batch)
+        if saved is writing.KEPT:
+            for later in batches[number:]:
+                outbox.keep("save_notes", project=home, notes=later)
+            show(saved, as_json, lambda _: None)
+            return
+        changes.update(note["change"] for note in saved)
     counts = {change: changes[change] for change in ("added", "updated", "unchanged")}
     show(counts, as_json, lambda _: say(", ".join(f"{n} {c}" for c, n in changes.items()) + "."))
 
