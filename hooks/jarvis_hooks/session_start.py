@@ -32,7 +32,7 @@ def respond(event: dict[str, Any], agent: str) -> dict[str, Any] | None:
             _catch_up(checkout)
         session = None if is_subagent else sessions.name_in(event)
         text, notice = _context(checkout, project_file.project, agent, session, is_subagent)
-    except JarvisError as error:
+    except (JarvisError, OSError) as error:
         text = notice = f"Jarvis could not load this project's hard rules. {str(error)[:1000]}"
     return context_envelope(agent, "SubagentStart" if is_subagent else "SessionStart", text, notice)
 

@@ -177,3 +177,10 @@ def test_a_dry_run_migrates_nothing_and_two_migrates_at_once_back_up_and_apply_o
         assert archive.testzip() is None
         assert "later.copy" not in archive.namelist()
     assert connect().call("status")["migration"] == 9999
+
+
+def test_an_agent_is_told_when_the_settings_cannot_be_read(shop):
+    (shop.machine.home / "jarvis/config.json").mkdir(parents=True)
+    context = shop.context()
+    assert "could not load" in context
+    assert "config.json" in context
