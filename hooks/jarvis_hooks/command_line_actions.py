@@ -231,7 +231,8 @@ def _edits_in_place(option: str) -> bool:
 
 
 def _expanded(name: str, folder: str) -> list[str]:
-    if not {"*", "?", "["} & {*name}:
+    # No file has a longer name, and compiling such a glob can take quadratic time.
+    if not {"*", "?", "["} & {*name} or max(map(len, name.split("/"))) > 255:
         return [name]
     from glob import glob
 

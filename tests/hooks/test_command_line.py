@@ -215,11 +215,12 @@ def test_a_line_whose_work_multiplies_is_given_up_and_says_so(tangle):
     "start",
     [
         "rm " + " ".join(map(str, range(30_000))),
+        "rm " + "[" * 100_000,
         "ls;" * 5000 + "ls",
         "A=1 " * 40 + "sudo bash -c 'git commit -m " + "word" * 5000 + "'",
         "rm a\0/* \ud800/* ~\ud800",
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_a_long_line_or_a_name_that_no_file_can_have_hides_nothing(start):
     found = actions(f"{start}; {PUSH}")
