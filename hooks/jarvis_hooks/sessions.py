@@ -3,7 +3,6 @@
 import binascii
 import contextlib
 import json
-import os
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,15 +11,13 @@ from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
-from jarvis_hooks import work
-
-_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "env")
+from jarvis_hooks import processes, work
 
 
 class Session(NamedTuple):
     name: str
     project: str
-    process: list[int]  # the agent's pid, and when it started, since pids are used again
+    process: list[int]  # the agent's
     started: float
     reflog_mark: int
 
@@ -41,7 +38,7 @@ def open_in(checkout: Checkout) -> list[Session]:
 
 def begin(checkout: Checkout, project: str, name: str) -> None:
     """Note this session, and close those that ended without their hook."""
-    process = _agent_process()
+    process = processes.of_agent()
     earlier = {session.name: session for session in open_in(checkout)}
     own = earlier.pop(name, None) or Session(
         name, project, [], time.time(), work.reflog_size(checkout)
@@ -49,7 +46,7 @@ def begin(checkout: Checkout, project: str, name: str) -> None:
     if own.process != process:
         write_atomically(_path(checkout, name), json.dumps(own._replace(process=process)._asdict()))
     for session in earlier.values():
-        is_dead = not _is_running(session.process)
+        is_dead = not processes.is_running(session.process)
         # An agent that starts another session has left the last, though an editor may go back.
         if is_dead or session.process == process:
             close(checkout, session, is_over=is_dead)
@@ -89,47 +86,10 @@ def check_in(
 
 def current(checkout: Checkout) -> str | None:
     """The session that this command runs in: that of an agent above it, else the newest."""
-    ancestors, pid = set(), os.getpid()
-    while about := _about(pid):
-        ancestors.add(pid := about[1])
-    running = [session for session in open_in(checkout) if _is_running(session.process)]
+    ancestors = processes.ancestors()
+    running = [session for session in open_in(checkout) if processes.is_running(session.process)]
     own = [session for session in running if session.process[0] in ancestors]
     return (own or running)[-1].name if running else None
-
-
-def _agent_process() -> list[int]:
-    """The hook's parent, or the parent of the shell that runs it."""
-    pid = os.getppid()
-    while (about := _about(pid)) and about[0] in _SHELLS and about[3]:
-        pid = about[1]
-    return [pid, about[2] if about else 0]
-
-
-def _is_running(process: list[int]) -> bool:
-    if process[1]:
-        about = _about(process[0])
-        return about is not None and about[2] == process[1]
-    try:
-        os.kill(process[0], 0)
-    except OSError:
-        return False
-    return True
-
-
-def _about(pid: int) -> tuple[str, int, int, bool] | None:
-    """Name, parent, start time, and whether it was run with `-c`. Only Linux tells."""
-    try:
-        head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")
-        arguments = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
-    except OSError:
-        return None
-    fields = rest.split()
-    is_command = any(word.startswith(b"-") and b"c" in word for word in arguments[1:3])
-    return (
-        None
-        if fields[0] == "Z"
-        else (head.partition("(")[2], int(fields[1]), int(fields[19]), is_command)
-    )
 
 
 def _folder(checkout: Checkout) -> Path:

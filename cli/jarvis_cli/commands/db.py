@@ -89,11 +89,7 @@ def restore(file: Path, as_json: Json = False) -> None:
     from jarvis_core import backup
     from jarvis_core.local import spine
 
-    local = None if settings.is_remote() else spine.up()
-    restored = backup.restore(owner_url(), file)
-    if local:
-        local._replace(token="").save()  # it named a principal that the backup has replaced
-        spine.up()
+    restored = backup.restore(owner_url(), file) if settings.is_remote() else spine.restore(file)
     show(restored, as_json, lambda _: say(f"Restored {_contents(restored)}."))
 
 

@@ -8,12 +8,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from psycopg import sql
 
-from jarvis_core import settings, tokens
-from jarvis_core.backup import back_up
+from jarvis_core import backup, settings, tokens
 from jarvis_core.client import local_state
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
@@ -66,6 +67,14 @@ def throwaway(**overrides: str) -> Iterator[LocalState]:
             os.environ.update(before)
 
 
+def restore(path: Path) -> dict[str, Any]:
+    with _lock():
+        state = _start(LocalState.load() or cluster.plan().save())
+        restored = backup.restore(state.database_url("owner"), path)
+        _start(state._replace(token="").save())  # it named a principal that is now replaced
+    return restored
+
+
 def upgrade(*, dry_run: bool) -> list[str]:
     """The migrations that the spine lacked. It is not revived, since that would apply them."""
     with _lock():
@@ -84,7 +93,7 @@ def _migrate(state: LocalState) -> list[str]:
     if state.token and migrate(owner, dry_run=True):
         path = settings.home() / "backups" / time.strftime("%Y-%m-%dT%H%M%S.backup")
         path.parent.mkdir(exist_ok=True)
-        back_up(owner, path)
+        backup.back_up(owner, path)
         print(f"Upgrading the local spine. As it was, it is in {path}.", file=sys.stderr)
     return migrate(owner)
 

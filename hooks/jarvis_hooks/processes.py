@@ -1,0 +1,53 @@
+"""Finds the agent that runs a hook. A process is its pid and start time, since pids are reused."""
+
+import os
+from pathlib import Path
+
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "env")
+
+
+class _About:
+    def __init__(self, name: str, parent: int, started: int, runs_a_command: bool) -> None:
+        self.name, self.parent, self.started = name, parent, started
+        self.runs_a_command = runs_a_command  # as in `sh -c`
+
+
+def of_agent() -> list[int]:
+    """The hook's parent, or the parent of the shell that runs it."""
+    pid = os.getppid()
+    while (about := _about(pid)) and about.name in _SHELLS and about.runs_a_command:
+        pid = about.parent
+    return [pid, about.started if about else 0]
+
+
+def ancestors() -> set[int]:
+    found, pid = set(), os.getpid()
+    while about := _about(pid):
+        found.add(pid := about.parent)
+    return found
+
+
+def is_running(process: list[int]) -> bool:
+    pid, started = process
+    if started:
+        about = _about(pid)
+        return about is not None and about.started == started
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    return True
+
+
+def _about(pid: int) -> _About | None:
+    """Only Linux tells."""
+    try:
+        head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")
+        arguments = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+    except OSError:
+        return None
+    fields = rest.split()
+    if fields[0] == "Z":
+        return None
+    runs_a_command = any(word.startswith(b"-") and b"c" in word for word in arguments[1:3])
+    return _About(head.partition("(")[2], int(fields[1]), int(fields[19]), runs_a_command)
