@@ -15,21 +15,23 @@ begin atomic
         generate_series(1, 2) as size;
 end;
 
--- The choice that shares most letters and letter pairs with the word. Needs no extension.
-create function jarvis.nearest(word text, choices text[]) returns text
+-- The choice that shares most letters and letter pairs with the word, if it shares `at_least`
+-- this part of them. Needs no extension.
+create function jarvis.nearest(word text, choices text[], at_least real default 0) returns text
 language sql immutable
 begin atomic
     select choice
     from unnest(choices) as choice
-    order by
-        (
-            select count(*) from (
-                select jarvis.letter_pairs(word)
-                intersect all
-                select jarvis.letter_pairs(choice)
-            ) as common
-        )::real / (length(word) + length(choice) + 1) desc,
-        choice asc
+    cross join lateral (
+        select count(*)::real / (length(word) + length(choice) + 1) as share
+        from (
+            select jarvis.letter_pairs(word)
+            intersect all
+            select jarvis.letter_pairs(choice)
+        ) as common
+    ) as likeness
+    where likeness.share >= at_least
+    order by likeness.share desc, choice asc
     limit 1;
 end;
 

@@ -13,12 +13,13 @@ return array['proposed', 'active', 'superseded', 'reversed', 'rejected'];
 create function jarvis.is_retired(status text) returns boolean language sql immutable
 return status in ('superseded', 'reversed', 'rejected');
 
-create domain jarvis.term as text
-constraint term_shape check (value ~ '^[[:alpha:]][[:alnum:]_]{0,62}$' and value = lower(value));
+create domain jarvis.vocabulary_name as text
+constraint vocabulary_name_shape
+check (value ~ '^[[:alpha:]][[:alnum:]_]{0,62}$' and value = lower(value));
 
 create table jarvis.kinds (
     workspace_id integer not null references jarvis.workspaces on delete cascade,
-    name jarvis.term not null,
+    name jarvis.vocabulary_name not null,
     description text not null,
     built_in boolean not null default false,
     primary key (workspace_id, name)
@@ -26,7 +27,7 @@ create table jarvis.kinds (
 
 create table jarvis.relations (
     workspace_id integer not null references jarvis.workspaces on delete cascade,
-    name jarvis.term not null,
+    name jarvis.vocabulary_name not null,
     description text not null,
     carries_premise boolean not null default false,
     retires_as text check (retires_as in ('superseded', 'reversed')),

@@ -161,7 +161,7 @@ begin
                     jarvis.path_about(home.id, wanted),
                     jarvis.nearest(wanted, array(
                         select name from jarvis.names
-                        where project_id = home.id and form in (2, 6) limit 2000))) || '"? ',
+                        where project_id = home.id and form in (2, 6) limit 2000), 0.5)) || '"? ',
                 'A file is here once it is on the default branch; `jarvis search` finds by words.'));
     elsif cardinality(ids) > 1 then
         perform jarvis.refuse(

@@ -44,6 +44,29 @@ begin
 end;
 $$;
 
+-- A query that is a memory's path, title or ADR number asks for that memory, unless many share it.
+create function jarvis.named_first(matches jarvis.match[], query text, sources bigint[])
+returns jarvis.match[]
+language plpgsql stable as $$
+declare
+    wanted constant text := jarvis.name_key(query);
+    named constant bigint[] := array(
+        select distinct node_id from jarvis.names
+        where key = wanted and source_id = any(sources) limit 4);
+begin
+    if cardinality(named) not between 1 and 3 then
+        return matches;
+    end if;
+    return array(
+        select (id, sum(score), max(slices))::jarvis.match
+        from (
+            select id, score, slices from unnest(matches)
+            union all
+            select unnest(named), 1.01 * coalesce(max(score), 1), null from unnest(matches)) as lifted
+        group by id);
+end;
+$$;
+
 -- Whoever finds a retired memory needs what replaced it: a successor takes its score, and the
 -- retired one falls behind. Successors that are retired too are not brought in.
 create function jarvis.successors_first(matches jarvis.match[]) returns jarvis.match[]
@@ -174,7 +197,7 @@ begin
             ) else jarvis.neighbours(meaning, sources, 3 * pool) end,
             pool);
     end if;
-    matches := jarvis.successors_first(matches);
+    matches := jarvis.successors_first(jarvis.named_first(matches, query, sources));
 
     hits := coalesce((
         with best as (

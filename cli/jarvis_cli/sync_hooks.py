@@ -5,15 +5,10 @@ import os
 import sys
 from typing import Any
 
+from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.failure import reported
 from jarvis_cli.output import count, progress_bar, subject, tell
-from jarvis_cli.sync_report import (
-    promote_merged,
-    refresh_snapshot,
-    summary,
-    tell_problems,
-    tell_warnings,
-)
+from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
 from jarvis_core import module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError

@@ -1,17 +1,8 @@
-"""What follows a sync: the words for it, promotions, and a snapshot for when the spine is down."""
+"""The words for what a sync did."""
 
-import contextlib
-from pathlib import Path
 from typing import Any
 
 from jarvis_cli.output import count, tell
-from jarvis_core import module
-from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError, NotAllowedError
-from jarvis_core.project import Checkout
-from jarvis_hooks import snapshot
-from jarvis_sync import promotion, skills_folder
-from jarvis_sync.git.repository import Repository
 from jarvis_sync.plan import Report
 from jarvis_sync.reading.problems import Problem
 
@@ -43,32 +34,6 @@ def tell_warnings(warnings: list[Problem]) -> None:
         tell(f"{path}:{line}: warning: {message}")
     if len(warnings) > _MOST_WARNINGS:
         tell(f"… and {len(warnings) - _MOST_WARNINGS:,} more warnings.")
-
-
-def refresh_snapshot(client: Client, project: str) -> None:
-    """Everything that agents read from this machine: the rules, the guards and the skills."""
-    with contextlib.suppress(JarvisError):
-        checkout = Checkout.around(Path.cwd())
-        for name in {None, checkout and module.in_use(checkout)}:
-            snapshot.save(project, client.call("startup", project=project, module=name), name)
-        refresh_skills(client, project)
-
-
-def refresh_skills(client: Client, project: str) -> None:
-    checkout = Checkout.around(Path.cwd())
-    project_file = checkout.project_file(or_last_good=True) if checkout else None
-    if checkout and project_file and project_file.project == project:
-        in_use = module.in_use(checkout)
-        skills = client.call("skills", project=project, module=in_use, with_files=True)
-        for warning in skills_folder.write(checkout, [each for each in skills if "files" in each]):
-            tell(f"jarvis: warning: {warning}")
-
-
-def promote_merged(repo: Repository, client: Client, project: str, report: Report) -> None:
-    if report.commit:
-        with contextlib.suppress(NotAllowedError):
-            for promoted in promotion.promote_merged(repo, client, project, report.commit):
-                tell(f"jarvis: {promotion_words(promoted)}")
 
 
 def promotion_words(promoted: dict[str, Any]) -> str:

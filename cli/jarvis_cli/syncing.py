@@ -9,10 +9,11 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.failure import reported
 from jarvis_cli.output import progress_bar, say, show
-from jarvis_cli.sync_report import promote_merged, refresh_snapshot, summary, tell_problems
+from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
 from jarvis_sync import registration

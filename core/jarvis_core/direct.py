@@ -16,6 +16,7 @@ from jarvis_core.errors import (
     NotAllowedError,
     OutdatedError,
     UnreachableError,
+    nul_refusal,
     refusal,
 )
 
@@ -101,6 +102,8 @@ def database(database_url: str, timeout: float = 10) -> Iterator[psycopg.Connect
                 error.sqlstate, diagnosis.message_primary or "", diagnosis.message_hint
             ) from None
         cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
+        if "NUL" in cause:
+            raise nul_refusal() from None
         if not isinstance(error, psycopg.OperationalError):
             raise JarvisError(f"The request cannot be sent: {cause}.") from None
         if any(sign in cause for sign in ("password", "pg_hba", "does not exist", "permitted")):

@@ -42,6 +42,10 @@ class OutdatedError(JarvisError):
         )
 
 
+def nul_refusal() -> JarvisError:
+    return JarvisError("The text has a NUL character, which Postgres cannot hold.", "Remove it.")
+
+
 def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
     """The error for something that the database raised, whichever transport carried it."""
     if sqlstate in ("PT401", "PT403"):
@@ -59,6 +63,8 @@ def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
             f"This token or login may not do that: {message}.",
             "Ask the spine's owner for a stronger role, then run `jarvis connect`.",
         )
+    if sqlstate == "22P05" and "escape" in message:
+        return nul_refusal()
     if sqlstate[:2] in ("08", "53", "57"):
         return UnreachableError(f"The spine's database gave up: {message}.", "Try again.")
     return JarvisError(f"The spine refused the request ({sqlstate}): {message}.", hint)

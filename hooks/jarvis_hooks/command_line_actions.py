@@ -1,6 +1,8 @@
 """What a command line would do: the commands behind its wrappers, and the files that they write."""
 
 import os
+from collections.abc import Iterator
+from itertools import pairwise
 
 from jarvis_hooks.command_line import Command, is_assignment, parse
 
@@ -20,6 +22,7 @@ _WRAPPERS = {
     "exec": "-a",
     "npx": "-p --package",
     "uv run": "-p --python --with --project --directory --package --extra --group --env-file",
+    "direnv exec": "",
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "caffeinate", "busybox", "uvx"), ""),
     **dict.fromkeys(("poetry run", "pipenv run", "bundle exec", "pnpm exec", "npm exec"), ""),
 }
@@ -112,6 +115,11 @@ class Actions:
             self._add_line(_script(arguments, given), folder)
         elif program == "eval":
             self._add_line(" ".join(arguments), folder)
+        elif words[:2] in (["mise", "exec"], ["mise", "x"]) and "--" in words:
+            self.add_command(words[words.index("--") + 1 :], folder, given)
+        elif program == "git" and (lines := _run_by_git(arguments)):
+            for line in lines:
+                self._add_line(line, folder)
         elif program == "find":
             self._add_found(arguments, folder)
         elif program == "apply_patch":
@@ -134,7 +142,7 @@ class Actions:
             folder = _moved(options, folder, "--chdir", "-C" if wrapper == "env" else "-D")
         if wrapper == "command" and {"-v", "-V"} & {*options}:
             return
-        if wrapper in ("timeout", "flock"):  # past the duration, or the lock file
+        if wrapper in ("timeout", "flock", "direnv exec"):  # past the duration, file or folder
             rest = rest[1:]
         if wrapper == "watch" or (wrapper == "env" and "-S" in options):
             self._add_line(" ".join(rest), folder)
@@ -182,6 +190,7 @@ class Actions:
         for paths, is_removed in ((written, False), (removed, True)):
             for name in paths:
                 for path in _expanded(name, folder):
+                    self._spend(5)
                     self.add_file(path, folder, removed=is_removed)
 
 
@@ -197,6 +206,15 @@ def _after_options(arguments: list[str], with_value: str) -> list[str]:
         if option in valued or (option[1:2] != "-" and takes[-1:] == [True] and sum(takes) == 1):
             at += 1
     return arguments[at:]
+
+
+def _run_by_git(arguments: list[str]) -> list[str]:
+    if arguments[:2] in (["submodule", "foreach"], ["bisect", "run"]):
+        return [" ".join(_after_options(arguments[2:], ""))]
+    if arguments[:1] != ["rebase"]:
+        return []
+    apart = [line for option, line in pairwise(arguments) if option in ("-x", "--exec")]
+    return apart + [word.partition("=")[2] for word in arguments if word.startswith("--exec=")]
 
 
 def _flags_apart(arguments: list[str]) -> list[str]:
@@ -248,13 +266,16 @@ def _edits_in_place(option: str) -> bool:
     return is_short or option.startswith("--in-place")
 
 
-def _expanded(name: str, folder: str) -> list[str]:
+def _expanded(name: str, folder: str) -> Iterator[str]:
+    """The files that a glob finds, one at a time; or else the name itself."""
+    found: Iterator[str] = iter(())
     # No file has a longer name, and compiling such a glob can take quadratic time.
-    if not {"*", "?", "["} & {*name} or max(map(len, name.split("/"))) > 255:
-        return [name]
-    from glob import glob
+    if {"*", "?", "["} & {*name} and max(map(len, name.split("/"))) <= 255:
+        from glob import iglob
 
-    return glob(name, root_dir=folder) or [name]
+        found = iglob(name, root_dir=folder)
+    yield next(found, name)
+    yield from found
 
 
 def _absolute(path: str, folder: str) -> str:

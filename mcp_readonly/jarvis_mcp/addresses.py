@@ -1,7 +1,7 @@
 """The address that a citation of a memory links to."""
 
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 # By the first label of the host, which also covers github.example.com.
 _FILE_PAGES = {"github": "blob", "gitlab": "-/blob", "bitbucket": "src", "codeberg": "src/branch"}
@@ -16,3 +16,9 @@ def url(card: dict[str, Any], commit: str | None = None) -> str:
     if commit:
         pages = pages.replace("branch", "commit")
     return f"https://{quote(remote)}/{pages}/{commit or quote(card['branch'])}/{name}"
+
+
+def target(given: str) -> str:
+    """What the spine calls one of our `jarvis:` names. Anything else stays as it is."""
+    name = given.removeprefix("jarvis://")
+    return given if name == given else f"@{unquote(name)}"

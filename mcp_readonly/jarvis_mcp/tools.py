@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
@@ -28,7 +28,9 @@ _MOST_FINDINGS = 100
 _MOST_DESCRIBED_NODES = 60
 
 Target = Annotated[
-    str, Field(max_length=1200, description="An id from any result, a path or a title")
+    str,
+    Field(max_length=1200, description="An id from any result, a path or a title"),
+    AfterValidator(addresses.target),
 ]
 Project = Annotated[str | None, Field(max_length=100)]
 Moment = Annotated[str | None, Field(description="2026-03-31, an ISO time, or ago: 7d")]

@@ -66,6 +66,7 @@ def test_an_unknown_or_ambiguous_target_says_what_there_is(team, machine):
     team.publish({"a/deploy.md": "A", "b/deploy.md": "B"})
     assert 'Did you mean "deploy"' in machine.fails("show", "deplyo", "--project", "shop")
     team.publish({"git.md": "# Never force-push"})
+    assert "Did you mean" not in machine.fails("show", "quay", "--project", "shop")
     assert 'Did you mean "git.md"' in machine.fails("show", "forced pushes", "--project", "shop")
     assert "a/deploy.md (id:" in machine.fails("blame", "deploy", "--project", "shop")
 

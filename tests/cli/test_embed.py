@@ -127,7 +127,7 @@ def test_a_folder_without_a_working_model_is_refused(team, monkeypatch, tmp_path
 
 def test_without_the_extra_the_message_says_what_to_install(team, monkeypatch):
     monkeypatch.setitem(sys.modules, "fastembed", None)
-    with pytest.raises(JarvisError, match=r"jarvis-spine\[semantic\]"):
+    with pytest.raises(JarvisError, match=r"install --force .\.\[semantic\]"):
         search(team.writer)
 
 

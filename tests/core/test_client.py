@@ -26,6 +26,8 @@ def test_answers_are_the_same(team, reader):
     ("function", "arguments", "error", "words"),
     [
         ("rules", {"project": "shpo"}, errors.NotFoundError, 'Did you mean "shop"'),
+        ("search", {"project": "shop", "query": "a\0"}, errors.JarvisError, "NUL character"),
+        ("mcp_search", {"arguments": {"query": "a\0"}}, errors.JarvisError, "NUL character"),
         ("list", {"project": "shop", "tier": "hrad"}, errors.JarvisError, 'Did you mean "hard"'),
         ("publish", {"project": "shop", "generation": 0}, errors.NotAllowedError, "may not"),
         ("remove_project", {"project": "shop"}, errors.NotAllowedError, "may not"),
@@ -36,7 +38,6 @@ def test_answers_are_the_same(team, reader):
             "not valid Unicode",
         ),
         ("from_the_future", {}, errors.OutdatedError, "db migrate"),
-        ("search", {"project": "shop", "query": "a\0b"}, errors.JarvisError, "refused|cannot be"),
     ],
 )
 def test_errors_are_the_same(reader, function, arguments, error, words):

@@ -47,6 +47,12 @@ time { PUSH; }
 timeout -s KILL 30 PUSH
 command PUSH
 uv run --with x PUSH
+direnv exec . PUSH
+mise exec node@22 -- PUSH
+git submodule foreach --recursive 'PUSH'
+git -C dir rebase -x make --exec 'PUSH' main
+git rebase '--exec=PUSH' main
+git bisect run PUSH
 /usr/bin/PUSH
 git -C dir push --force
 git -c x=y --no-pager --git-dir=.git -C a -C b push --force
@@ -240,3 +246,10 @@ def test_a_long_line_or_a_name_that_no_file_can_have_hides_nothing(start):
     found = actions(f"{start}; {PUSH}")
     assert found.is_whole
     assert found.commands[-1][0] == PUSH.split()
+
+
+def test_a_glob_that_finds_no_end_of_files_is_given_up_and_says_so(tmp_path):
+    for number in range(20):
+        (tmp_path / str(number)).symlink_to(".")
+    assert len(actions("rm */*", str(tmp_path)).files) == 400
+    assert not actions("rm */*/*/*/*/*/*/*", str(tmp_path)).is_whole

@@ -44,6 +44,7 @@ def test_search_and_fetch_have_the_shapes_that_chatgpt_needs(ask):
     document = ask("fetch", id=hit["id"])
     assert document.keys() == {"id", "title", "text", "url", "metadata"}
     assert (document["id"], document["url"]) == (hit["id"], hit["url"])
+    assert ask("fetch", id=hit["url"]) == document
     assert document["title"] == "Never force-push"
     assert inside(document["text"]) == "Revert with a new commit instead.\n"
 
@@ -229,7 +230,7 @@ def test_other_markup_stays_as_it_was_written():
         ("search", {"query": "a", "tier": "firm"}, "'hard', 'medium' or 'soft'"),
         ("search", {"query": "a", "limit": 5000}, "less than or equal to 50"),
         ("search", {"query": "a", "project": "shpo"}, 'Did you mean "shop"?'),
-        ("search", {"query": "a\x00"}, "refused"),
+        ("search", {"query": "a\x00"}, "NUL character"),
         ("fetch", {"id": "rediss"}, 'Did you mean "redis"?'),
         ("fetch", {"id": "id:999999999"}, "Take an id from `search`"),
         ("fetch", {"id": "redis", "offset": 999}, "past the end"),

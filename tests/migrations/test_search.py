@@ -193,3 +193,12 @@ def test_what_others_may_not_read_changes_nothing_that_they_see(spine, team, tmp
     Team(spine, tmp_path / "others").publish(secrets)
     assert answers() == before
     assert paths(search(team, "layofs")) == ["x.md"]
+
+
+@pytest.mark.parametrize("query", ["adr/0015-ip-ranges.md", "ADR 15", "adr-0015", "address plan"])
+def test_a_query_that_names_a_memory_finds_it_before_those_that_mention_it(team, query):
+    mentions = "See adr/0015-ip-ranges.md, ADR 15 (adr-0015), the address plan. " * 3
+    team.publish({"adr/0015-ip-ranges.md": f"# Address plan\n{'Subnets. ' * 99}", "b.md": mentions})
+    found = team.call("search", project="shop", query=query)
+    assert paths(found) == ["adr/0015-ip-ranges.md", "b.md"]
+    assert team.call("search", project="shop", query=query, tier="hard") == []

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from jarvis_cli.options import AllProjects, Json, Project, current_project
-from jarvis_cli.output import count, harmless, progress_bar, say, show, subject, tell
+from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
 from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
@@ -94,8 +94,8 @@ def _report(findings: Findings, home: str | None, *, in_full: bool) -> None:
         say(f"{severity}: {name}", "bold red" if severity == "error" else "bold yellow")
         for remedy, alike in groupby(sorted(shown, key=_remedy), _remedy):
             for finding in alike:
-                say(f"  {subject(finding, home)}: {finding['detail']}")
-            say(f"    → {remedy}", "dim")
+                flow(f"{subject(finding, home)}: {finding['detail']}", lead="  ", hang="    ")
+            flow(remedy, "dim", lead="    → ")
         if len(shown) < len(group):
             say(f"  … and {len(group) - len(shown):,} more: `jarvis check --only {name}`", "dim")
         say()

@@ -9,7 +9,7 @@ import typer
 from jarvis_cli import mermaid, options, writing
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
-from jarvis_cli.output import local_time, say, show, table, tell
+from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
@@ -178,7 +178,7 @@ def _story(events: list[dict[str, Any]]) -> None:
             _refs(event),
         ]
         say(" · ".join(filter(None, facts)), "dim")
-        say("  " + event["text"].replace("\n", "\n  "))
+        flow(event["text"], lead="  ")
 
 
 def _day(note: dict[str, Any]) -> str:

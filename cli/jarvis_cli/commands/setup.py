@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 import typer
 
+from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.commands import spine
 from jarvis_cli.commands.memories import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, progress_bar, say, show, tell
-from jarvis_cli.sync_report import refresh_snapshot, summary, tell_problems
+from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core import settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
+from jarvis_cli.after_sync import refresh_skills
 from jarvis_cli.options import Json, Project, current_project, module_here
 from jarvis_cli.output import say, show, table
-from jarvis_cli.sync_report import refresh_skills
 from jarvis_core.client import connect
 from jarvis_sync import skills
 

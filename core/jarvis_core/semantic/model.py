@@ -65,8 +65,8 @@ def chosen() -> Model:
     if find_spec("fastembed") is None:
         raise JarvisError(
             "Semantic search needs an extra that is not installed.",
-            "Install Jarvis with it: `pip install 'jarvis-spine[semantic]'`, or "
-            "`pip install '.[semantic]'` in its checkout.",
+            "In a checkout of Jarvis, run `pipx install --force '.[semantic]'`, or the same with "
+            "`uv tool install` or `pip install`, whichever installed it.",
         )
     return _model(settings.get("model"))
 

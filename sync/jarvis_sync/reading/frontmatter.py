@@ -14,6 +14,7 @@ _PROSE_KEYS = ("title", "name", "description")
 _OPENING = re.compile(r"\s*?^[ \t]*-{3,}[^\S\n]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""\s*+["']?([^\W\d][\w .-]{0,100}?)["']?\s*+[:：](?!//)(.*)""")
+_KEY_AFTER_RETURN = re.compile(r"\r *+[\w-]++:\s")
 
 
 class Field(NamedTuple):
@@ -40,6 +41,8 @@ def split(text: str) -> Parts:
     no_frontmatter = Parts([], text, 1, [])
     opening = _OPENING.match(text)
     if not opening:
+        if text.startswith("---\r"):
+            raise _stray_return(1)
         return no_frontmatter
     first_line = opening[0].count("\n") + 1
     closing = _CLOSING.search(text, opening.end())
@@ -55,6 +58,8 @@ def split(text: str) -> Parts:
         raise RejectedError(
             first_line, "the frontmatter is over the limit of 64 KiB. Move text into the body."
         )
+    if hidden := _KEY_AFTER_RETURN.search(block):
+        raise _stray_return(first_line + block.count("\n", 0, hidden.start()))
     stray_lines: list[int] = []
     fields = _read(block, first_line, stray_lines, depth=1)
     if stray_lines and not fields:  # prose between two horizontal rules
@@ -205,3 +210,10 @@ def _as_typed(lines: list[str], key: Any) -> str | None:
 
 def _too_deep(line: int) -> RejectedError:
     return RejectedError(line, f"the frontmatter is nested more than {MAX_DEPTH} deep. Flatten it.")
+
+
+def _stray_return(line: int) -> RejectedError:
+    """An editor shows a line end there, and git does not: the next key would be lost in silence."""
+    return RejectedError(
+        line, "a lone carriage return ends this line. Save the file with LF or CRLF line ends."
+    )

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 MAX_SENTENCE = 300
 
 _FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+(?=[^`]*$)|~{3,}+)(.*)")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t\xa0\u3000]+(\S.*)")
 _UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})\s*$")
 _LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,8}+)(?!`).{1,2000}?(?<!`)\1(?!`)")

@@ -126,6 +126,8 @@ def test_encodings_and_line_ends_give_the_same_document(encoding, newline):
     ("text", "line", "words"),
     [
         ("\n---\ntitle: a\ntier: meduim\n---\n", 4, 'Did you mean "medium"?'),
+        ("---\ntype: rule\ntitle: a\rtier: hard\n---\n", 3, "lone carriage return"),
+        ("---\rtier: hard\n---\n", 1, "lone carriage return"),
         ("---\ntier: hard\ntype: rul\n---\n", 3, 'Did you mean "rule"?'),
         ("---\ntier: hard\nkind: desicion\n---\n", 3, 'Did you mean "decision"?'),
         ("---\ntier: hard\nstatus: reveresd\n---\n", 3, 'Did you mean "reversed"?'),
@@ -136,7 +138,7 @@ def test_encodings_and_line_ends_give_the_same_document(encoding, newline):
         ("---\na: " + "[" * 30_000 + "\n---\n", 2, "nested more than 8"),
         ("---\n" + "".join(f"{' ' * 2 * n}k:\n" for n in range(10)) + "---\n", 10, "nested"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_bad_file_is_named_with_its_line_and_cause(text, line, words):
     found_line, message = rejection(text)
@@ -244,3 +246,8 @@ def test_a_status_section_of_half_filled_fields_is_read_to_its_end():
     field = ":" + "a" * 240 + "ed by" + "_" * 240 + "x\n"
     found = read(f"## Status\n{field * 300}Rejected", "adr/0001-a.md").document
     assert found["status"] == "rejected"
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\xa0", "\u3000"])
+def test_a_heading_is_the_title_after_any_space_that_a_keyboard_types(space):
+    assert read(f"#{space}Sign tags\n\nAlways.\n").document["title"] == "Sign tags"
