@@ -34,8 +34,15 @@ def repo(tmp_path_factory):
 
 
 def launch(machine, *arguments, cwd=None):
-    options = {"cwd": cwd or machine.home, "env": machine.env, "stderr": subprocess.PIPE}
-    return subprocess.Popen(["jarvis", *map(str, arguments)], text=True, **options)
+    return subprocess.Popen(
+        ["jarvis", *map(str, arguments)],
+        cwd=cwd or machine.home,
+        env=machine.env,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell's background job ignores Ctrl-C, and would hand that down.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def wait_until_held_up(owner, sync):
