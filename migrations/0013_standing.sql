@@ -206,7 +206,8 @@ begin
         case when node.id in (select unnest(retired))
             then jarvis.retired_as(node.id) else node.status end,
         (causes -> node.id::text)::bigint
-    from jarvis.nodes as node where node.id = any(ids);
+    from (select distinct unnest(ids) as id) as wanted
+    cross join lateral (select * from jarvis.nodes where id = wanted.id limit 1) as node;
 end;
 $$;
 
