@@ -20,18 +20,22 @@ end;
 create function jarvis.nearest(word text, choices text[], at_least real default 0) returns text
 language sql immutable
 begin atomic
-    select choice
-    from unnest(choices) as choice
-    cross join lateral (
-        select count(*)::real / (length(word) + length(choice) + 1) as share
-        from (
-            select jarvis.letter_pairs(word)
-            intersect all
-            select jarvis.letter_pairs(choice)
-        ) as common
-    ) as likeness
-    where likeness.share >= at_least
-    order by likeness.share desc, choice asc
+    with likeness as (
+        select
+            choice,
+            (
+                select count(*) from (
+                    select jarvis.letter_pairs(word)
+                    intersect all
+                    select jarvis.letter_pairs(choice)
+                ) as common
+            )::real / (length(word) + length(choice) + 1) as share
+        from unnest(choices) as choice
+    )
+
+    select choice from likeness
+    where share >= at_least
+    order by share desc, choice asc
     limit 1;
 end;
 
