@@ -11,7 +11,7 @@ from ci.stage import Stage, stage
 from jarvis_cli.failure import reported
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
-from jarvis_sync.folder_source import memory_paths
+from jarvis_sync.publishing.folder_source import memory_paths
 
 _USUAL_PLACES = {"adr": "docs/adr", "claude-rules": ".claude/rules", "cursor-mdc": ".cursor/rules"}
 

@@ -11,8 +11,8 @@ import psycopg
 from jarvis_core.direct import DirectClient
 from jarvis_core.local.state import LocalState
 from jarvis_core.migrator import migrate
-from jarvis_sync.folder_source import sync_folder
-from jarvis_sync.plan import Report
+from jarvis_sync.publishing.folder_source import sync_folder
+from jarvis_sync.publishing.plan import Report
 
 # As on Supabase: two public roles, which get whatever the owner makes in schema `public`.
 _PUBLIC_ROLES = """

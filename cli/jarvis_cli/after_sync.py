@@ -9,10 +9,11 @@ from jarvis_core import module
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
-from jarvis_hooks import snapshot
-from jarvis_sync import promotion, skills_folder
+from jarvis_hooks.offline import snapshot
+from jarvis_sync.branches import promotion
+from jarvis_sync.definition_files import skills_folder
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.plan import Report
+from jarvis_sync.publishing.plan import Report
 
 
 def refresh_snapshot(client: Client, project: str) -> None:

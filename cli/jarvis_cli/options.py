@@ -10,7 +10,7 @@ import typer
 from jarvis_core import module, worktree
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
-from jarvis_hooks import sessions
+from jarvis_hooks.presence import sessions
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]

@@ -12,12 +12,12 @@ from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
 from jarvis_core import module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
-from jarvis_sync import note_file
-from jarvis_sync.definitions_sync import sync_all
+from jarvis_sync.branches.pre_push import Push, updates
+from jarvis_sync.definition_files.definitions_sync import sync_all
+from jarvis_sync.exchange import note_file
 from jarvis_sync.git.hooks import STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import ForkError
-from jarvis_sync.pre_push import Push, updates
+from jarvis_sync.publishing.git_source import ForkError
 from jarvis_sync.reading.credentials import find_credential
 
 _MOST_LISTED = 20

@@ -3,7 +3,7 @@
 from typing import Any
 
 from jarvis_cli.output import count, tell
-from jarvis_sync.plan import Report
+from jarvis_sync.publishing.plan import Report
 from jarvis_sync.reading.problems import Problem
 
 _MOST_WARNINGS = 20

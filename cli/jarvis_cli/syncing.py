@@ -16,11 +16,11 @@ from jarvis_cli.output import progress_bar, say, show
 from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
-from jarvis_sync import registration
-from jarvis_sync.definitions_sync import sync_all
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.plan import Report
+from jarvis_sync.publishing import registration
+from jarvis_sync.publishing.folder_source import sync_folder
+from jarvis_sync.publishing.plan import Report
 
 _FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
 _VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source": ("source", str)}

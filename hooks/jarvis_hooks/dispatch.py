@@ -5,15 +5,15 @@ import sys
 from importlib import import_module
 from typing import NoReturn
 
-from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT, emit
-from jarvis_hooks.event import read_event
+from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT, emit
+from jarvis_hooks.dialects.event import read_event
 
 # Each is a module with `respond(event, agent)`, imported only when its hook runs.
 HOOKS = {
-    "session-start": "jarvis_hooks.session_start",
-    "user-prompt-submit": "jarvis_hooks.user_prompt",
-    "pre-tool-use": "jarvis_hooks.pre_tool_use",
-    "session-end": "jarvis_hooks.session_end",
+    "session-start": "jarvis_hooks.handlers.session_start",
+    "user-prompt-submit": "jarvis_hooks.handlers.user_prompt",
+    "pre-tool-use": "jarvis_hooks.handlers.pre_tool_use",
+    "session-end": "jarvis_hooks.handlers.session_end",
 }
 
 

@@ -10,7 +10,7 @@ from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.local import spine as local_spine
 from jarvis_core.migrator import migrate
 from jarvis_core.semantic.passages import MOST_PASSAGES, passages
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.publishing.folder_source import sync_folder
 from tests.support.world import as_role, memory, paths, write_files
 
 FILES = {

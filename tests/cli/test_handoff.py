@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from jarvis_core.errors import NotAllowedError
-from jarvis_sync import handoff_file
+from jarvis_sync.exchange import handoff_file
 from tests.support.world import hard_rule
 
 SECRET = "ghp_" + "Zk3v9QmT1xB7nLw2Rj8cYs5HdA0uEf4GpV6i"

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from jarvis_mcp.tools import Tools
-from jarvis_sync import note_file
+from jarvis_sync.exchange import note_file
 from tests.support.world import hard_rule, paths, write_files
 
 

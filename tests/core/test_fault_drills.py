@@ -14,7 +14,7 @@ import pytest
 from jarvis_cli.commands import db
 from jarvis_core import packaged
 from jarvis_core.client import connect
-from jarvis_sync.publish import BATCH_FILES
+from jarvis_sync.publishing.publish import BATCH_FILES
 from tests.support.local import crash, processes, state
 from tests.support.world import Machine, as_role, hard_rule, write_files
 

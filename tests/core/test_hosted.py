@@ -25,7 +25,7 @@ from jarvis_core.errors import NotAllowedError
 from jarvis_core.local import cluster, gateway
 from jarvis_core.local.state import usable_port
 from jarvis_core.postgrest import PostgrestClient
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.publishing.folder_source import sync_folder
 from tests.mcp_readonly.serving import App, Session, issue, sent_back, server_machine, serving
 from tests.support.world import Machine, as_role, hard_rule, paths, write_files
 

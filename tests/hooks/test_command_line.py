@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jarvis_hooks.command_line import parse
-from jarvis_hooks.command_line_actions import Actions
+from jarvis_hooks.guarding.command_line import parse
+from jarvis_hooks.guarding.command_line_actions import Actions
 
 PUSH = "git push --force"
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from jarvis_core import settings
-from jarvis_hooks import pre_tool_use
-from jarvis_hooks.guards_snapshot import guards_path, project_around
+from jarvis_hooks.handlers import pre_tool_use
+from jarvis_hooks.offline.guards_snapshot import guards_path, project_around
 from tests.support.world import hard_rule, memory, write_files
 
 RULES = {

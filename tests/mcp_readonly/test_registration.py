@@ -4,8 +4,8 @@ import pytest
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
-from jarvis_hooks import mcp_registration
-from jarvis_hooks.install import program
+from jarvis_hooks.installing import mcp_registration
+from jarvis_hooks.installing.install import program
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from ci.bench import graph
 from ci.bench.notes import Notes
 from jarvis_core.direct import DirectClient
 from jarvis_core.migrator import migrate
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.reading import memory_file
 from tests.support.world import as_role
 

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from jarvis_core.errors import ConflictError, JarvisError, NotAllowedError, NotFoundError
-from jarvis_sync import workflows
+from jarvis_sync.definition_files import workflows
 
 RELEASE = """
 steps:

@@ -11,7 +11,7 @@ import psycopg
 from jarvis_core import tokens
 from jarvis_core.direct import DirectClient
 from jarvis_core.postgrest import PostgrestClient
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.publishing.folder_source import sync_folder
 
 BIN = Path(sys.executable).parent
 

@@ -1,5 +1,5 @@
-from jarvis_sync.export import export_project
-from jarvis_sync.folder_source import sync_folder
+from jarvis_sync.exchange.export import export_project
+from jarvis_sync.publishing.folder_source import sync_folder
 from tests.support.world import memory
 
 

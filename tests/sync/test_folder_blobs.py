@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from jarvis_sync import folder_blobs
+from jarvis_sync.publishing import folder_blobs
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from jarvis_core.errors import JarvisError
-from jarvis_sync import plan
+from jarvis_sync.publishing import plan
 from tests.support.world import hard_rule, memory, paths, write_files
 
 CASES = json.loads((Path(__file__).parents[1] / "support/cases.json").read_text())["files"]

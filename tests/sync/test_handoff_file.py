@@ -1,6 +1,6 @@
 import pytest
 
-from jarvis_sync import handoff_file
+from jarvis_sync.exchange import handoff_file
 
 GAP = " " * 500_000  # an import that is not linear does not finish
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from jarvis_core.errors import UnreachableError
 from jarvis_core.project import Checkout
-from jarvis_sync import publish, registration
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import sync_repository
+from jarvis_sync.publishing import publish, registration
+from jarvis_sync.publishing.git_source import sync_repository
 from tests.support.world import Team, hard_rule, memory, paths
 
 

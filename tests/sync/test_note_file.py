@@ -1,7 +1,7 @@
 import pytest
 
 from jarvis_core.errors import JarvisError
-from jarvis_sync import note_file
+from jarvis_sync.exchange import note_file
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
-from jarvis_sync import skills_folder
+from jarvis_sync.definition_files import skills_folder
 from tests.support.world import memory, write_files
 
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from jarvis_sync import workflows
+from jarvis_sync.definition_files import workflows
 from jarvis_sync.reading.problems import RejectedError
 from tests.support.world import write_files
 

@@ -11,12 +11,12 @@ from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, su
 from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
-from jarvis_sync import preview
-from jarvis_sync.definitions_check import with_rejections_at
+from jarvis_sync.branches import preview
+from jarvis_sync.branches.preview import Findings
+from jarvis_sync.definition_files.definitions_check import with_rejections_at
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import publish_commit
-from jarvis_sync.preview import Findings
-from jarvis_sync.publish import WRITE_SECONDS
+from jarvis_sync.publishing.git_source import publish_commit
+from jarvis_sync.publishing.publish import WRITE_SECONDS
 
 _MOST_SHOWN = 20  # of one check's warnings
 

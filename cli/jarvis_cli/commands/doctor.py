@@ -16,13 +16,13 @@ from jarvis_core import outbox, settings
 from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.project import Checkout
-from jarvis_hooks import install as agent_hooks
-from jarvis_hooks import mcp_registration
-from jarvis_hooks.guards_snapshot import stored_guards
-from jarvis_hooks.settings_file import SettingsFile
-from jarvis_sync import registration
+from jarvis_hooks.installing import install as agent_hooks
+from jarvis_hooks.installing import mcp_registration
+from jarvis_hooks.installing.settings_file import SettingsFile
+from jarvis_hooks.offline.guards_snapshot import stored_guards
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.publishing import registration
 
 _STYLES = {"ok": "", "note": "dim", "warning": "yellow", "error": "red"}
 

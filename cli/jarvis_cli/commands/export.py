@@ -10,7 +10,7 @@ from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import AllProjects, Json, Project, current_project
 from jarvis_cli.output import say, show
 from jarvis_core.errors import JarvisError
-from jarvis_sync.export import export_project
+from jarvis_sync.exchange.export import export_project
 
 
 def export(

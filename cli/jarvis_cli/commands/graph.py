@@ -11,8 +11,8 @@ from jarvis_cli.commands import graph_view
 from jarvis_cli.options import Json, Project, current_project
 from jarvis_cli.output import json_text, progress_bar, say, show, tell
 from jarvis_core.client import connect
-from jarvis_sync import graph_file
-from jarvis_sync.publish import WRITE_SECONDS
+from jarvis_sync.exchange import graph_file
+from jarvis_sync.publishing.publish import WRITE_SECONDS
 from jarvis_sync.reading.problems import Problem
 
 app = typer.Typer(name="graph", help="Import, export and view the graph.")

@@ -10,10 +10,10 @@ from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
 from jarvis_cli.output import flow, say, show, table, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import UnreachableError, UsageError
-from jarvis_hooks import snapshot
-from jarvis_hooks.command_line_actions import Actions
-from jarvis_hooks.guards import Guards
-from jarvis_hooks.guards_snapshot import Guard, guards_path, project_around, stored_guards
+from jarvis_hooks.guarding.command_line_actions import Actions
+from jarvis_hooks.guarding.guards import Guards
+from jarvis_hooks.offline import snapshot
+from jarvis_hooks.offline.guards_snapshot import Guard, guards_path, project_around, stored_guards
 
 app = typer.Typer(name="guard", help="The commands and paths that hard rules stop an agent at.")
 

@@ -16,7 +16,7 @@ from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import settings
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
-from jarvis_sync import handoff_file
+from jarvis_sync.exchange import handoff_file
 
 app = typer.Typer(name="handoff", help="Where work stopped, for the next agent.")
 

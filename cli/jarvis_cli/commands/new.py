@@ -11,8 +11,8 @@ from jarvis_cli.output import say, show, tell
 from jarvis_cli.sync_report import tell_warnings
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
-from jarvis_sync import authoring
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading.memory_file import Vocabulary
 
 Targets = Annotated[list[str] | None, typer.Option(metavar="TARGET", help="May be repeated.")]

@@ -13,8 +13,9 @@ from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
-from jarvis_sync import authoring, note_file
+from jarvis_sync.exchange import note_file
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading import markdown
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest

@@ -12,12 +12,12 @@ from jarvis_cli.options import Json, Workspace
 from jarvis_cli.output import count, say, show, table, tell
 from jarvis_core.client import Client, connect, connect_as_owner
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
-from jarvis_sync import definitions, packs, packs_report
-from jarvis_sync.definitions import Row, Shelf
-from jarvis_sync.definitions_check import vetted
-from jarvis_sync.definitions_sync import sync_all
+from jarvis_sync.definition_files import definitions, packs, packs_report
+from jarvis_sync.definition_files.definitions import Row, Shelf
+from jarvis_sync.definition_files.definitions_check import vetted
+from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.git_source import sync_repository
+from jarvis_sync.publishing.git_source import sync_repository
 
 app = typer.Typer(name="pack", help="Rules, skills and workflows for every project of a workspace.")
 

@@ -19,15 +19,18 @@ from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, ProjectFile
-from jarvis_hooks import install as agent_hooks
-from jarvis_hooks import mcp_registration, skill, snapshot
-from jarvis_hooks.agents import AGENTS, DEFAULT_AGENT
-from jarvis_sync import discovery, registration, skills_folder
-from jarvis_sync.definitions_sync import sync_all
+from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
+from jarvis_hooks.installing import install as agent_hooks
+from jarvis_hooks.installing import mcp_registration, skill
+from jarvis_hooks.offline import snapshot
+from jarvis_sync.definition_files import skills_folder
+from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import GitError, Repository
-from jarvis_sync.git_source import ForkError
-from jarvis_sync.plan import Report
+from jarvis_sync.onboarding import discovery
+from jarvis_sync.publishing import registration
+from jarvis_sync.publishing.git_source import ForkError
+from jarvis_sync.publishing.plan import Report
 
 _MOST_LISTED = 10
 

@@ -9,7 +9,7 @@ from jarvis_cli.after_sync import refresh_skills
 from jarvis_cli.options import Json, Project, current_project, module_here
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
-from jarvis_sync import skills
+from jarvis_sync.definition_files import skills
 
 app = typer.Typer(name="skill", help="Skills for the agents of a project, or of one module.")
 

@@ -1,0 +1,90 @@
+"""Keeps what a release offered importable from where it was. Jarvis itself uses none of it.
+
+Importing `jarvis_core` puts the finder below in place. It loads nothing until an old name is used.
+"""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from types import ModuleType
+
+# Modules that moved. The old name gives the same module object as the new one.
+MODULES = {
+    "jarvis_hooks.agents": "jarvis_hooks.dialects.agents",
+    "jarvis_hooks.command_line": "jarvis_hooks.guarding.command_line",
+    "jarvis_hooks.command_line_actions": "jarvis_hooks.guarding.command_line_actions",
+    "jarvis_hooks.deadline": "jarvis_hooks.handlers.deadline",
+    "jarvis_hooks.event": "jarvis_hooks.dialects.event",
+    "jarvis_hooks.guards": "jarvis_hooks.guarding.guards",
+    "jarvis_hooks.guards_snapshot": "jarvis_hooks.offline.guards_snapshot",
+    "jarvis_hooks.install": "jarvis_hooks.installing.install",
+    "jarvis_hooks.mcp_registration": "jarvis_hooks.installing.mcp_registration",
+    "jarvis_hooks.pre_tool_use": "jarvis_hooks.handlers.pre_tool_use",
+    "jarvis_hooks.processes": "jarvis_hooks.presence.processes",
+    "jarvis_hooks.session_end": "jarvis_hooks.handlers.session_end",
+    "jarvis_hooks.session_start": "jarvis_hooks.handlers.session_start",
+    "jarvis_hooks.sessions": "jarvis_hooks.presence.sessions",
+    "jarvis_hooks.settings_file": "jarvis_hooks.installing.settings_file",
+    "jarvis_hooks.skill": "jarvis_hooks.installing.skill",
+    "jarvis_hooks.snapshot": "jarvis_hooks.offline.snapshot",
+    "jarvis_hooks.user_prompt": "jarvis_hooks.handlers.user_prompt",
+    "jarvis_hooks.work": "jarvis_hooks.presence.work",
+    "jarvis_sync.authoring": "jarvis_sync.onboarding.authoring",
+    "jarvis_sync.definitions": "jarvis_sync.definition_files.definitions",
+    "jarvis_sync.definitions_check": "jarvis_sync.definition_files.definitions_check",
+    "jarvis_sync.definitions_sync": "jarvis_sync.definition_files.definitions_sync",
+    "jarvis_sync.discovery": "jarvis_sync.onboarding.discovery",
+    "jarvis_sync.export": "jarvis_sync.exchange.export",
+    "jarvis_sync.folder_blobs": "jarvis_sync.publishing.folder_blobs",
+    "jarvis_sync.folder_source": "jarvis_sync.publishing.folder_source",
+    "jarvis_sync.git_source": "jarvis_sync.publishing.git_source",
+    "jarvis_sync.graph_file": "jarvis_sync.exchange.graph_file",
+    "jarvis_sync.handoff_file": "jarvis_sync.exchange.handoff_file",
+    "jarvis_sync.note_file": "jarvis_sync.exchange.note_file",
+    "jarvis_sync.packs": "jarvis_sync.definition_files.packs",
+    "jarvis_sync.packs_report": "jarvis_sync.definition_files.packs_report",
+    "jarvis_sync.plan": "jarvis_sync.publishing.plan",
+    "jarvis_sync.pre_push": "jarvis_sync.branches.pre_push",
+    "jarvis_sync.preview": "jarvis_sync.branches.preview",
+    "jarvis_sync.promotion": "jarvis_sync.branches.promotion",
+    "jarvis_sync.publish": "jarvis_sync.publishing.publish",
+    "jarvis_sync.registration": "jarvis_sync.publishing.registration",
+    "jarvis_sync.skills": "jarvis_sync.definition_files.skills",
+    "jarvis_sync.skills_folder": "jarvis_sync.definition_files.skills_folder",
+    "jarvis_sync.workflows": "jarvis_sync.definition_files.workflows",
+}
+
+# Names that left a module: for the module as it is called today, where each of them is now.
+NAMES: dict[str, dict[str, str]] = {}
+
+
+class _Finder:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in MODULES:
+            return ModuleSpec(name, _MovedModule(name, __file__))
+        if name in NAMES and (spec := PathFinder.find_spec(name, path)) and spec.origin:
+            spec.loader = _WithMovedNames(name, spec.origin)
+            return spec
+        return None
+
+
+class _MovedModule(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[self.name] = import_module(MODULES[self.name])
+
+
+class _WithMovedNames(SourceFileLoader):
+    def exec_module(self, module: ModuleType) -> None:
+        def find(name: str) -> object:
+            if name not in NAMES[self.name]:
+                raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
+            return getattr(import_module(NAMES[self.name][name]), name)
+
+        vars(module)["__getattr__"] = find
+        super().exec_module(module)
+
+
+sys.meta_path.insert(0, _Finder())

@@ -1,0 +1,1 @@
+"""How each coding agent calls a hook, and what it takes for an answer."""

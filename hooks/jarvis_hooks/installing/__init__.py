@@ -1,0 +1,1 @@
+"""Puts Jarvis into the agents' settings, and takes it out again."""

@@ -1,0 +1,1 @@
+"""What the hooks know without the spine."""

@@ -1,0 +1,42 @@
+"""The last answer that the spine gave for a project, for when it gives none."""
+
+import binascii
+import contextlib
+import json
+from pathlib import Path
+from typing import Any
+
+from jarvis_core import settings
+from jarvis_core.files import write_if_changed
+from jarvis_hooks.offline.guards_snapshot import guards_path
+
+
+def path(project: str, module: str | None = None) -> Path:
+    # Two spines may each have a project of this name. A checksum also makes any name a safe one.
+    checksum = binascii.crc32(f"{settings.spine_name()} {project} {module}".encode())
+    name = "".join(letter for letter in project if letter.isalnum() or letter in "-_")[:40]
+    return settings.home() / "snapshots" / f"{name}-{checksum:08x}.json"
+
+
+def save(project: str, startup: dict[str, Any], module: str | None = None) -> None:
+    with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
+        if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
+            path(project, module).touch()
+        write_if_changed(Path(guards_path(project)), json.dumps(startup["guards"]), mode=0o600)
+
+
+def load(project: str, module: str | None = None) -> tuple[dict[str, Any], float] | None:
+    """The snapshot and when the spine last confirmed it. A damaged one counts as none."""
+    try:
+        startup = json.loads(path(project, module).read_bytes())
+        if isinstance(startup["text"], str):
+            return startup, path(project, module).stat().st_mtime
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return None
+
+
+def discard(project: str, module: str | None = None) -> None:
+    with contextlib.suppress(OSError):
+        path(project, module).unlink(missing_ok=True)
+        Path(guards_path(project)).unlink()

@@ -1,0 +1,100 @@
+"""The agent sessions that are open in a worktree, kept on disk so that a killed one is found."""
+
+import binascii
+import contextlib
+import json
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jarvis_core import module, outbox, settings, worktree
+from jarvis_core.client import Client
+from jarvis_core.files import write_atomically
+from jarvis_core.project import Checkout
+from jarvis_hooks.presence import processes, work
+
+
+class Session(NamedTuple):
+    name: str
+    project: str
+    process: list[int]  # the agent's
+    started: float
+    reflog_mark: int
+
+
+def name_in(event: dict[str, Any]) -> str | None:
+    name = event.get("session_id") or event.get("conversation_id")
+    return name[:200] if isinstance(name, str) and name.isprintable() else None
+
+
+def open_in(checkout: Checkout) -> list[Session]:
+    """Oldest first."""
+    folder, found = _folder(checkout), []
+    for path in folder.iterdir() if folder.is_dir() else ():
+        with contextlib.suppress(OSError, ValueError, TypeError):
+            found.append(Session(**json.loads(path.read_bytes())))
+    return sorted(found, key=lambda session: session.started)
+
+
+def begin(checkout: Checkout, project: str, name: str) -> None:
+    """Note this session, and close those that ended without their hook."""
+    process = processes.of_agent()
+    earlier = {session.name: session for session in open_in(checkout)}
+    own = earlier.pop(name, None) or Session(
+        name, project, [], time.time(), work.reflog_size(checkout)
+    )
+    if own.process != process:
+        write_atomically(_path(checkout, name), json.dumps(own._replace(process=process)._asdict()))
+    for session in earlier.values():
+        is_dead = not processes.is_running(session.process)
+        # An agent that starts another session has left the last, though an editor may go back.
+        if is_dead or session.process == process:
+            close(checkout, session, is_over=is_dead)
+            break  # one is all that there is time for
+
+
+def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None:
+    """Puts the closing into the outbox, so that it is not lost if the hook is cut short."""
+    done = work.since(checkout, session.reflog_mark, session.started)
+    if done or is_over:
+        outbox.keep(
+            "close_session",
+            project=session.project,
+            session=session.name,
+            started_at=outbox.timestamp(session.started),
+            module=module.in_use(checkout),
+            work=done,
+            is_over=is_over,
+        )
+    _path(checkout, session.name).unlink(missing_ok=True)
+
+
+def check_in(
+    client: Client, checkout: Checkout, project: str, name: str, agent: str, files: list[str] | None
+) -> Any:
+    return client.call(
+        "check_in",
+        project=project,
+        session=name,
+        agent=agent,
+        machine=settings.machine_id(),
+        module=module.in_use(checkout),
+        branch=worktree.branch(checkout),
+        files=files and files[:200],
+    )
+
+
+def current(checkout: Checkout) -> str | None:
+    """The session that this command runs in: that of an agent above it, else the newest."""
+    ancestors = processes.ancestors()
+    running = [session for session in open_in(checkout) if processes.is_running(session.process)]
+    own = [session for session in running if session.process[0] in ancestors]
+    return (own or running)[-1].name if running else None
+
+
+def _folder(checkout: Checkout) -> Path:
+    return worktree.state_dir(checkout) / "sessions"
+
+
+def _path(checkout: Checkout, name: str) -> Path:
+    return _folder(checkout) / f"{binascii.crc32(name.encode()):08x}.json"

@@ -1,0 +1,198 @@
+"""What happens before a push: the files that it changes are checked, and saved as drafts.
+
+Git gives this hook the same input for an accepted, a rejected and a dry-run push, so nothing here
+touches the live memories.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from jarvis_core.client import Client
+from jarvis_core.errors import JarvisError
+from jarvis_core.project import PROJECT_FILE
+from jarvis_sync.definition_files.definitions_check import rejected_in
+from jarvis_sync.git import remotes
+from jarvis_sync.git.repository import GitError, Repository
+from jarvis_sync.publishing import publish, registration
+from jarvis_sync.publishing.git_source import folders_at
+from jarvis_sync.publishing.plan import Entry, check_size, storable
+from jarvis_sync.publishing.registration import Authority
+from jarvis_sync.reading import memory_file
+from jarvis_sync.reading.memory_file import Vocabulary
+from jarvis_sync.reading.problems import Problem, RejectedError
+
+
+class Update(NamedTuple):
+    branch: str
+    commit: str | None  # None deletes the branch
+    remote_commit: str | None  # None if the branch is new, or its commit unknown here
+
+
+@dataclass
+class Verdict:
+    rejected: list[str] = field(default_factory=list)  # any of these stops the push
+    warnings: list[Problem] = field(default_factory=list)
+    stale: list[dict[str, Any]] = field(default_factory=list)  # findings, once it is merged
+    outage: JarvisError | None = None
+
+
+def updates(repo: Repository, hook_input: str) -> list[Update]:
+    """The branches being pushed. The local ref is as typed, so the remote one counts."""
+    rows = (line.rsplit(maxsplit=3) for line in hook_input.splitlines() if line.strip())
+    return [
+        Update(ref.removeprefix("refs/heads/"), _commit(repo, local), _commit(repo, remote))
+        for _, local, ref, remote in rows
+        if ref.startswith("refs/heads/")
+    ]
+
+
+def _commit(repo: Repository, object_id: str) -> str | None:
+    return repo.commit(object_id) if object_id.strip("0") else None
+
+
+def _snag(
+    repo: Repository, source: dict[str, Any], authority: Authority | None, name: str, is_home: bool
+) -> str | None:
+    if authority is None:
+        return (
+            f"the project is published from {source['remote'] or 'another checkout'}, so this push "
+            "is not. If it has moved, the spine's owner runs `jarvis project set --remote URL`."
+        )
+    if not (is_home and authority.remote and source["head"]):
+        return None
+    if not repo.commit(authority.ref):
+        return (
+            f"this clone has no {authority}, so no push publishes. Run `jarvis sync` after one. If "
+            "the branch has a new name, the spine's owner runs `jarvis project set --branch NAME`."
+        )
+    return (
+        None
+        if name == authority.remote.name
+        else "this push moves no tracking branch, so run `jarvis sync` afterwards."
+    )
+
+
+class Push:
+    """One run of the hook. Once the spine has failed it is left alone, and checking goes on."""
+
+    def __init__(self, repo: Repository, spine: Client | JarvisError, name: str, url: str) -> None:
+        self.repo = repo
+        self.verdict = Verdict()
+        self.project = repo.project_file().project
+        self._client: Client | None = None  # set while drafts can be saved
+        self._source: dict[str, Any] = {}
+        self._vocabulary = Vocabulary()
+        self._trunk = None
+        self._snag: str | None = None  # why this push will publish nothing, though it seems to
+        try:
+            if isinstance(spine, JarvisError):
+                raise spine
+            self._source, authority = registration.locate(repo, spine, self.project)
+            self._vocabulary = Vocabulary.from_spine(self._source["vocabulary"])
+            self._trunk = repo.commit(authority.ref) if authority and authority.remote else None
+            is_home = remotes.identity(url, repo.root) == self._source["remote"]
+            self._snag = _snag(repo, self._source, authority, name, is_home)
+            if is_home and self._source["role"] == "writer":
+                self._client = spine.within(publish.WRITE_SECONDS)
+        except JarvisError as error:
+            self.verdict.outage = error
+        usual = (f"refs/remotes/{name}/{branch}" for branch in ("HEAD", "main", "master"))
+        self._trunk = self._trunk or next(filter(None, map(repo.commit, usual)), None)
+
+    def examine(self, update: Update) -> None:
+        if update.commit is None:
+            self._call("save_drafts", branch=update.branch, keep=[])
+            return
+        try:
+            folders = folders_at(self.repo, update.commit, self._source)
+            files = self.repo.tree(update.commit, folders)
+            check_size(len(files), f"Commit {update.commit[:7]}")
+        except GitError:
+            raise
+        except JarvisError as error:
+            self.verdict.rejected.append(str(error))
+            return
+        committed = self.repo.project_file_at(update.commit)
+        for key in committed.ignored_keys if committed else ():
+            notice = f"`{key}` is ignored: this file holds only `project` and `sources`."
+            self.verdict.warnings.append(Problem(PROJECT_FILE, 1, notice))
+
+        fork_point = self._trunk and self.repo.ask("merge-base", self._trunk, update.commit)
+        earlier = [fork_point, update.remote_commit]
+        self.verdict.rejected += map(
+            str, rejected_in(self.repo, self._client, self.project, update.commit, earlier)
+        )
+        if fork_point != update.commit and update.branch != self._source.get("branch"):
+            self._call("save_branch", branch=update.branch, tip=update.commit)
+        base = self._tree(fork_point)
+        changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
+        wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())
+        self._warn_of_surprises(update, base, files)
+        stored = self._call("drafts", branch=update.branch) or {}
+        unsent = {path: blob for path, blob in wanted.items() if stored.get(path, "") != blob}
+        entries = self._read(unsent, already_pushed=self._tree(update.remote_commit))
+        for batch in publish.batches([publish.Step({}, entries)]):
+            if self.verdict.rejected or not (batch.steps or stored.keys() - wanted.keys()):
+                continue
+            answer = self._call(
+                "save_drafts",
+                branch=update.branch,
+                files=batch.steps[0]["changes"] if batch.steps else [],
+                keep=[storable(path) for path in wanted] if batch.is_last else None,
+            )
+            self.verdict.warnings += [Problem(**row) for row in (answer or {}).get("warnings", [])]
+        if wanted and not self.verdict.rejected:
+            self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
+
+    def _warn_of_surprises(
+        self, update: Update, base: dict[str, str], files: dict[str, str]
+    ) -> None:
+        notices = []
+        # A fork's other branches were never going to publish.
+        if self._snag and (self._client or update.branch == self._source["branch"]):
+            notices += [self._snag] * (files != self._tree(update.remote_commit))
+        if update.commit and (lost := set(base.values()) - set(files.values())):
+            kept = [p for p, blob in self.repo.tree(update.commit, ["."]).items() if blob in lost]
+            if kept and base.keys() - files.keys():
+                notices.append(
+                    f"{len(kept)} of the memories, such as {kept[0]}, now lie outside `sources`, "
+                    "so agents lose them. If that is a slip, correct `sources`."
+                )
+        self.verdict.warnings += [Problem(PROJECT_FILE, 1, notice) for notice in notices]
+
+    def _tree(self, commit: str | None) -> dict[str, str]:
+        if commit is None:
+            return {}
+        try:
+            return self.repo.tree(commit, folders_at(self.repo, commit, self._source))
+        except GitError:
+            raise
+        except JarvisError:  # a broken .jarvis.toml, which this push may be mending
+            return self.repo.tree(commit, self._source.get("folders", []))
+
+    def _read(
+        self, files: dict[str, str | None], already_pushed: dict[str, str]
+    ) -> Iterator[Entry]:
+        with self.repo.blobs() as content:
+            for path, blob in files.items():
+                if blob is None:
+                    yield {"path": storable(path)}
+                    continue
+                is_new = already_pushed.get(path) != blob
+                try:
+                    document, warnings = memory_file.read(path, content(blob), self._vocabulary)
+                except RejectedError as error:
+                    if is_new:
+                        problem = Problem(storable(path), error.line, error.message)
+                        self.verdict.rejected.append(str(problem))
+                    continue
+                self.verdict.warnings += warnings if is_new else []
+                yield {"path": path, "blob": blob, "document": document}
+
+    def _call(self, function: str, **arguments: Any) -> Any:
+        try:
+            return self._client and self._client.call(function, project=self.project, **arguments)
+        except JarvisError as error:
+            self._client, self.verdict.outage = None, error
+            return None

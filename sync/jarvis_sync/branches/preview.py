@@ -1,0 +1,37 @@
+"""The findings as they would be with a commit published, without publishing it."""
+
+from typing import Any
+
+from jarvis_core.client import Client
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.publishing import publish
+from jarvis_sync.publishing.git_source import folders_at
+from jarvis_sync.publishing.plan import Plan, check_size
+from jarvis_sync.reading import memory_file
+from jarvis_sync.reading.memory_file import Vocabulary
+
+Findings = list[dict[str, Any]]
+
+
+def on_the_spine(repo: Repository, client: Client, project: str, commit: str) -> Findings | None:
+    """In a transaction that is rolled back. None if the commit changes too much for one."""
+    source = client.call("source", project=project)
+    folders = folders_at(repo, commit, source)
+    files = repo.tree(commit, folders)
+    check_size(len(files), f"Commit {commit[:7]}")
+    vocabulary = Vocabulary.from_spine(source["vocabulary"])
+    with repo.blobs() as content:
+        plan = Plan(
+            source,
+            client.call("manifest", project=project)["files"],
+            lambda path, blob: memory_file.read(path, content(blob), vocabulary),
+        )
+        changes = plan.apply(plan.remainder(files, renames={}))
+        batch = next(publish.batches([publish.Step({}, changes)]))
+    if not batch.is_last:
+        return None
+    finish = {"head": commit, "folders": folders, "rejected": plan.rejections()}
+    findings: Findings = client.within(publish.WRITE_SECONDS).call(
+        "preview", project=project, steps=batch.steps, finish=finish
+    )
+    return findings

@@ -1,0 +1,1 @@
+"""Workflows, packs and skills: the files that are published beside the memories."""

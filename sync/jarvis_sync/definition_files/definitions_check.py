@@ -1,0 +1,95 @@
+"""What would be rejected of workflows and packs that are not published yet."""
+
+import contextlib
+import re
+
+from jarvis_core.client import Client
+from jarvis_core.errors import JarvisError, NotAllowedError
+from jarvis_sync.definition_files import definitions, workflows
+from jarvis_sync.definition_files.definitions import Files, Row, Shelf
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.publishing.plan import storable
+from jarvis_sync.reading import memory_file
+from jarvis_sync.reading.memory_file import Vocabulary
+from jarvis_sync.reading.problems import Problem, RejectedError
+
+_REMEDY = "Mend the file. Until then its last good version, if it had one, stays in force."
+
+
+def rejected_in(
+    repo: Repository, client: Client | None, project: str, commit: str, earlier: list[str | None]
+) -> list[Problem]:
+    """The bad files of a commit, but for those that one of the `earlier` commits had as they are.
+
+    Only the spine knows which folders are packs, so without it just the workflows are checked.
+    """
+    if client:
+        with contextlib.suppress(JarvisError):
+            state = client.call("definitions", project=project)
+            return _rejected(repo, client, state, commit, earlier)
+    return _rejected(repo, None, {"files": [], "packs": []}, commit, earlier)
+
+
+def _rejected(
+    repo: Repository, client: Client | None, state: Row, commit: str, earlier: list[str | None]
+) -> list[Problem]:
+    shelves = [shelf for shelf, _ in definitions.shelves(state)]
+    folders = [shelf.folder for shelf in shelves]
+    with definitions.in_commit(repo, commit, folders) as files:
+        if not (files.blobs or state["packs"]):
+            return []
+        trees = [definitions.blobs_at(repo, each, folders) for each in earlier if each]
+        if files.blobs in trees:
+            return []
+        return [
+            problem
+            for shelf in shelves
+            for problem in definitions.problems(vetted(client, shelf, files))
+            if all(tree.get(problem.path) != files.blobs.get(problem.path) for tree in trees)
+        ]
+
+
+def with_rejections_at(
+    repo: Repository, client: Client | None, project: str, commit: str, findings: list[Row]
+) -> list[Row]:
+    """A preview's findings, with the commit's bad workflows and packs for the published ones."""
+
+    def is_published_one(finding: Row) -> bool:
+        is_ours = finding["project"] != project or finding["subject"].startswith(workflows.FOLDER)
+        return bool(finding["check"] == "rejected_file" and is_ours)
+
+    about = {"check": "rejected_file", "severity": "error", "project": project, "remedy": _REMEDY}
+    rejected = [
+        about | {"subject": path, "line": line, "detail": message}
+        for path, line, message in rejected_in(repo, client, project, commit, earlier=[])
+    ]
+    kept = [finding for finding in findings if not is_published_one(finding)]
+    return sorted(rejected + kept, key=lambda finding: (finding["severity"], finding["check"]))
+
+
+def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Row]:
+    """Every file of a shelf, a pack's rules too, as the spine would judge it."""
+    rows, _ = shelf.read(files, known=[])
+    if shelf.pack is None or client is None:
+        return rows
+    for_sql = [row for row in rows if row["sort"] in ("providers", "vocabulary")]
+    with contextlib.suppress(NotAllowedError):  # a reader still gets what can be told from here
+        judged = client.call("vet_definitions", files=for_sql) if for_sql else []
+        rows = list({row["path"]: row for row in rows + judged}.values())
+    kinds, relations = Vocabulary.from_spine(client.call("vocabulary"))
+    added = [term for row in rows if row["sort"] == "vocabulary" for term in row["content"] or ()]
+    new_kinds = (_as_term(term["name"]) for term in added if term["sort"] == "kind")
+    vocabulary = Vocabulary((*kinds, *new_kinds), relations)
+    for path, part in shelf.parts(files).items():
+        if part.sort == "rule":
+            row = part._asdict() | {"path": storable(path), "problem": None}
+            try:
+                memory_file.read(path, files.content(path), vocabulary)
+            except RejectedError as error:
+                row |= {"line": error.line, "problem": error.message}
+            rows.append(row | {"blob": definitions.blob_id(files.blobs[path])})
+    return rows
+
+
+def _as_term(name: str) -> str:
+    return re.sub(r"\W+", "_", re.sub(r"([a-z])([A-Z])", r"\1_\2", name).lower()).strip("_")

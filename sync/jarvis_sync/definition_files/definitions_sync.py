@@ -1,0 +1,130 @@
+"""Publishes a repository whole: its memories, and at that same commit its workflows and packs."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from jarvis_core import settings
+from jarvis_core.client import Client
+from jarvis_core.errors import ConflictError, NotAllowedError
+from jarvis_sync.definition_files import definitions, packs
+from jarvis_sync.definition_files.definitions import Files, Row, Shelf
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.publishing import publish
+from jarvis_sync.publishing.git_source import ForkError, publish_commit, sync_repository
+from jarvis_sync.publishing.plan import Report
+
+Store = Callable[..., list[Row]]  # takes `files` and `keep`, and returns the files as judged
+
+
+def sync_all(
+    repo: Repository,
+    client: Client,
+    *,
+    moved_to: str | None = None,
+    dry_run: bool = False,
+    progress: publish.Progress | None = None,
+) -> Report:
+    project, machine = repo.project_file().project, _machine()
+    try:
+        report = sync_repository(
+            repo, client, moved_to=moved_to, dry_run=dry_run, progress=progress
+        )
+    except (ForkError, NotAllowedError):  # a person's own workflows need no right to publish
+        state = client.call("definitions", project=project, machine=machine)
+        _personal(client, state, machine, dry_run)
+        raise
+
+    def attempt() -> Report:
+        state = client.call("definitions", project=project, machine=machine)
+        rest = _personal(client, state, machine, dry_run)
+        head = report.commit if dry_run else state["head"]
+        if head and (head == report.commit or repo.commit(head)):
+            _add(rest, publish_definitions(repo, client, project, state, head, dry_run=dry_run))
+        if head and state["packs"] and not dry_run:
+            source = client.call("source", project=project)
+            if source["reread"] and source["head"] == head:  # a pack has added to the vocabulary
+                again = publish_commit(repo, client, project, source, head)
+                report.rejected = again.rejected
+                report.added += again.added
+        return rest
+
+    _add(report, publish.until_settled(attempt))
+    return report
+
+
+def publish_definitions(
+    repo: Repository,
+    client: Client,
+    project: str,
+    state: dict[str, Any],
+    head: str,
+    *,
+    dry_run: bool = False,
+) -> Report:
+    """`head` is the commit that the project's memories are at; the spine takes no other."""
+    report, shelves, sound = Report(), definitions.shelves(state), []
+    with definitions.in_commit(repo, head, [shelf.folder for shelf, _ in shelves]) as files:
+        for shelf, known in shelves:
+            store = partial(
+                client.call, "publish_definitions", project=shelf.pack or project, head=head
+            )
+            outcome = _publish(shelf, files, known, _unsaved if dry_run else store)
+            _add(report, outcome)
+            rejected = {problem.path for problem in outcome.rejected}
+            if shelf.pack and shelf.inside(packs.MANIFEST) not in rejected:
+                sound.append(shelf)
+    # Rules come last, since they may use any pack's vocabulary.
+    for shelf in sound:
+        # The pack's generation is read before the host's head, so one overtaken is not published.
+        source = client.call("source", project=shelf.pack)
+        if not dry_run and client.call("status", project=project)["commit"] != head:
+            raise ConflictError(f'Project "{project}" has moved on.', "Run `jarvis sync` again.")
+        folders = [shelf.inside(packs.RULES)]
+        rules = publish_commit(
+            repo, client, str(shelf.pack), source, head, folders=folders, dry_run=dry_run
+        )
+        _add(report, rules)
+    return report
+
+
+def _personal(client: Client, state: dict[str, Any], machine: str | None, dry_run: bool) -> Report:
+    if machine is None or state["role"] not in ("agent", "writer"):
+        return Report()
+    folder = settings.home() / "workflows"
+    store = partial(client.call, "save_personal_workflows", machine=machine)
+    files = definitions.in_folder(folder)
+    return _publish(Shelf(str(folder)), files, state["personal"], _unsaved if dry_run else store)
+
+
+def _machine() -> str | None:
+    """None on a machine that cannot have had personal workflows, whose home is then left alone."""
+    may_have = any((settings.home() / name).exists() for name in ("workflows", "machine"))
+    return settings.machine_id() if may_have else None
+
+
+def _unsaved(files: list[Row], keep: list[str]) -> list[Row]:
+    return files
+
+
+def _publish(shelf: Shelf, files: Files, known: list[Row], store: Store) -> Report:
+    changed, keep = shelf.read(files, known)
+    before = {row["path"]: row for row in known}
+    gone = before.keys() - set(keep)
+    if changed or gone:
+        changed = store(files=changed, keep=keep)
+    after = {row["path"]: row for row in known + changed if row["path"] not in gone}
+    good = [row["path"] for row in changed if not row["problem"]]
+    rejected = definitions.problems(list(after.values()))
+    return Report(
+        added=sum(path not in before for path in good),
+        updated=sum(path in before for path in good),
+        deleted=len(gone),
+        unchanged=len(after) - len(good) - len(rejected),
+        rejected=rejected,
+    )
+
+
+def _add(report: Report, more: Report) -> None:
+    for name in ("added", "updated", "renamed", "deleted", "unchanged", "rejected", "warnings"):
+        setattr(report, name, getattr(report, name) + getattr(more, name))

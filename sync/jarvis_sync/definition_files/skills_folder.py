@@ -1,0 +1,110 @@
+"""Keeps `.claude/skills/jarvis-*` in step with the spine, and touches nothing that a person wrote.
+
+Each folder carries a seal, a digest of what was written. Only a folder that still fits its seal is
+replaced or removed.
+"""
+
+import hashlib
+import re
+import shutil
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jarvis_core.files import locked
+from jarvis_core.project import Checkout
+from jarvis_sync.definition_files import skills
+
+FOLDER = ".claude/skills"
+_PREFIX = "jarvis-"
+_SEAL = ".gitignore"  # which also keeps the folder out of commits
+
+
+class File(NamedTuple):
+    data: bytes
+    executable: bool
+
+
+def write(checkout: Checkout, active: list[dict[str, Any]]) -> list[str]:
+    """Make these the skills that Jarvis has there. Returns what it had to leave alone, and why."""
+    base = checkout.root / FOLDER
+    if not (active or any(base.glob(f"{_PREFIX}*"))):
+        return []
+    if not base.resolve().is_relative_to(checkout.root):
+        return [f"{FOLDER} leads out of the repository, so no skill is written."] if active else []
+    left_alone, wanted = [], {}
+    for skill in active:
+        if skills.is_name(skill["name"]) and all(map(skills.is_part, skill["files"])):
+            wanted[_PREFIX + skill["name"]] = _files(skill)
+        else:
+            left_alone.append(f"skill {skill['name']!r} is not written: its paths are not plain.")
+    with locked(checkout.state_dir / "skills.lock"):
+        for name in sorted({*wanted, *(path.name for path in base.glob(f"{_PREFIX}*"))}):
+            folder, files = base / name, wanted.get(name)
+            present = _as_sealed(folder)
+            if present is None and (files or _was_sealed(folder)):
+                left_alone.append(
+                    f"{FOLDER}/{name} was written or changed by hand, and stays as it is. "
+                    "Move it away to let Jarvis have that name."
+                )
+            elif present is not None and present != files:
+                _replace(folder, files)
+    return left_alone
+
+
+def _files(skill: dict[str, Any]) -> dict[str, File]:
+    files = {}
+    for file, content in skill["files"].items():
+        text = content["text"]
+        if file == skills.MAIN_FILE:  # an agent expects the folder's name here
+            head, fence, body = text.partition("\n---")
+            head = re.sub(r"(?m)^name *:.*", f"name: {_PREFIX}{skill['name']}", head)
+            text = head + fence + body
+        files[file] = File(text.encode(), bool(content.get("executable")))
+    return files
+
+
+def _as_sealed(folder: Path) -> dict[str, File] | None:
+    """What is in a folder of ours, or nothing if the name is free. None if it is someone's."""
+    if not (folder.exists() or folder.is_symlink()):
+        return {}
+    if not _was_sealed(folder):
+        return None
+    files = {}
+    for path in folder.rglob("*"):
+        file = path.relative_to(folder).as_posix()
+        if path.is_symlink():
+            return None
+        is_litter = "__pycache__" in file.split("/") or path.name == ".DS_Store"
+        if path.is_file() and file != _SEAL and not is_litter:
+            files[file] = File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
+    return files if (folder / _SEAL).read_bytes() == _seal(folder.name, files) else None
+
+
+def _was_sealed(folder: Path) -> bool:
+    seal = folder / _SEAL
+    return not folder.is_symlink() and seal.is_file() and b"by Jarvis" in seal.read_bytes()
+
+
+def _seal(name: str, files: dict[str, File]) -> bytes:
+    contents = sorted((file, content.data) for file, content in files.items())
+    digest = hashlib.sha256(ascii((name, contents)).encode()).hexdigest()
+    return (
+        f"# Written by Jarvis, which stops updating it once it is edited.\n# {digest}\n*\n".encode()
+    )
+
+
+def _replace(folder: Path, files: dict[str, File] | None) -> None:
+    """Built beside its place first, so that a crash leaves no half skill that looks hand-made."""
+    staged = folder.with_name(f".{folder.name}.new")
+    shutil.rmtree(staged, ignore_errors=True)
+    if files:
+        staged.mkdir(parents=True)
+        (staged / _SEAL).write_bytes(_seal(folder.name, files))
+        for file, content in files.items():
+            (staged / file).parent.mkdir(parents=True, exist_ok=True)
+            (staged / file).write_bytes(content.data)
+            (staged / file).chmod(0o755 if content.executable else 0o644)
+    if folder.exists():
+        shutil.rmtree(folder)
+    if files:
+        staged.rename(folder)

@@ -1,0 +1,1 @@
+"""Getting started in a repository: finding its memory, and writing a new file."""

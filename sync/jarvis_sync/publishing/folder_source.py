@@ -1,0 +1,93 @@
+"""Publishes a plain folder, such as an agent's own memory."""
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from jarvis_core import settings
+from jarvis_core.client import Client
+from jarvis_core.errors import JarvisError
+from jarvis_sync.publishing import folder_blobs, publish
+from jarvis_sync.publishing.plan import MAX_FILES, Plan, Report, check_size, storable
+from jarvis_sync.reading import memory_file
+from jarvis_sync.reading.memory_file import Reading, Vocabulary
+from jarvis_sync.reading.problems import RejectedError
+
+
+def sync_folder(
+    client: Client,
+    folder: Path,
+    project: str,
+    *,
+    name: str | None = None,
+    shared: bool | None = None,
+    allow_empty: bool = False,
+    dry_run: bool = False,
+    progress: publish.Progress | None = None,
+) -> Report:
+    folder = folder.expanduser().resolve()
+    is_gone = allow_empty and not folder.exists()
+    if not (folder.is_dir() or is_gone):
+        raise JarvisError(f"{folder} is not a folder.", "Check the path. Nothing was changed.")
+    name = name or storable(_short(folder))
+    address = {"project": project, "folder": name, "machine": settings.machine_id()}
+
+    def attempt() -> Report:
+        source = client.call("source", **address)
+        manifest = publish.in_background(client.call, "manifest", **address)
+        paths = [] if is_gone else sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
+        check_size(len(paths), str(folder))
+        files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)
+        if not files and not allow_empty:
+            raise JarvisError(
+                f"{folder} holds no .md or .mdc file, so nothing was changed.",
+                "If its memories are really gone, add --allow-empty.",
+            )
+        vocabulary = Vocabulary.from_spine(source["vocabulary"])
+
+        def read(path: str, blob: str) -> Reading:
+            try:
+                data = folder_blobs.content(f"{folder}/{path}")
+            except OSError as error:
+                raise RejectedError(1, f"the file cannot be read: {error.strerror}.") from None
+            return memory_file.read(path, data, vocabulary, folder.name)
+
+        plan = Plan(source, manifest.result()["files"], read)
+        changes = plan.remainder(files, renames={})
+        return publish.send(
+            client,
+            address,
+            source,
+            plan,
+            [publish.Step({}, plan.apply(changes))],
+            {} if shared is None else {"shared": shared},
+            dry_run=dry_run,
+            progress=publish.counter(progress, len(changes)),
+        )
+
+    return publish.until_settled(attempt)
+
+
+def _short(folder: Path) -> str:
+    """The default name is the whole path: two folders called `memory` must not share a source."""
+    home = Path.home().resolve()
+    return f"~/{folder.relative_to(home)}" if folder.is_relative_to(home) else str(folder)
+
+
+def memory_paths(folder: str, prefix: str = "") -> Iterator[str]:
+    """The memory files below a folder, relative to it. Symbolic links are not followed."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+    except OSError as error:
+        # Skipping it would look as if its files had been deleted.
+        raise JarvisError(
+            f"{folder} cannot be read: {error.strerror}.", "Nothing was changed."
+        ) from None
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            if entry.name not in (".git", ".trash", ".obsidian", "node_modules"):
+                yield from memory_paths(entry.path, f"{prefix}{entry.name}/")
+        elif entry.is_file(follow_symlinks=False) and memory_file.is_memory(entry.name):
+            yield prefix + entry.name
