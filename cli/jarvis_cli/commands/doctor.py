@@ -1,15 +1,13 @@
 """`doctor`: follows the way from a file to an agent, and says how to mend each fault."""
 
 import os
-import re
-import shlex
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
 
+from jarvis_cli.diagnoses import Diagnosis, git_hooks
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, show, subject
 from jarvis_core import outbox, settings
@@ -20,18 +18,10 @@ from jarvis_hooks.installing import install as agent_hooks
 from jarvis_hooks.installing import mcp_registration
 from jarvis_hooks.installing.settings_file import SettingsFile
 from jarvis_hooks.offline.guards_snapshot import stored_guards
-from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import registration
 
 _STYLES = {"ok": "", "note": "dim", "warning": "yellow", "error": "red"}
-
-
-class Diagnosis(NamedTuple):
-    check: str
-    severity: str  # ok, note, warning or error
-    detail: str
-    remedy: str | None = None
 
 
 def doctor(as_json: Json = False) -> None:
@@ -126,7 +116,7 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
     if project_file is None:
         yield Diagnosis("project", "note", "This repository is not set up.", "Run `jarvis init`.")
         return
-    yield from _git_hooks(repo)
+    yield from git_hooks.diagnose(repo)
     try:
         yield from _agents(repo.checkout)
     except JarvisError as error:
@@ -138,33 +128,6 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
         if stored_guards(project_file.project) != startup["guards"]:
             detail = "This machine's copy is missing or out of date."
             yield Diagnosis("guards", "warning", detail, "Run `jarvis guard list`.")
-
-
-def _git_hooks(repo: Repository) -> Iterator[Diagnosis]:
-    folder = repo.root / repo.git("rev-parse", "--git-path", "hooks").rstrip("\n")
-    missing = git_hooks.missing(repo)
-    # `init` leaves a file's mode alone, as it may be how someone switched a hook off.
-    idle = [
-        path
-        for path in (folder / name for name in missing)
-        if path.is_file() and b"# >>> jarvis" in path.read_bytes() and not os.access(path, os.X_OK)
-    ]
-    if idle:
-        detail = f"Not executable: {', '.join(path.name for path in idle)}."
-        command = shlex.join(["chmod", "+x", *map(os.path.relpath, idle)])
-        yield Diagnosis("git hooks", "error", detail, f"Run `{command}`.")
-    if gone := [name for name in missing if folder / name not in idle]:
-        detail = f"Missing or overwritten: {', '.join(gone)}."
-        yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
-    if missing:
-        return
-    script = (repo.checkout.state_dir / "hook").read_text()
-    python = "".join(shlex.split("".join(re.findall(r"(?m)^python=(.*)", script))))
-    if shutil.which(python):
-        yield Diagnosis("git hooks", "ok", f"{' and '.join(git_hooks.NAMES)} are in place.")
-    else:
-        detail = f"They run {python or 'a Python'}, which is gone."
-        yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
 
 
 def _agents(checkout: Checkout) -> Iterator[Diagnosis]:
