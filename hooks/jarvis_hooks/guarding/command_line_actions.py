@@ -69,13 +69,23 @@ class Actions:
         except RecursionError:
             self.is_whole = False
 
-    def _spend(self, steps: int) -> None:
+    def add_powershell(self, line: str, folder: str) -> None:
+        from jarvis_hooks.guarding.powershell.scanner import read
+        from jarvis_hooks.guarding.powershell.session import Session
+
+        self._allowance += _ALLOWANCE_PER_CHARACTER * len(line)
+        try:
+            read(_as_the_shell_gets_it(line), Session(self, folder))
+        except RecursionError:
+            self.is_whole = False
+
+    def spend(self, steps: int) -> None:
         self._allowance -= steps
         if self._allowance < 0:
             raise RecursionError
 
     def _add_line(self, line: str, folder: str) -> None:
-        self._spend(len(line))
+        self.spend(len(line))
         folders: dict[tuple[int, ...], str] = {(): folder}
         for command in parse(line):
             scope = command.scope
@@ -93,7 +103,7 @@ class Actions:
         """Adds it as typed, and again without each layer that is wrapped around it."""
         if words:
             text = " ".join(words)
-            self._spend(len(words) + len(text) // 16 + folder.count("/"))
+            self.spend(len(words) + len(text) // 16 + folder.count("/"))
             wrapped: list[str] = []
             self.commands.append((words, folder, wrapped))
             self._texts.append(text)
@@ -190,7 +200,7 @@ class Actions:
         for paths, is_removed in ((written, False), (removed, True)):
             for name in paths:
                 for path in _expanded(name, folder):
-                    self._spend(5)
+                    self.spend(5)
                     self.add_file(path, folder, removed=is_removed)
 
 

@@ -1,0 +1,1 @@
+"""Reads PowerShell. Only a line in that language imports this."""
