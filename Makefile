@@ -5,7 +5,7 @@ DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
-.PHONY: retrieval constraints
+.PHONY: retrieval constraints migration
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -22,11 +22,16 @@ lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint --processes 0 migrations
+	$(BIN)/sqlfluff lint --processes 0 migrations/current
+	$(BIN)/python -m ci.schema.lint
 	$(BIN)/lint-imports
 
 acceptance: $(INSTALLED)  ## Try eight promises, each on a fresh database
 	@$(BIN)/python -m ci.acceptance
+
+migration: $(INSTALLED)  ## Write migration NAME from what differs in migrations/current/
+	@$(BIN)/python -m ci.schema "$(NAME)"
+	@$(MAKE) --no-print-directory contract
 
 contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 	@$(BIN)/python -m ci.contract

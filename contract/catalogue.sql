@@ -1,6 +1,6 @@
 -- Everything that the snapshot records, as (object, definition, body). Any login can run this.
 -- It is not a function in the database, because a drifted database could not be trusted with it.
--- Objects named embedding* exist only where pgvector does, and are no part of the contract.
+-- Objects named embeddings* exist only where pgvector does, and are no part of the contract.
 with ours as (
     select oid from pg_namespace where nspname in ('jarvis', 'api')
 ),
@@ -10,13 +10,13 @@ relation as (
         class.relacl, class.relrowsecurity, class.relforcerowsecurity, class.reloptions
     from pg_class as class
     where class.relnamespace in (select oid from ours) and class.relkind not in ('i', 'I')
-        and class.relname not like 'embedding%'
+        and class.relname not like 'embeddings%'
 ),
 
 routine as (
     select proc.*, proc.oid::regprocedure::text as name
     from pg_proc as proc
-    where proc.pronamespace in (select oid from ours) and proc.proname not like 'embedding%'
+    where proc.pronamespace in (select oid from ours)
 ),
 
 granted (object, owner, privileges) as (
@@ -64,7 +64,7 @@ select format('column %s.%s', relation.name, attname),
 from relation
 inner join pg_attribute on attrelid = relation.oid and attnum > 0 and not attisdropped
 left join pg_attrdef on adrelid = attrelid and adnum = attnum
-where relkind not in ('v', 'S') and attname not like 'embedding%'
+where relkind not in ('v', 'S')
 
 union all
 select 'domain ' || oid::regtype, format_type(typbasetype, typtypmod), null
@@ -87,7 +87,6 @@ select 'index ' || indexrelid::regclass,
     null
 from pg_index
 where indrelid in (select oid from relation)
-    and indexrelid::regclass::text not like 'jarvis.embedding%'
     and indexrelid not in (select conindid from pg_constraint where contype in ('p', 'u'))
 
 union all
@@ -97,7 +96,7 @@ select format('trigger %s on %s', tgname, tgrelid::regclass),
         substring(pg_get_triggerdef(oid) from 'TRIGGER \S+ (.*)')),
     null
 from pg_trigger
-where tgrelid in (select oid from relation) and not tgisinternal and tgname not like 'embedding%'
+where tgrelid in (select oid from relation) and not tgisinternal
 
 union all
 select format('rule %s on %s', rulename, ev_class::regclass), '', pg_get_ruledef(oid)
@@ -109,7 +108,7 @@ select format('policy %s on %s.%s', policyname, schemaname, tablename),
         'using ' || regexp_replace(qual, '\s+', ' ', 'g'),
         'check ' || regexp_replace(with_check, '\s+', ' ', 'g')),
     null
-from pg_policies where schemaname in ('jarvis', 'api') and tablename not like 'embedding%'
+from pg_policies where schemaname in ('jarvis', 'api') and tablename not like 'embeddings%'
 
 union all
 select 'function ' || name,
@@ -118,10 +117,28 @@ select 'function ' || name,
         'returns ' || pg_get_function_result(oid),
         case provolatile when 'i' then 'immutable' when 's' then 'stable' else 'volatile' end,
         case when proisstrict then 'strict' end,
+        case when proleakproof then 'leakproof' end,
+        case proparallel when 's' then 'parallel safe' when 'r' then 'parallel restricted' end,
+        'cost ' || nullif(procost, 100),
+        case when proretset then 'rows ' || nullif(prorows, 1000) end,
         case when prosecdef then 'security definer' end,
         'set ' || array_to_string(proconfig, ' set ')),
     coalesce(pg_get_function_sqlbody(oid), prosrc)
 from routine
+
+union all
+select 'comment on routine ' || name, '', description
+from routine inner join pg_description on objoid = oid and classoid = 'pg_proc'::regclass
+
+union all
+select 'comment on view ' || name, '', description
+from relation inner join pg_description on objoid = oid and classoid = 'pg_class'::regclass
+where relkind = 'v' and objsubid = 0
+
+union all
+select format('comment on trigger %s on %s', tgname, tgrelid::regclass), '', description
+from pg_trigger inner join pg_description on objoid = oid and classoid = 'pg_trigger'::regclass
+where tgrelid in (select oid from relation)
 
 union all
 select format('grant on %s to %s', object,

@@ -5,6 +5,8 @@ import json
 import re
 from typing import Any, NamedTuple
 
+import psycopg
+
 from jarvis_core import packaged
 from jarvis_core.direct import database
 
@@ -34,8 +36,14 @@ def expected() -> Snapshot:
 
 
 def take(database_url: str) -> Snapshot:
+    with database(database_url) as connection:
+        return read(connection)
+
+
+def read(connection: psycopg.Connection[Any]) -> Snapshot:
     query = (packaged.folder("contract") / "catalogue.sql").read_bytes()
-    with database(database_url) as connection, connection.transaction():
+    # The rollback undoes the two settings, for a caller that has a transaction of its own.
+    with connection.transaction(force_rollback=True):
         # With no search path, every name is printed with its schema.
         connection.execute("set transaction read only; set local search_path = ''")
         objects = {

@@ -1,6 +1,7 @@
 """Applies the numbered migrations: forward only, checksummed, one transaction each."""
 
 import hashlib
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -58,10 +59,14 @@ def migrate(database_url: str, folder: Path | None = None, *, dry_run: bool = Fa
             applied.append(pending[0].name)
 
 
-def advance(connection: psycopg.Connection[Any], up_to: int | None = None) -> None:
+def advance(
+    connection: psycopg.Connection[Any],
+    up_to: int | None = None,
+    known: list[Migration] | None = None,
+) -> None:
     """Migrate inside the caller's own transaction."""
     _check_server(connection)
-    known = migrations()
+    known = known or migrations()
     for migration in _locked_pending(connection, known):
         if up_to is None or migration.number <= up_to:
             _apply(connection, migration, first=migration == known[0])
@@ -85,6 +90,12 @@ def _check_server(connection: psycopg.Connection[Any]) -> None:
 
 
 def _pending(connection: psycopg.Connection[Any], known: list[Migration]) -> list[Migration]:
+    for one, other in pairwise(known):
+        if one.number == other.number:  # two branches each added the next migration
+            raise JarvisError(
+                f"Migrations {one.name} and {other.name} have the same number.",
+                "Renumber the newer one: run `make migration` with its NAME.",
+            )
     ledger = "select from pg_tables where schemaname = 'jarvis' and tablename = 'migrations'"
     if not connection.execute(ledger).rowcount:
         return known

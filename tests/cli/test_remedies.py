@@ -18,7 +18,7 @@ def messages():
                 yield node.value
             elif isinstance(node, ast.JoinedStr):
                 yield "".join(p.value if isinstance(p, ast.Constant) else "X" for p in node.values)
-    for path in ROOT.glob("migrations/*.sql"):
+    for path in ROOT.glob("migrations/current/*/*.sql"):
         yield re.sub(r"'\s*\n\s*'", "", path.read_text())
 
 

@@ -1,0 +1,1 @@
+"""`make migration`: turns edits of migrations/current/ into a numbered migration."""

@@ -1,0 +1,41 @@
+-- Who is calling, and in which workspace. No principal means no workspace, and so no rows.
+
+create or replace function jarvis.current_principal() returns jarvis.principals
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    claimed text;
+    principal jarvis.principals;
+begin
+    -- Any SQL login can set the claims itself, so they count only when PostgREST checked them.
+    if session_user in ('jarvis_authenticator', 'authenticator') then
+        claimed := nullif(current_setting('request.jwt.claims', true), '')::jsonb ->> 'sub';
+    else
+        select principal_id into claimed from jarvis.logins where login = session_user;
+    end if;
+    select * into principal from jarvis.principals
+    where id = claimed and revoked_at is null and coalesce(expires_at > now(), true);
+    return principal;
+end;
+$$;
+
+create or replace function jarvis.current_workspace() returns integer
+language sql stable
+return (jarvis.current_principal()).workspace_id;
+
+-- As current_principal, but an unknown caller is told so instead of being shown nothing.
+create or replace function jarvis.caller() returns jarvis.principals
+language plpgsql stable as $$
+declare
+    principal constant jarvis.principals := jarvis.current_principal();
+begin
+    if principal.id is null then
+        perform jarvis.refuse(
+            401, 'This token or login is revoked, expired or in no workspace.',
+            'Ask the spine''s owner for a new token, then run `jarvis connect`.');
+    end if;
+    return principal;
+end;
+$$;
+
+grant execute on function jarvis.current_principal, jarvis.current_workspace, jarvis.caller
+to jarvis_reader;

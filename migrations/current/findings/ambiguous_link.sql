@@ -1,0 +1,17 @@
+create or replace view jarvis.ambiguous_link with (security_invoker = true) as
+select
+    node.workspace_id,
+    node.project_id,
+    'warning' as severity,
+    node.name as subject,
+    link.line,
+    format('line %s links to "%s", which could be %s', link.line, link.target, (
+        select string_agg(jarvis.label(id, node.project_id), ' or ' order by id)
+        from unnest(link.matches[1:5]) as id
+    )) as detail,
+    'Link by path. Until then the link leads nowhere.' as remedy
+from jarvis.links as link
+inner join jarvis.nodes as node on link.memory_id = node.id
+where cardinality(link.matches) > 1;
+
+grant select on jarvis.ambiguous_link to jarvis_reader;

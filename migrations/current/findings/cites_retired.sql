@@ -1,0 +1,42 @@
+-- These two are lookups that the planner cannot turn into joins: a spine that was just filled has
+-- no statistics, and would scan every node for each edge.
+create or replace function jarvis.node(wanted bigint) returns setof jarvis.nodes
+language plpgsql stable rows 1 as $$
+begin
+    return query select * from jarvis.nodes where id = wanted;
+end;
+$$;
+
+create or replace function jarvis.citations(cited bigint[]) returns setof jarvis.edges
+language plpgsql stable as $$
+begin
+    return query select * from jarvis.edges
+    where to_id = any(cited) and stated_by = from_id and not carries_premise and retires_as is null;
+end;
+$$;
+
+-- A premise on a retired node is an error of its own, above.
+create or replace view jarvis.cites_retired with (security_invoker = true) as
+select distinct on (edge.from_id, edge.to_id)
+    node.workspace_id,
+    node.project_id,
+    'warning' as severity,
+    node.name as subject,
+    (
+        select min(link.line) from jarvis.links as link
+        where link.memory_id = node.id and link.target_id = edge.to_id
+    ) as line,
+    format(
+        'links to %s, which %s',
+        jarvis.label(edge.to_id, node.project_id), jarvis.fate(edge.to_id, node.project_id)
+    ) as detail,
+    'Link to what is in force now, unless the history is the point.' as remedy
+from jarvis.citations(jarvis.retired_ids()) as edge
+cross join lateral jarvis.node(edge.from_id) as node
+where
+    jarvis.retired_as(node.id) is null
+    and node.id not in (select jarvis.successors(edge.to_id))
+order by edge.from_id, edge.to_id;
+
+grant select on jarvis.cites_retired to jarvis_reader;
+grant execute on function jarvis.node, jarvis.citations to jarvis_reader;

@@ -1,0 +1,39 @@
+-- A Markdown link to a page outside the source's folders is not meant to reach a memory.
+create or replace function jarvis.leaves_source(link jarvis.links, source jarvis.sources)
+returns boolean
+language sql stable
+begin atomic
+    select
+        (link).relation = 'mentions' and (link).target ~* '\.(md|mdc|html)$'
+        and (link).path is not null and (
+            starts_with((link).path, '../') or (
+                (source).kind = 'git' and not exists (
+                    select 1 from jsonb_array_elements_text((source).folders) as folder
+                    where folder = '.' or starts_with((link).path, folder || '/')
+                )
+            )
+        );
+end;
+
+create or replace view jarvis.dangling_link with (security_invoker = true) as
+select
+    node.workspace_id,
+    node.project_id,
+    'warning' as severity,
+    node.name as subject,
+    link.line,
+    format(
+        'line %s links to "%s", %s', link.line, link.target,
+        case
+            when link.project_name is null then 'but nothing can be retired from another project'
+            else 'which does not exist'
+        end
+    ) as detail,
+    'Correct the link, or add that memory.' as remedy
+from jarvis.links as link
+inner join jarvis.nodes as node on link.memory_id = node.id
+inner join jarvis.sources as source on link.source_id = source.id
+where link.matches is null and not jarvis.leaves_source(link, source);
+
+grant select on jarvis.dangling_link to jarvis_reader;
+grant execute on function jarvis.leaves_source to jarvis_reader;

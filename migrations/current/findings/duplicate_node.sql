@@ -1,0 +1,29 @@
+-- What the upserts must not merge: two files, two kinds, or two nodes that came to share an alias.
+create or replace view jarvis.duplicate_node with (security_invoker = true) as
+with namesakes as materialized (
+    select array_agg(distinct named.node_id) as ids, min(named.name) as name
+    from jarvis.names as named
+    where
+        named.form in (4, 6)
+        and named.node_id not in (select unnest(jarvis.retired_ids()))
+    group by named.project_id, named.key
+    having min(named.node_id) < max(named.node_id)
+)
+
+select distinct on (node.id)
+    node.workspace_id,
+    node.project_id,
+    'warning' as severity,
+    node.name as subject,
+    null::integer as line,
+    format(
+        'is called "%s", and so is the %s %s', namesakes.name, earlier.kind, earlier.name
+    ) as detail,
+    'Merge them, or rename one.' as remedy
+from namesakes
+cross join lateral unnest(namesakes.ids[2:]) as later (id)
+inner join jarvis.nodes as node on later.id = node.id
+inner join jarvis.nodes as earlier on earlier.id = namesakes.ids[1]
+order by node.id, earlier.id;
+
+grant select on jarvis.duplicate_node to jarvis_reader;

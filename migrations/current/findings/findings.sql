@@ -1,0 +1,58 @@
+-- Every check's findings in one view. Each check is a view of its own, with the same columns.
+
+-- noqa: disable=AM04,AM07
+create or replace view jarvis.findings with (security_invoker = true) as
+select 'stale_premise' as check_name, * from jarvis.stale_premise
+union all
+select 'rejected_file', * from jarvis.rejected_file
+union all
+select 'supersession_cycle', * from jarvis.supersession_cycle
+union all
+select 'contradiction', * from jarvis.contradiction
+union all
+select 'cites_retired', * from jarvis.cites_retired
+union all
+select 'dangling_link', * from jarvis.dangling_link
+union all
+select 'ambiguous_link', * from jarvis.ambiguous_link
+union all
+select 'orphan_node', * from jarvis.orphan_node
+union all
+select 'duplicate_node', * from jarvis.duplicate_node
+union all
+select 'verification_due', * from jarvis.verification_due
+union all
+select 'startup_overflow', * from jarvis.startup_overflow;
+
+-- noqa: enable=all
+
+create or replace function api.check(
+    project text default null,
+    name text default null,
+    all_projects boolean default false,
+    max_results integer default null
+) returns jsonb
+language plpgsql stable set jit = off as $$
+#variable_conflict use_variable
+declare
+    projects constant bigint[] := jarvis.answering_for(project, all_projects);
+begin
+    name := jarvis.one_of('check', name, array[
+        'stale_premise', 'rejected_file', 'supersession_cycle', 'contradiction', 'cites_retired',
+        'dangling_link', 'ambiguous_link', 'orphan_node', 'duplicate_node', 'verification_due',
+        'startup_overflow']);
+    return to_jsonb(array(
+        select jsonb_build_object(
+            'check', f.check_name, 'severity', f.severity,
+            'project', (select p.name from jarvis.projects as p where p.id = f.project_id),
+            'subject', f.subject, 'line', f.line, 'detail', f.detail, 'remedy', f.remedy)
+        from jarvis.findings as f
+        where f.project_id = any(projects) and (name is null or f.check_name = name)
+        order by f.severity, f.check_name, f.project_id, f.subject collate "C", f.line, f.detail
+        limit max_results));
+end;
+$$;
+comment on function api.check is 'The findings of every check, or of the one named; errors first.';
+
+grant select on jarvis.findings to jarvis_reader;
+grant execute on function api.check to jarvis_reader;

@@ -1,0 +1,75 @@
+-- How a node is described in the answers of the API.
+
+-- A node's name as a target, for someone in project `seen_from`.
+create or replace function jarvis.label(node bigint, seen_from bigint) returns text
+language plpgsql stable as $$
+begin
+    return (
+        select case when n.project_id = seen_from then n.name
+            else format('@%s/%s', (select name from jarvis.projects where id = n.project_id), n.name)
+        end
+        from jarvis.nodes as n where n.id = node);
+end;
+$$;
+
+-- "was reversed by a.md", and what is in force now if that has been replaced too.
+create or replace function jarvis.fate(node bigint, seen_from bigint) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+    direct constant bigint[] := array(
+        select distinct successor_id from jarvis.successions where node_id = node);
+begin
+    return concat(
+        'was ', jarvis.retired_as(node),
+        ' by ' || (
+            select string_agg(jarvis.label(id, seen_from), ' and ' order by id)
+            from unnest(direct[:3]) as id),
+        ' (now ' || (
+            select jarvis.label(id, seen_from) from jarvis.successors(node) as id
+            where id <> all(direct) and jarvis.retired_as(id) is null limit 1) || ')');
+end;
+$$;
+
+-- Nodes as the API shows them. `warning` says in a sentence why one is retired or stale.
+create or replace function jarvis.cards(ids bigint[]) returns table (node_id bigint, card jsonb)
+language plpgsql stable set jit = off as $$
+begin
+    return query
+    with judged as materialized (
+        select standing.*, node.project_id, node.kind, node.name, node.title, node.description,
+            node.observations
+        from jarvis.standing(ids) as standing
+        cross join lateral (
+            select * from jarvis.nodes where id = standing.node_id limit 1) as node
+    ),
+    causes as materialized (
+        select cause_id, project_id, format('Rests on %s, which %s.',
+            jarvis.label(cause_id, project_id), jarvis.fate(cause_id, project_id)) as warning
+        from judged where cause_id is not null group by cause_id, project_id
+    )
+    select judged.node_id,
+        jsonb_build_object(
+            'id', judged.node_id, 'project', project.name, 'kind', judged.kind,
+            'title', judged.title, 'status', judged.status, 'stale', judged.cause_id is not null,
+            'warning', case when jarvis.is_retired(judged.status)
+                then format('This %s.', jarvis.fate(judged.node_id, judged.project_id))
+                else causes.warning end
+        ) || coalesce(
+            (
+                select jsonb_build_object(
+                    'path', m.path, 'description', m.description, 'tier', m.tier, 'type', m.type,
+                    'topic', m.topic, 'module', m.module, 'refs', m.refs, 'source', source.name)
+                from jarvis.memories as m
+                inner join jarvis.sources as source on m.source_id = source.id
+                where m.id = judged.node_id),
+            jsonb_build_object(
+                'name', judged.name, 'description', judged.description,
+                'observations', judged.observations))
+    from judged
+    inner join jarvis.projects as project on judged.project_id = project.id
+    left join causes
+        on judged.cause_id = causes.cause_id and judged.project_id = causes.project_id;
+end;
+$$;
+
+grant execute on function jarvis.label, jarvis.fate, jarvis.cards to jarvis_reader;

@@ -1,0 +1,171 @@
+-- What a node can be called, and which node a target means.
+
+-- Case and separators only. Anything looser would merge "C" with "C++".
+create or replace function jarvis.fold(name text) returns text
+language sql immutable
+return regexp_replace(
+    lower(btrim(normalize(left(name, 500), nfc))) collate "C", '[-_ \t]+', '-', 'g'
+);
+
+-- Also drops a file extension, and spells "0004", "#4" and "ADR-4" alike.
+create or replace function jarvis.name_key(name text) returns text
+language sql immutable
+return regexp_replace(
+    regexp_replace(jarvis.fold(name), '\.(md|mdc|html)$', ''),
+    '(^|/)(?:adr-?)?#?0*([0-9]+)$', '\1#\2'
+);
+
+create or replace function jarvis.names_of(memory jarvis.memories)
+returns table (form integer, name text)
+language sql immutable
+begin atomic
+    select named.form, left(named.name, 1024)
+    from (
+        values
+        (1, (memory).path collate "default"),
+        (
+            1,
+            substring((memory).path from '^.*/') collate "default"
+            || (memory).adr_number
+        ),
+        (2, regexp_replace((memory).path collate "default", '^.*/|\.[^./]*$', '', 'g')),
+        (3, (memory).name),
+        (4, (memory).title),
+        (5, (memory).adr_number)
+    ) as named (form, name)
+    where named.name <> '';
+end;
+
+-- "@project/target" names another project; anything else, the writer's own.
+create or replace function jarvis.target_project(target text) returns text
+language sql immutable
+return substring(target from '^@([^/]+)/.');
+
+create or replace function jarvis.target_name(target text) returns text
+language sql immutable
+return regexp_replace(target, '^@[^/]+/(?=.)', '');
+
+-- The nodes that fit best: one if the target is clear. An exact match wins, then the writer's own
+-- source, then the better form. `path` is the target read as relative to the writer's folder.
+create or replace function jarvis.matches(
+    project bigint, target text, target_key text, path text, path_key text,
+    own_source bigint, writer bigint, hidden_sources bigint[]
+) returns table (node_ids bigint[])
+language sql stable
+begin atomic
+    select array_agg(distinct named.node_id)
+    from jarvis.names as named
+    where
+        named.project_id = project
+        -- Nothing beats the very file at `path`. That spares ranking a thousand other READMEs.
+        and named.key in (
+            path_key,
+            case when not exists (
+                select from jarvis.names as beside
+                where
+                    beside.key = path_key and beside.project_id = project
+                    and beside.form = 1 and beside.name in (path, path || '.md')
+                    and beside.source_id = own_source and beside.node_id <> writer
+            ) then target_key end
+        )
+        and (named.source_id is null or named.source_id <> all(hidden_sources))
+    group by
+        named.node_id = writer,
+        named.name in (
+            target, target || '.md', path, path || '.md'
+        ) is true,
+        named.source_id is not distinct from own_source,
+        named.form,
+        named.key = path_key
+    order by
+        named.node_id = writer asc,
+        named.name in (
+            target, target || '.md', path, path || '.md'
+        ) is true desc,
+        named.source_id is not distinct from own_source desc,
+        named.form asc,
+        named.key = path_key desc
+    limit 1;
+end;
+
+-- Full text of what a memory says it is about. Bodies are in the postings that search ranks by.
+create or replace function jarvis.about(title text, description text, topic text) returns tsvector
+language sql immutable
+return to_tsvector('english', left(title || ' ' || topic || ' ' || description, 2000));
+
+-- The path of a memory that is about all of these words. SECURITY DEFINER, with its own filter:
+-- under a row policy the GIN index cannot be used.
+create or replace function jarvis.path_about(project bigint, words text) returns text
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    visible constant bigint[] := jarvis.visible_sources();
+    query constant tsquery := plainto_tsquery('english', left(words, 500));
+begin
+    return (
+        select path from jarvis.memories
+        where jarvis.about(title, description, topic) @@ query and not deleted
+            and project_id = project and source_id = any(visible)
+        order by length(title), path limit 1);
+end;
+$$;
+
+-- The node that a person's TARGET means. With `or_past`, also a memory deleted or renamed since.
+create or replace function jarvis.find(project text, target text, or_past boolean default false)
+returns bigint
+language plpgsql stable as $$
+declare
+    home constant jarvis.projects := jarvis.project(
+        coalesce(jarvis.target_project(target), project));
+    wanted constant text := regexp_replace(jarvis.target_name(btrim(target)), '^\./', '');
+    wanted_key constant text := jarvis.name_key(wanted);
+    ids bigint[];
+begin
+    if wanted ~ '^id:\d{1,18}$' then
+        ids := (
+            select array_agg(distinct id) from (
+                select id from jarvis.nodes union all select id from jarvis.memories where or_past
+            ) as known where id = substr(wanted, 4)::bigint);
+    else
+        select node_ids into ids from jarvis.matches(
+            home.id, wanted, wanted_key, null, null,
+            (select id from jarvis.sources where project_id = home.id and kind = 'git'), null, '{}');
+    end if;
+    if ids is null and jarvis.target_project(target) is null then
+        select array_agg(id) into ids from jarvis.packs as pack,
+            jarvis.matches(pack.project_id, wanted, wanted_key, null, null, null, null, '{}'),
+            unnest(node_ids) as id
+        where pack.workspace_id = home.workspace_id;
+    end if;
+    if ids is null and or_past then
+        select array[memory_id] into ids from jarvis.revisions
+        where project_id = home.id and wanted_key in (
+            jarvis.name_key(path collate "default"), jarvis.name_key(title),
+            jarvis.name_key(regexp_replace(path collate "default", '^.*/', '')))
+        order by id desc limit 1;
+    end if;
+
+    if ids is null then
+        perform jarvis.refuse(
+            404, format('Nothing in project "%s" is called "%s".', home.name, wanted),
+            concat(
+                'Did you mean "' || coalesce(
+                    jarvis.path_about(home.id, wanted),
+                    jarvis.nearest(wanted, array(
+                        select name from jarvis.names
+                        where project_id = home.id and form in (2, 6) limit 2000), 0.5)) || '"? ',
+                'A file is here once it is on the default branch; `jarvis search` finds by words.'));
+    elsif cardinality(ids) > 1 then
+        perform jarvis.refuse(
+            422, format('"%s" could mean any of %s.', wanted, (
+                select string_agg(format('%s (id:%s)', name, id), ', ' order by name)
+                from jarvis.nodes where id = any(ids[:10]))),
+            'Give the path or the id.');
+    end if;
+    return ids[1];
+end;
+$$;
+
+grant execute on function
+jarvis.fold, jarvis.name_key, jarvis.target_project, jarvis.target_name, jarvis.matches,
+jarvis.path_about, jarvis.find
+to jarvis_reader;

@@ -1,0 +1,141 @@
+-- What is retired, and what is stale because it rests on something retired. Both are derived on
+-- every read, never stored, so they cannot lag behind the files. The small lookups ask for generic
+-- plans: under row security, to plan one takes ten times as long as to run it.
+
+-- Premise edges from a successor to what it replaced. They make nothing stale.
+create or replace function jarvis.exempt_edges() returns bigint[]
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+    workspace constant integer := jarvis.current_workspace();
+begin
+    return array(
+        select premise.id
+        from (
+            select distinct from_id from jarvis.edges
+            where workspace_id = workspace and retires_as is not null) as successor
+        cross join lateral (
+            select id, to_id from jarvis.edges
+            where from_id = successor.from_id and carries_premise offset 0) as premise
+        where (
+                select true from jarvis.edges
+                where to_id = premise.to_id and workspace_id = workspace
+                    and retires_as is not null limit 1)
+            and successor.from_id in (select jarvis.successors(premise.to_id)));
+end;
+$$;
+
+-- These nodes and all that rests on them, nearest first. UNION on the id alone visits a node once,
+-- so a cycle costs nothing; the CYCLE clause would walk every path.
+create or replace function jarvis.resting_on(ids bigint[], exempt bigint[])
+returns table (node_id bigint)
+language sql stable
+begin atomic
+    with recursive walk (id) as (
+        select unnest(ids)
+        union
+        select next.from_id
+        from walk cross join lateral (
+            select edge.from_id from jarvis.edges as edge
+            where edge.to_id = walk.id and edge.carries_premise and edge.id <> all(exempt)
+            order by edge.from_id
+        ) as next
+    )
+
+    select id from walk;
+end;
+
+-- This node and all that it rests on, nearest first.
+create or replace function jarvis.premises_of(node bigint, exempt bigint[])
+returns table (node_id bigint)
+language sql stable
+begin atomic
+    with recursive walk (id) as (
+        select node
+        union
+        select next.to_id
+        from walk cross join lateral (
+            select edge.to_id from jarvis.edges as edge
+            where edge.from_id = walk.id and edge.carries_premise and edge.id <> all(exempt)
+            order by edge.to_id
+        ) as next
+    )
+
+    select id from walk;
+end;
+
+-- Every stale node, with its nearest retired premise and the first step towards it.
+create or replace function jarvis.stale_nodes(
+    retired bigint[] default jarvis.retired_ids(), exempt bigint[] default jarvis.exempt_edges()
+) returns table (node_id bigint, via_id bigint, cause_id bigint)
+language plpgsql stable as $$
+declare
+    places jsonb;
+    children jsonb;
+begin
+    -- Each node hangs under its premise that the walk reached first. That is a forest, so the
+    -- second walk hands each cause down in one pass. The jsonb objects serve as hash maps.
+    select jsonb_object_agg(walk.id, walk.place) into places
+    from jarvis.resting_on(retired, exempt) with ordinality as walk (id, place);
+
+    select jsonb_object_agg(parent, ids) into children
+    from (
+        select first.to_id as parent, jsonb_agg(node.key::bigint) as ids
+        from jsonb_each(places) as node
+        cross join lateral (
+            select edge.to_id from jarvis.edges as edge
+            where edge.from_id = node.key::bigint and edge.carries_premise
+                and edge.id <> all(exempt)
+            order by (places -> edge.to_id::text)::integer nulls last limit 1) as first
+        where node.value::integer > cardinality(retired)
+        group by first.to_id) as grouped;
+
+    return query
+    with recursive handed (id, via, cause) as (
+        select seed, null::bigint, seed from unnest(retired) as seed
+        union all
+        select child::bigint, handed.id, handed.cause
+        from handed cross join lateral jsonb_array_elements(children -> handed.id::text) as child
+    )
+    select id, via, cause from handed where via is not null;
+end;
+$$;
+
+-- The status in effect of each node and, if it is stale, the retired premise that makes it so.
+create or replace function jarvis.standing(ids bigint[])
+returns table (node_id bigint, status text, cause_id bigint)
+language plpgsql stable set jit = off as $$
+declare
+    retired constant bigint[] := jarvis.retired_ids();
+    exempt constant bigint[] := jarvis.exempt_edges();
+    few constant integer := cardinality(retired) + 200;
+    causes jsonb;
+begin
+    -- Walk from the cheaper end. Where much is stale, a few nodes each meet a retired premise soon.
+    if cardinality(ids) <= 60
+        and (select count(*) from (
+            select from jarvis.resting_on(retired, exempt) limit few) as reached) = few
+    then
+        select jsonb_object_agg(id, cause.node_id) into causes
+        from unnest(ids) as id
+        cross join lateral (
+            select premise.node_id from jarvis.premises_of(id, exempt) as premise
+            where premise.node_id = any(retired) limit 1) as cause
+        where cause.node_id <> id;
+    else
+        select jsonb_object_agg(stale.node_id, stale.cause_id) into causes
+        from jarvis.stale_nodes(retired, exempt) as stale;
+    end if;
+
+    return query
+    select node.id,
+        case when node.id in (select unnest(retired))
+            then jarvis.retired_as(node.id) else node.status end,
+        (causes -> node.id::text)::bigint
+    from (select distinct unnest(ids) as id) as wanted
+    cross join lateral (select * from jarvis.nodes where id = wanted.id limit 1) as node;
+end;
+$$;
+
+grant execute on function
+jarvis.exempt_edges, jarvis.resting_on, jarvis.premises_of, jarvis.stale_nodes, jarvis.standing
+to jarvis_reader;

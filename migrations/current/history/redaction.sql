@@ -1,0 +1,74 @@
+-- The one exception to append-only history: the owner can take a leaked secret out of it.
+
+-- These would refuse the change, or record it as a revision. Those that keep indexes stay on.
+create or replace function jarvis.switch_history(state text) returns void
+language plpgsql as $$
+declare
+    found record;
+begin
+    for found in
+        select tgrelid::regclass as target, tgname from pg_trigger
+        where tgfoid in ('jarvis.keep_rows'::regproc, 'jarvis.record_revisions'::regproc)
+        order by tgrelid
+    loop
+        execute format('alter table %s %s trigger %I', found.target, state, found.tgname);
+    end loop;
+end;
+$$;
+
+-- The columns come from the catalogue, so a table that is added later is not forgotten.
+create or replace function api.redact(secrets jsonb, reason text, workspace text default 'default')
+returns jsonb
+language plpgsql as $$
+declare
+    home constant integer := jarvis.lock_workspace(jarvis.workspace_id(workspace));
+    secret text;
+    place record;
+    touched integer;
+    changed jsonb := '{}';
+begin
+    perform jarvis.switch_history('disable');
+    foreach secret in array jarvis.texts(secrets) loop
+        if length(secret) < 8 then
+            perform jarvis.refuse(
+                422, 'A secret of under 8 characters would match ordinary text.',
+                'Give it with the text around it. Nothing was changed.');
+        end if;
+        -- `***=` makes a pattern literal. Case is ignored, since messages and keys fold it.
+        reason := regexp_replace(reason, '***=' || secret, '[redacted]', 'gi');
+        -- Every value is searched as JSON, which covers lists and documents too.
+        secret := '***=' || substr(left(to_json(secret)::text, -1), 2);
+        for place in
+            select class.oid::regclass as target, class.relname, attribute.attname
+            from pg_class as class
+            inner join pg_attribute as attribute on class.oid = attribute.attrelid
+            inner join pg_type as type on attribute.atttypid = type.oid
+            where class.relnamespace = 'jarvis'::regnamespace and class.relkind = 'r'
+                and attribute.attnum > 0 and attribute.attgenerated = ''
+                and (type.typcategory in ('S', 'C') or type.typname in ('jsonb', '_text'))
+                and exists (
+                    select from pg_attribute where attrelid = class.oid and attname = 'workspace_id')
+            -- Memories first, since their triggers rebuild what is derived from them.
+            order by class.relname <> 'memories', class.relname, attribute.attnum
+        loop
+            execute format(
+                'update %1$s set %2$I = (jsonb_populate_record(null::%1$s, jsonb_build_object(%2$L, '
+                || 'regexp_replace(to_jsonb(%2$I)::text, $1, ''[redacted]'', ''gi'')::jsonb))).%2$I '
+                || 'where workspace_id = $2 and to_jsonb(%2$I)::text ~* $1',
+                place.target, place.attname) using secret, home;
+            get diagnostics touched = row_count;
+            if touched > 0 then
+                changed := changed || jsonb_build_object(
+                    place.relname, touched + coalesce((changed ->> place.relname)::integer, 0));
+            end if;
+        end loop;
+    end loop;
+    perform jarvis.switch_history('enable');
+
+    insert into jarvis.redactions (workspace_id, redacted_by, reason, changed)
+    select home, session_user, reason, changed where changed <> '{}';
+    return jsonb_build_object('changed', changed);
+end;
+$$;
+comment on function api.redact is
+'Replaces secrets with "[redacted]" in all of a workspace, history too, and logs that it did.';

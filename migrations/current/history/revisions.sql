@@ -1,0 +1,139 @@
+-- Revisions and lines, kept by triggers so that no way of writing a memory can skip them.
+
+-- With keep_rows, the next two triggers are a cascading foreign key from lines to memories. A
+-- declared one would run a query for each line, which is a fifth of a first sync.
+create or replace function jarvis.require_memories() returns trigger
+language plpgsql as $$
+begin
+    perform from (select distinct workspace_id, memory_id from written) as line
+    where not exists (
+        select from jarvis.memories
+        where workspace_id = line.workspace_id and id = line.memory_id for key share);
+    if found then
+        raise foreign_key_violation using message = 'A line must belong to a memory.';
+    end if;
+    return null;
+end;
+$$;
+
+create or replace trigger require_memories after insert on jarvis.lines
+referencing new table as written
+for each statement execute function jarvis.require_memories();
+
+create or replace function jarvis.remove_lines() returns trigger
+language plpgsql as $$
+begin
+    delete from jarvis.lines where memory_id = any(array(select id from removed));
+    return null;
+end;
+$$;
+
+create or replace trigger remove_lines after delete on jarvis.memories
+referencing old table as removed
+for each statement execute function jarvis.remove_lines();
+
+create or replace function jarvis.lines_of(body text, first_line integer)
+returns table (line integer, text text, nth integer)
+language sql immutable
+begin atomic
+    select
+        (first_line + part.place - 1)::integer,
+        part.text,
+        (row_number() over (partition by part.text collate "C" order by part.place))::integer
+    from
+        string_to_table(
+            case when right(body, 1) = e'\n' then left(body, -1) else body end, e'\n'
+        ) with ordinality as part (text, place);
+end;
+
+create or replace function jarvis.track_lines() returns trigger
+language plpgsql as $$
+begin
+    -- A FULL JOIN is never a nested loop, so however long a file is, each side is read once.
+    with paired as (
+        select revision.id as revision_id, revision.workspace_id, revision.source_id,
+            revision.memory_id, pair.*
+        from revised as revision
+        cross join lateral (
+            select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line,
+                coalesce(restored.written_in, revision.id) as written_in
+            from (
+                select * from jarvis.lines_of(revision.body, revision.body_line)
+                where revision.change <> 'deleted') as fresh
+            full join (
+                select * from jarvis.lines
+                where memory_id = revision.memory_id and ended_in is null) as held
+                on fresh.text = held.text and fresh.nth = held.nth
+            full join (
+                select * from jarvis.lines
+                where memory_id = revision.memory_id
+                    and born_in <= revision.restores and ended_in > revision.restores) as restored
+                on fresh.text = restored.text and fresh.nth = restored.nth
+            where (fresh.line is null) <> (held.born_in is null)
+        ) as pair
+    ),
+    ended as (
+        update jarvis.lines as line set ended_in = paired.revision_id
+        from paired
+        where paired.line is null and line.memory_id = paired.memory_id
+            and line.born_in = paired.born_in and line.born_on_line = paired.born_on_line
+    )
+    insert into jarvis.lines (
+        workspace_id, source_id, memory_id, born_in, written_in, born_on_line, nth, text)
+    select workspace_id, source_id, memory_id, revision_id, written_in, line, nth, text
+    from paired
+    where line is not null;
+    return null;
+end;
+$$;
+
+create or replace trigger track_lines after insert on jarvis.revisions
+referencing new table as revised
+for each statement execute function jarvis.track_lines();
+
+create or replace function jarvis.record_revisions() returns trigger
+language plpgsql as $$
+begin
+    -- A MERGE fires the triggers of both its actions, also of the one that touched no row.
+    if not exists (select from changed) then
+        return null;
+    end if;
+    insert into jarvis.revisions (
+        workspace_id, project_id, source_id, memory_id, change, path, old_path, blob, title,
+        description, topic, tier, type, kind, status, body, body_line, commit_id, author, email,
+        authored_at, changed_at, publisher, restores)
+    select m.workspace_id, m.project_id, m.source_id, m.id,
+        case
+            when m.deleted then 'deleted'
+            when last.id is null or last.change = 'deleted' then 'added'
+            when last.path <> m.path then 'renamed'
+            else 'updated'
+        end,
+        m.path, nullif(last.path, m.path), m.blob, m.title, m.description, m.topic, m.tier, m.type,
+        m.kind, m.status, m.body, m.body_line, m.commit_id, m.author, m.email, m.authored_at,
+        m.changed_at, m.publisher,
+        case when m.rewritten then (
+            select max(id) from jarvis.revisions
+            where memory_id = m.id and blob = m.blob and change <> 'deleted') end
+    from changed as m
+    left join lateral (
+        select * from jarvis.revisions where memory_id = m.id order by id desc limit 1
+    ) as last on true
+    where (m.deleted, m.path, m.blob, m.title, m.description, m.topic, m.tier, m.type, m.kind,
+            m.status, m.body)
+        is distinct from (last.change = 'deleted', last.path, last.blob, last.title,
+            last.description, last.topic, last.tier, last.type, last.kind, last.status, last.body)
+    order by m.path;
+    return null;
+end;
+$$;
+
+create or replace trigger history_on_insert after insert on jarvis.memories
+referencing new table as changed
+for each statement execute function jarvis.record_revisions();
+
+create or replace trigger history_on_update after update on jarvis.memories
+referencing new table as changed
+for each statement execute function jarvis.record_revisions();
+
+grant execute on function jarvis.lines_of to jarvis_reader;

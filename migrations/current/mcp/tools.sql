@@ -1,0 +1,268 @@
+-- One call for each MCP tool. A model has no working directory and no clock of ours, so these
+-- work out the project and read dates, then add to what the everyday functions give.
+
+-- The project that a target names or lies in; else the given one; else the only one there is.
+create or replace function jarvis.project_meant(project text, target text default null) returns text
+language plpgsql stable as $$
+declare
+    workspace constant integer := (jarvis.caller()).workspace_id;
+    node constant bigint := substring(btrim(target) from '^id:(\d{1,18})$');
+    names text[];
+begin
+    if node is not null then
+        project := (
+            select name from jarvis.projects where id in (
+                select project_id from jarvis.nodes where id = node
+                union select project_id from jarvis.memories where id = node));
+        if project is null then
+            perform jarvis.refuse(
+                404, format('Nothing has the id "%s".', target), 'Take an id from `search`.');
+        end if;
+    end if;
+    project := coalesce(jarvis.target_project(target), project);
+    if project is not null then
+        return project;
+    end if;
+    names := array(
+        select name from jarvis.projects
+        where workspace_id = workspace and id not in (select project_id from jarvis.packs)
+        order by name limit 50);
+    if cardinality(names) = 0 then
+        perform jarvis.refuse(
+            404, 'This spine has no project yet.', '`jarvis init` registers a repository.');
+    elsif cardinality(names) > 1 then
+        perform jarvis.refuse(
+            422, format('There are several projects: %s.', array_to_string(names, ', ')),
+            case when target is null then 'Name one as `project`.'
+                else format('Take an id from `search`, or write @%s/%s.', names[1], target) end);
+    end if;
+    return names[1];
+end;
+$$;
+
+-- A day, a time or a period back from now. No zone means UTC.
+create or replace function jarvis.moment(what text, given text, day_means time) returns timestamptz
+language plpgsql stable set timezone = 'UTC' as $$
+begin
+    given := btrim(given);
+    if given is null then
+        return null;
+    elsif given ~ '^\d{1,3} ?[hdwy]$' then
+        return now() - given::interval;
+    elsif given ~ '^\d{4}-\d\d-\d\d$' then
+        return given::date + day_means;
+    elsif given ~ '^\d{4}-\d\d-\d\d[T ]\d' then
+        return given::timestamptz;
+    end if;
+    raise invalid_datetime_format;
+exception when data_exception then
+    perform jarvis.refuse(
+        422, format('%s "%s" is not a date.', what, given),
+        'Write 2026-03-31, 2026-03-31T14:00Z, 12h, 7d, 2w or 1y.');
+end;
+$$;
+
+-- Adds where each memory's file is, if it is in a repository: enough to link to it.
+create or replace function jarvis.with_whereabouts(cards jsonb) returns jsonb
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+begin
+    return to_jsonb(array(
+        select card || coalesce((
+            select jsonb_build_object('remote', source.remote, 'branch', source.branch)
+            from jarvis.sources as source
+            where source.id = (
+                select source_id from jarvis.memories
+                where id = case when not card ? 'note' then (card ->> 'id')::bigint end)), '{}')
+        from jsonb_array_elements(cards) as card));
+end;
+$$;
+
+create or replace function api.mcp_search(arguments jsonb) returns jsonb
+language plpgsql stable as $$
+declare
+    hits jsonb;
+begin
+    if not coalesce((arguments -> 'all_projects')::boolean, false) then
+        arguments := arguments
+            || jsonb_build_object('project', jarvis.project_meant(arguments ->> 'project'));
+    end if;
+    execute format('select api.search(%s)', (
+        select string_agg(format('%I => %L', key, value), ', ')
+        from jsonb_each_text(arguments) where value is not null)) into hits;
+    return jarvis.with_whereabouts(hits);
+end;
+$$;
+comment on function api.mcp_search is
+'`search` with these named arguments, and each memory''s remote and branch.';
+
+create or replace function api.mcp_fetch(
+    target text, project text default null, as_of text default null
+) returns jsonb
+language plpgsql stable as $$
+declare
+    shown constant jsonb := api.show(
+        jarvis.project_meant(project, target), target,
+        jarvis.moment('as_of', as_of, '23:59:59.999999'));
+begin
+    return jarvis.with_whereabouts(jsonb_build_array(shown)) -> 0;
+end;
+$$;
+comment on function api.mcp_fetch is '`show`, and the memory''s remote and branch.';
+
+create or replace function api.mcp_rules(project text default null, as_of text default null)
+returns jsonb
+language plpgsql stable as $$
+declare
+    moment constant timestamptz := jarvis.moment('as_of', as_of, '23:59:59.999999');
+begin
+    return to_jsonb(array(
+        select rule || jsonb_build_object('body', (
+            select left(body, 30001) from jarvis.revisions
+            where memory_id = (rule ->> 'id')::bigint and changed_at <= coalesce(moment, 'infinity')
+            order by id desc limit 1))
+        from jsonb_array_elements(api.rules(jarvis.project_meant(project), moment)) as rule));
+end;
+$$;
+comment on function api.mcp_rules is '`rules`, each with the start of its body.';
+
+create or replace function api.mcp_graph(
+    direction text,
+    max_nodes integer,
+    target text default null,
+    project text default null,
+    depth integer default null
+) returns jsonb
+language plpgsql stable as $$
+begin
+    return api.graph(jarvis.project_meant(project, target), target, direction, depth, max_nodes);
+end;
+$$;
+comment on function api.mcp_graph is '`graph`, in the project that the target lies in.';
+
+-- The lines that a revision took out and put in, each numbered as in the file that had it.
+create or replace function jarvis.changed_lines(
+    revision jarvis.revisions, previous jarvis.revisions
+) returns table (sign text, line integer, text text)
+language sql stable set enable_nestloop = off
+begin atomic
+    select
+        case when fresh.line is null then '-' else '+' end,
+        coalesce(fresh.line, held.line),
+        coalesce(fresh.text, held.text)
+    from
+        jarvis.lines_of(
+            case when (revision).change <> 'deleted' then (revision).body end, (revision).body_line
+        ) as fresh
+    full join jarvis.lines_of(
+        case when (previous).change <> 'deleted' then (previous).body end, (previous).body_line
+    ) as held on fresh.text = held.text and fresh.nth = held.nth
+    where fresh.line is null or held.line is null;
+end;
+
+-- What a revision changed, and what it decided: the memories that it came to supersede or reverse.
+create or replace function jarvis.revision_card(r jarvis.revisions, max_lines integer) returns jsonb
+language plpgsql stable as $$
+declare
+    previous jarvis.revisions;
+begin
+    select * into previous from jarvis.revisions
+    where memory_id = r.memory_id and id < r.id order by id desc limit 1;
+    return jsonb_build_object(
+        'id', r.memory_id, 'path', r.path, 'title', r.title, 'kind', r.kind,
+        'project', (select name from jarvis.projects where id = r.project_id),
+        'change', r.change, 'author', r.author, 'commit', r.commit_id, 'at', r.changed_at,
+        'was', jsonb_strip_nulls(jsonb_build_object(
+            'path', r.old_path, 'title', nullif(previous.title, r.title),
+            'tier', nullif(previous.tier, r.tier), 'status', nullif(previous.status, r.status))),
+        'retires', array(
+            select distinct record.relation || ' ' || jarvis.label(record.to_id, r.project_id)
+            from jarvis.provenance as record
+            inner join jarvis.successions as succession
+                on record.node_id = succession.successor_id and record.to_id = succession.node_id
+            inner join jarvis.relations as term
+                on record.workspace_id = term.workspace_id and record.relation = term.name
+            where record.node_id = r.memory_id and record.change = 'created'
+                and term.retires_as is not null and r.status not in ('proposed', 'rejected')
+                -- A proposal's edges take effect when it is accepted.
+                and case when previous.status in ('proposed', 'rejected')
+                    then record.changed_at <= r.changed_at
+                    else record.changed_at = r.changed_at end
+            limit 20),
+        'lines', array(
+            select format('%s%s %s', sign, line, text) from jarvis.changed_lines(r, previous)
+            where btrim(text) <> '' order by line, sign = '+' limit max_lines));
+end;
+$$;
+
+create or replace function api.mcp_history(
+    max_results integer,
+    max_lines integer,
+    target text default null,
+    project text default null,
+    since text default null,
+    all_projects boolean default false
+) returns jsonb
+language plpgsql stable as $$
+declare
+    moment constant timestamptz := coalesce(jarvis.moment('since', since, '00:00'), '-infinity');
+    node bigint;
+    chosen jarvis.revisions[];
+begin
+    if target is null then
+        chosen := array(
+            select revision
+            from unnest(jarvis.scope(
+                case when not all_projects then jarvis.project_meant(project) end, all_projects
+            )) as home (id)
+            cross join lateral (
+                select r from jarvis.revisions as r
+                where r.project_id = home.id and r.changed_at >= moment
+                order by r.changed_at desc, r.id desc limit max_results) as newest (revision)
+            order by (revision).changed_at desc, (revision).id desc limit max_results);
+    else
+        project := jarvis.project_meant(project, target);
+        node := jarvis.find(project, target, or_past => true);
+        -- One memory's revisions keep git's order, even where clocks disagreed.
+        chosen := array(
+            select r from jarvis.revisions as r where r.memory_id = node and r.changed_at >= moment
+            order by r.id desc limit max_results);
+    end if;
+    return jsonb_build_object(
+        'changes', array(
+            -- A memory is marked as it stands today, whatever it was then.
+            select jarvis.revision_card(chosen[place], max_lines) || jsonb_strip_nulls(
+                jsonb_build_object(
+                    'status', coalesce(now.card -> 'status', '"deleted"'),
+                    'warning', now.card -> 'warning',
+                    'stale', coalesce(now.card -> 'stale', 'false')))
+            from generate_subscripts(chosen, 1) as place
+            left join jarvis.cards(array(select distinct memory_id from unnest(chosen))) as now
+                on now.node_id = (chosen[place]).memory_id
+            order by place),
+        'blame', case when exists (select from jarvis.memories where id = node and not deleted)
+            then api.blame(project, 'id:' || node) else '[]' end);
+end;
+$$;
+comment on function api.mcp_history is
+'The newest revisions of a memory, a project or the workspace, with the lines that each changed.';
+
+create or replace function api.mcp_findings(
+    max_results integer,
+    project text default null,
+    name text default null,
+    all_projects boolean default false
+) returns jsonb
+language plpgsql stable as $$
+begin
+    return api.check(
+        case when not all_projects then jarvis.project_meant(project) end, name, all_projects,
+        max_results);
+end;
+$$;
+comment on function api.mcp_findings is '`check`, in the only project if none is named.';
+
+grant execute on function
+jarvis.project_meant, jarvis.moment, jarvis.with_whereabouts, jarvis.changed_lines,
+jarvis.revision_card, api.mcp_search, api.mcp_fetch, api.mcp_rules, api.mcp_graph, api.mcp_history,
+api.mcp_findings
+to jarvis_reader;

@@ -1,0 +1,207 @@
+-- The one way in for memories: the client reads a source's state, works out what changed, and
+-- publishes it against the generation that it read.
+
+-- One commit's changes, each path at most once. A change with no blob deletes its path; one with
+-- `old_path` renames; one with no document only moves the last good row along with its file.
+create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, who text)
+returns void
+language plpgsql as $$
+declare
+    moment constant timestamptz := coalesce((step ->> 'committed_at')::timestamptz, now());
+    is_rewrite constant boolean := coalesce((step ->> 'rewritten')::boolean, false);
+begin
+    merge into jarvis.memories as m
+    using (
+        select change.path, change.blob, (change.document).*, step ->> 'commit' as commit_id,
+            coalesce(step ->> 'author', who) as author, step ->> 'email' as email,
+            coalesce((step ->> 'authored_at')::timestamptz, now()) as authored_at,
+            coalesce(
+                (select id from jarvis.memories
+                    where source_id = source.id and not deleted
+                        and path = coalesce(change.old_path, change.path)),
+                (select max(id) from jarvis.memories
+                    where source_id = source.id and deleted and path = change.path)) as id
+        from jsonb_to_recordset(step -> 'changes')
+            as change (path text, old_path text, blob text, document jarvis.document)
+        offset 0
+    ) as c on m.id = c.id
+    when matched and c.body is null and (c.blob is null, c.path) <> (m.deleted, m.path) then
+        update set
+            deleted = c.blob is null, path = c.path, commit_id = c.commit_id, author = c.author,
+            email = c.email, authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
+            -- A rewrite can bring back an old commit. It reached the branch now, not then.
+            changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
+    when matched and c.body is not null and (
+        m.deleted or source.reread or (c.path, c.blob) <> (m.path, m.blob)
+    ) then
+        update set
+            deleted = false, path = c.path, blob = c.blob, title = c.title, name = c.name,
+            description = c.description, topic = c.topic, tier = c.tier, type = c.type,
+            kind = c.kind, status = c.status, adr_number = c.adr_number, module = c.module,
+            refs = c.refs, url = c.url, verified = c.verified, verify_every = c.verify_every,
+            guards = c.guards, extra = c.extra, links = c.links, body = c.body,
+            body_line = c.body_line, commit_id = c.commit_id, author = c.author, email = c.email,
+            authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
+            changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
+    when not matched and c.body is not null then
+        insert (
+            workspace_id, project_id, source_id, path, blob, title, name, description, topic, tier,
+            type, kind, status, adr_number, module, refs, url, verified, verify_every, guards,
+            extra, links, body, body_line, commit_id, author, email, authored_at, changed_at,
+            publisher)
+        values (
+            source.workspace_id, source.project_id, source.id, c.path, c.blob, c.title, c.name,
+            c.description, c.topic, c.tier, c.type, c.kind, c.status, c.adr_number, c.module,
+            c.refs, c.url, c.verified, c.verify_every, c.guards, c.extra, c.links, c.body,
+            c.body_line, c.commit_id, c.author, c.email, c.authored_at, moment, who);
+end;
+$$;
+
+-- The memories at the paths that these steps change, or move a file away from.
+create or replace function jarvis.touched_by(source jarvis.sources, steps jsonb)
+returns jarvis.memories[]
+language plpgsql stable as $$
+declare
+    paths constant text[] := array(
+        select distinct unnest(array[change.path, change.old_path])
+        from jsonb_array_elements(steps) as step,
+            jsonb_to_recordset(step -> 'changes') as change (path text, old_path text));
+begin
+    return array(
+        select m from jarvis.memories as m
+        where source_id = source.id and not deleted and path = any(paths));
+end;
+$$;
+
+-- Of several commits, search indexes only the outcome. Each would rewrite hundreds of the index's
+-- rows, and within one transaction every rewrite has to step over all the earlier ones.
+create or replace function jarvis.apply_steps(source jarvis.sources, steps jsonb, who text)
+returns void
+language plpgsql as $$
+declare
+    replaying constant boolean := jsonb_array_length(steps) > 1;
+    were constant jarvis.memories[] := case when replaying then jarvis.touched_by(source, steps) end;
+    step jsonb;
+begin
+    perform set_config('jarvis.replaying', case when replaying then 'on' else 'off' end, true);
+    for step in select jsonb_array_elements(steps) loop
+        perform jarvis.apply_step(source, step, who);
+    end loop;
+    if replaying then
+        perform set_config('jarvis.replaying', 'off', true);
+        perform jarvis.reindex(were, jarvis.touched_by(source, steps));
+    end if;
+end;
+$$;
+
+-- Refuses a bad value by the file's name. The table's own CHECK would echo the whole row.
+create or replace function jarvis.check_steps(workspace integer, steps jsonb) returns void
+language plpgsql stable as $$
+declare
+    kinds constant text[] := array(
+        select name from jarvis.kinds where workspace_id = workspace order by name);
+begin
+    perform
+        jarvis.one_of(path || ': tier', coalesce(document ->> 'tier', ''), jarvis.tiers()),
+        jarvis.one_of(path || ': type', coalesce(document ->> 'type', ''), jarvis.types()),
+        jarvis.one_of(path || ': status', coalesce(document ->> 'status', ''), jarvis.statuses()),
+        jarvis.one_of(path || ': kind', coalesce(document ->> 'kind', ''), kinds)
+    from jsonb_array_elements(steps) as step
+    cross join lateral jsonb_to_recordset(step -> 'changes') as change (path text, document jsonb)
+    where document is not null;
+end;
+$$;
+
+create or replace function jarvis.finish_publish(source jarvis.sources, finish jsonb) returns void
+language plpgsql as $$
+begin
+    update jarvis.sources
+    set head = finish ->> 'head', unfinished = false, replayed = null, reread = false,
+        folders = coalesce(finish -> 'folders', folders),
+        root_commit = coalesce(root_commit, finish ->> 'root_commit'),
+        shared = case kind when 'git' then true else coalesce((finish ->> 'shared')::boolean, shared) end
+    where id = source.id;
+    if (finish ->> 'shared')::boolean <> source.shared then
+        perform jarvis.relink_workspace(source.workspace_id);
+    end if;
+
+    insert into jarvis.heads (workspace_id, source_id, commit_id)
+    select source.workspace_id, source.id, finish ->> 'head' where finish ->> 'head' is not null
+    on conflict do nothing;
+
+    delete from jarvis.rejections where source_id = source.id;
+    insert into jarvis.rejections (workspace_id, source_id, path, blob, line, message)
+    select source.workspace_id, source.id, r.*
+    from jsonb_to_recordset(finish -> 'rejected')
+        as r (path text, blob text, line integer, message text);
+
+    -- A draft that the default branch now matches has been merged.
+    delete from jarvis.drafts as draft
+    where draft.source_id = source.id and (
+        draft.branch = source.branch or draft.blob is not distinct from (
+            select blob from jarvis.memories
+            where source_id = source.id and not deleted and path = draft.path));
+end;
+$$;
+
+-- Plans are made once a call. Once a commit would take longer than the work; once a session would
+-- keep the plans of empty tables. Tables also grow within a call, so scans are ruled out.
+create or replace function api.publish(
+    project text,
+    generation bigint,
+    steps jsonb default '[]',
+    replayed text default null,
+    finish jsonb default null,
+    folder text default null,
+    machine text default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp
+set enable_seqscan = off set enable_mergejoin = off set jit = off
+set plan_cache_mode = force_generic_plan as $$
+#variable_conflict use_variable
+declare
+    me constant jarvis.principals := jarvis.caller();
+    source jarvis.sources;
+    were_hard bigint[];
+begin
+    discard plans;
+    perform jarvis.lock_workspace();
+    source := jarvis.source(project, folder, machine);
+    if source.id is null then
+        insert into jarvis.sources (workspace_id, project_id, kind, name, shared, person, machine)
+        values (
+            me.workspace_id, (jarvis.ensure_project(project)).id, 'folder', folder, false,
+            me.person, machine)
+        returning * into source;
+    end if;
+    if source.generation is distinct from generation then
+        perform jarvis.refuse(
+            409, format('Project "%s" was published from elsewhere in the meantime.', project),
+            'Run `jarvis sync` again.');
+    end if;
+
+    perform jarvis.check_steps(me.workspace_id, steps);
+    were_hard := array(
+        select m.id from jarvis.memories as m
+        where m.project_id = source.project_id and m.tier = 'hard' and not m.deleted);
+    perform jarvis.apply_steps(source, steps, me.name);
+
+    update jarvis.sources as s
+    set generation = s.generation + 1, unfinished = true, replayed = coalesce(replayed, s.replayed)
+    where s.id = source.id;
+    if finish is not null then
+        perform jarvis.finish_publish(source, finish);
+    else
+        -- The last batch waits for the disk, and so for all before it. A lost one is sent again.
+        set local synchronous_commit = off;
+    end if;
+
+    return jsonb_build_object('generation', generation + 1, 'warnings', array(
+        select jarvis.demotion(m.path, m.tier) from jarvis.memories as m
+        where m.id = any(were_hard) and m.tier <> 'hard' and not m.deleted order by m.path));
+end;
+$$;
+comment on function api.publish is
+'Applies `steps`, one a commit, if the source is still at `generation`. `finish` moves the head.';
+
+grant execute on function api.publish to jarvis_writer;

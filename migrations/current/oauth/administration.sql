@@ -1,0 +1,50 @@
+-- What the owner does for the HTTP MCP server. Nothing here is granted.
+
+create or replace function api.record_token(principal text, digest text) returns jsonb
+language sql
+begin atomic
+    insert into jarvis.token_digests (digest, workspace_id, principal_id)
+    select digest, workspace_id, id from jarvis.principals
+    where id = principal
+    returning jsonb_build_object('recorded', principal_id);
+end;
+comment on function api.record_token is
+'Keeps the SHA-256 of a principal''s token, by which the MCP server knows it.';
+
+create or replace function api.grants(workspace text default 'default') returns jsonb
+language plpgsql stable as $$
+declare
+    home constant integer := jarvis.workspace_id(workspace);
+begin
+    return to_jsonb(array(
+        select jsonb_build_object(
+            'person', given.person, 'client', client.metadata -> 'client_name',
+            'redirect_uri', given.request -> 'redirect_uri', 'token', principal.name,
+            'created_at', given.created_at, 'expires_at', given.expires_at)
+        from jarvis.live_grants as given
+        inner join jarvis.oauth_clients as client
+            on given.workspace_id = client.workspace_id and given.client_id = client.id
+        left join jarvis.principals as principal on given.principal_id = principal.id
+        where given.workspace_id = home and given.person is not null
+        order by given.person, given.id));
+end;
+$$;
+comment on function api.grants is 'Who has let which MCP client in through OAuth.';
+
+create or replace function api.end_grants(person text, workspace text default 'default')
+returns jsonb
+language plpgsql as $$
+declare
+    ended integer;
+begin
+    delete from jarvis.oauth_grants as given
+    where given.workspace_id = jarvis.workspace_id(workspace) and given.person = end_grants.person;
+    get diagnostics ended = row_count;
+    if ended = 0 then
+        perform jarvis.refuse(
+            404, format('"%s" is signed in to no MCP client.', person), 'See `jarvis token grants`.');
+    end if;
+    return jsonb_build_object('person', person, 'ended', ended);
+end;
+$$;
+comment on function api.end_grants is 'Signs a person out of every MCP client.';

@@ -1,0 +1,27 @@
+-- The principals, grants and bearer tokens that are still in force.
+
+create or replace view jarvis.live_principals with (security_invoker = true) as
+select id, workspace_id, person, role from jarvis.principals
+where revoked_at is null and coalesce(expires_at > now(), true);
+
+-- A grant is only as good as the Jarvis token behind it, so revoking that token ends it.
+create or replace view jarvis.live_grants with (security_invoker = true) as
+select id, workspace_id, client_id, resource, request, person, principal_id, created_at, expires_at
+from jarvis.oauth_grants
+where
+    expires_at > now() and (principal_id is null or exists (
+        select 1 from jarvis.live_principals as principal
+        where principal.id = principal_id
+    ));
+
+-- Whatever opens /mcp: an access token, or a Jarvis token that was made for the purpose.
+create or replace view jarvis.bearers with (security_invoker = true) as
+select token.digest, token.workspace_id, given.person, given.client_id, given.resource
+from jarvis.oauth_tokens as token
+inner join jarvis.live_grants as given on token.grant_id = given.id
+where token.kind = 'access' and token.expires_at > now()
+union all
+select token.digest, token.workspace_id, principal.person, null, null
+from jarvis.token_digests as token
+inner join jarvis.live_principals as principal on token.principal_id = principal.id
+where principal.role = 'mcp';

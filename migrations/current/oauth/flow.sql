@@ -1,0 +1,209 @@
+-- The steps of OAuth 2.1, for `jarvis_oauth`, each within the caller's workspace. A credential
+-- that is no good gets null rather than an error, which would undo what its reuse revoked.
+
+create or replace function jarvis.oauth_lifetime(kind text) returns interval
+language sql immutable
+return case kind
+    when 'request' then interval '10 minutes'
+    when 'code' then interval '2 minutes'
+    when 'access' then interval '1 hour'
+    when 'refresh' then interval '30 days'
+end;
+
+create or replace function jarvis.oauth_issue(grant_id bigint, kind text, digest text) returns void
+language sql
+begin atomic
+    insert into jarvis.oauth_tokens (digest, workspace_id, grant_id, kind, expires_at)
+    select digest, given.workspace_id, given.id, kind, now() + jarvis.oauth_lifetime(kind)
+    from jarvis.oauth_grants as given
+    where given.id = grant_id;
+end;
+
+-- Uses up a single-use credential and returns its grant. The lock on the grant makes two requests
+-- with the same credential take turns, so the second sees it spent.
+create or replace function jarvis.oauth_spend(wanted_kind text, wanted_digest text) returns bigint
+language plpgsql as $$
+declare
+    behind constant bigint := api.oauth_lookup(wanted_kind, wanted_digest) ->> 'grant';
+begin
+    perform from jarvis.oauth_grants where id = behind for update;
+    update jarvis.oauth_tokens set spent = true
+    where digest = wanted_digest and grant_id = behind and not spent;
+    if found then
+        return behind;
+    end if;
+    -- Two parties hold it, and either may be the thief. A form sent twice is not that.
+    delete from jarvis.oauth_grants where id = behind and wanted_kind <> 'request';
+    return null;
+end;
+$$;
+
+-- Runs with each step that needs no sign-in, so that strangers cannot fill the tables.
+create or replace function jarvis.oauth_sweep(workspace integer) returns void
+language plpgsql as $$
+begin
+    delete from jarvis.oauth_grants where workspace_id = workspace and expires_at < now();
+    delete from jarvis.oauth_clients where workspace_id = workspace and expires_at < now();
+end;
+$$;
+
+create or replace function api.oauth_status() returns jsonb
+language sql stable security definer set search_path = pg_catalog, pg_temp
+begin atomic
+    select jsonb_build_object('workspace', name) from jarvis.workspaces
+    where id = (jarvis.caller()).workspace_id;
+end;
+comment on function api.oauth_status is 'The workspace whose OAuth state the caller keeps.';
+
+create or replace function api.oauth_register(
+    client text, metadata jsonb, secret_digest text default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    workspace constant integer := (jarvis.caller()).workspace_id;
+begin
+    perform jarvis.oauth_sweep(workspace);
+    insert into jarvis.oauth_clients (workspace_id, id, metadata, secret_digest)
+    values (workspace, client, metadata, secret_digest);
+    return jsonb_build_object('client', client);
+end;
+$$;
+comment on function api.oauth_register is
+'Keeps a client''s registration: for seven days, or for good once somebody allows it in.';
+
+create or replace function api.oauth_client(client text) returns jsonb
+language sql stable security definer set search_path = pg_catalog, pg_temp
+begin atomic
+    select metadata || jsonb_build_object('secret_digest', secret_digest)
+    from jarvis.oauth_clients
+    where
+        workspace_id = (select (jarvis.caller()).workspace_id) and id = client
+        and coalesce(expires_at > now(), true);
+end;
+comment on function api.oauth_client is 'A client''s registration, or null.';
+
+create or replace function api.oauth_begin(client text, resource text, request jsonb, digest text)
+returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    workspace constant integer := (jarvis.caller()).workspace_id;
+    made bigint;
+begin
+    perform jarvis.oauth_sweep(workspace);
+    insert into jarvis.oauth_grants (workspace_id, client_id, resource, request, expires_at)
+    values (workspace, client, resource, request, now() + jarvis.oauth_lifetime('request'))
+    returning id into made;
+    perform jarvis.oauth_issue(made, 'request', digest);
+    return jsonb_build_object('grant', made);
+end;
+$$;
+comment on function api.oauth_begin is 'Holds an authorization request until somebody answers it.';
+
+create or replace function api.oauth_lookup(kind text, digest text) returns jsonb
+language sql stable security definer set search_path = pg_catalog, pg_temp as $$
+    select
+        jsonb_build_object(
+            'grant', given.id, 'client', given.client_id, 'resource', given.resource,
+            'request', given.request, 'client_name', client.metadata -> 'client_name',
+            'spent', token.spent, 'expires_at', extract(epoch from token.expires_at)
+        )
+    from jarvis.oauth_tokens as token
+    inner join jarvis.live_grants as given on token.grant_id = given.id
+    inner join jarvis.oauth_clients as client
+        on given.workspace_id = client.workspace_id and given.client_id = client.id
+    where
+        token.workspace_id = (select (jarvis.caller()).workspace_id)
+        and token.digest = oauth_lookup.digest and token.kind = oauth_lookup.kind
+        and token.expires_at > now();
+$$;
+comment on function api.oauth_lookup is
+'The grant behind a request, code or token that has not expired, or null.';
+
+create or replace function api.oauth_consent(
+    request text, code text, token text default null, person text default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    workspace constant integer := (jarvis.caller()).workspace_id;
+    principal text;
+    allowed jarvis.oauth_grants;
+    id bigint;
+begin
+    if token is not null or person is null then
+        select p.id, p.person into principal, person
+        from jarvis.token_digests as known
+        inner join jarvis.live_principals as p on known.principal_id = p.id
+        where known.digest = token and known.workspace_id = workspace and p.role <> 'oauth';
+        if not found then
+            return jsonb_build_object('refused', 'token');
+        end if;
+    end if;
+    id := jarvis.oauth_spend('request', request);
+    update jarvis.oauth_grants as given
+    set person = person, principal_id = principal,
+        expires_at = now() + jarvis.oauth_lifetime('refresh')
+    where given.id = id
+    returning * into allowed;
+    if not found then
+        return jsonb_build_object('refused', 'request');
+    end if;
+    update jarvis.oauth_clients as client set expires_at = null
+    where client.workspace_id = workspace and client.id = allowed.client_id;
+    perform jarvis.oauth_issue(id, 'code', code);
+    return jsonb_build_object('refused', null);
+end;
+$$;
+comment on function api.oauth_consent is
+'Turns a request into a code, for the holder of a Jarvis `token` or a `person` vouched for.';
+
+create or replace function api.oauth_exchange(
+    kind text, digest text, access text, refresh text default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    given constant bigint := jarvis.oauth_spend(
+        jarvis.one_of('kind', kind, array['code', 'refresh']), digest);
+begin
+    if given is null then
+        return null;
+    end if;
+    delete from jarvis.oauth_tokens where grant_id = given and expires_at < now();
+    -- Nothing tells us when a provider drops somebody, so such a grant is never prolonged.
+    update jarvis.oauth_grants set expires_at = now() + jarvis.oauth_lifetime('refresh')
+    where id = given and principal_id is not null;
+    perform jarvis.oauth_issue(given, 'access', access);
+    perform jarvis.oauth_issue(given, 'refresh', refresh) where refresh is not null;
+    return jsonb_build_object(
+        'expires_in', extract(epoch from jarvis.oauth_lifetime('access'))::integer);
+end;
+$$;
+comment on function api.oauth_exchange is
+'Spends a code or refresh token on new tokens. Spending one twice ends its grant, and gives null.';
+
+create or replace function api.oauth_revoke(digest text) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    workspace constant integer := (jarvis.caller()).workspace_id;
+begin
+    delete from jarvis.oauth_grants where workspace_id = workspace and id = (
+        select grant_id from jarvis.oauth_tokens as token where token.digest = oauth_revoke.digest);
+    return jsonb_build_object('revoked', found);
+end;
+$$;
+comment on function api.oauth_revoke is 'Ends the grant that a request, code or token belongs to.';
+
+create or replace function api.oauth_bearer(digest text) returns jsonb
+language sql stable security definer set search_path = pg_catalog, pg_temp as $$
+    select jsonb_build_object('person', person, 'client', client_id, 'resource', resource)
+    from jarvis.bearers as bearer
+    where
+        bearer.digest = oauth_bearer.digest
+        and bearer.workspace_id = (select (jarvis.caller()).workspace_id);
+$$;
+comment on function api.oauth_bearer is 'Whose access token or `mcp` token this is, or null.';
+
+grant execute on function
+api.oauth_status, api.oauth_register, api.oauth_client, api.oauth_begin, api.oauth_lookup,
+api.oauth_consent, api.oauth_exchange, api.oauth_revoke, api.oauth_bearer
+to jarvis_oauth;

@@ -1,0 +1,126 @@
+-- The skills of a project and of its modules. Those of a pack are files of the pack.
+
+create or replace function api.skills(
+    project text, module text default null, with_files boolean default false
+) returns jsonb
+language plpgsql stable as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+begin
+    return (
+        with offered as (
+            select file.layer, file.origin, file.name, null as module,
+                jsonb_object_agg(file.content ->> 'file', file.content) as files
+            from jarvis.definitions_for(home, 'skill') as file
+            group by file.layer, file.origin, file.name
+            having bool_or(file.content ->> 'file' = 'SKILL.md')
+            union all
+            select 3 + num_nonnulls(s.module), coalesce('module ' || s.module, 'project'), s.name,
+                s.module, s.files
+            from jarvis.skills as s where s.project_id = home.id
+        ),
+        judged as (
+            select o.*, case
+                when o.name in (
+                    select d.name from jarvis.disabled_skills as d where d.project_id = home.id)
+                    then 'disabled'
+                when not here.applies then 'other module'
+                when rank() over (
+                    partition by o.name, here.applies order by o.layer desc, o.origin desc) > 1
+                    then 'overridden'
+                else 'active' end as status
+            from offered as o cross join lateral (
+                select o.module is null or o.module is not distinct from skills.module as applies
+            ) as here
+        )
+        select coalesce(jsonb_agg(
+            jsonb_build_object(
+                'name', j.name, 'origin', j.origin, 'module', j.module, 'status', j.status,
+                'description', j.files -> 'SKILL.md' -> 'description')
+            || case when with_files and j.status = 'active'
+                then jsonb_build_object('files', j.files) else '{}' end
+            order by j.name, j.layer desc, j.origin), '[]')
+        from judged as j);
+end;
+$$;
+comment on function api.skills is
+'A project''s skills, and which are active in `module`: a module''s, else its own, else a pack''s.';
+
+create or replace function api.add_skill(
+    project text, name text, files jsonb, module text default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    before jsonb;
+begin
+    module := jarvis.module(home.id, module);
+    select s.files into before from jarvis.skills as s
+    where s.project_id = home.id and s.name = name and s.module is not distinct from module;
+    insert into jarvis.skills as old (workspace_id, project_id, module, name, files, added_by)
+    values (home.workspace_id, home.id, module, name, files, (jarvis.caller()).person)
+    on conflict on constraint one_of_a_name do update
+    set files = excluded.files, added_by = excluded.added_by where old.files <> excluded.files;
+    return jsonb_build_object('name', name, 'module', module, 'change', case
+        when before is null then 'created' when before = files then 'unchanged' else 'updated' end);
+exception when check_violation then
+    perform jarvis.refuse(
+        422, format('"%s" cannot be added as a skill.', name),
+        'Name it with up to 57 lower-case letters, digits and "-". '
+        || 'It needs a SKILL.md, and its files must lie within its folder.');
+end;
+$$;
+comment on function api.add_skill is
+'Adds a skill to a project or one of its modules, or replaces it.';
+
+create or replace function api.remove_skill(project text, name text, module text default null)
+returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant jarvis.projects := jarvis.project(project);
+begin
+    module := jarvis.module(home.id, module);
+    delete from jarvis.skills as s
+    where s.project_id = home.id and s.name = name and s.module is not distinct from module;
+    if not found then
+        perform jarvis.refuse(
+            404, format('%s has no skill "%s" of its own.',
+                coalesce('Module "' || module || '"', 'Project "' || project || '"'), name),
+            'See `jarvis skill list`. A module''s needs --module; a pack''s can be disabled.');
+    end if;
+    return jsonb_build_object('name', name, 'module', module, 'change', 'removed');
+end;
+$$;
+comment on function api.remove_skill is 'Removes a skill of a project or of one of its modules.';
+
+create or replace function api.switch_skill(project text, name text, enabled boolean) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    known constant text[] := array(
+        select jsonb_array_elements(api.skills(project)) ->> 'name'
+        union select d.name from jarvis.disabled_skills as d where d.project_id = home.id);
+begin
+    if name <> all(known) then
+        perform jarvis.refuse(
+            404, format('Project "%s" has no skill "%s".', project, name),
+            concat('Did you mean "' || jarvis.nearest(name, known) || '"? ',
+                'See `jarvis skill list`.'));
+    elsif enabled then
+        delete from jarvis.disabled_skills as d where d.project_id = home.id and d.name = name;
+    else
+        insert into jarvis.disabled_skills (workspace_id, project_id, name)
+        values (home.workspace_id, home.id, name) on conflict do nothing;
+    end if;
+    return jsonb_build_object(
+        'name', name, 'change', case when enabled then 'enabled' else 'disabled' end);
+end;
+$$;
+comment on function api.switch_skill is
+'Enables or disables a skill in a project, whoever it is from.';
+
+grant execute on function api.skills to jarvis_reader;
+grant execute on function api.add_skill, api.remove_skill, api.switch_skill to jarvis_writer;

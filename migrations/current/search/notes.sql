@@ -1,0 +1,70 @@
+-- Notes among search results, and as something that `show` and the MCP server's `fetch` can open.
+
+create or replace function jarvis.note_as_memory(note jarvis.notes) returns jsonb
+language sql stable
+begin atomic
+    select
+        jarvis.note_card(note) - 'text' || jsonb_build_object(
+            'id', format('@%s/note:%s', project.name, (note).key), 'path', 'note:' || (note).key,
+            'project', project.name, 'title', jarvis.clip(split_part((note).text, e'\n', 1), 100),
+            'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
+            'status', 'active', 'stale', false, 'note', true
+        )
+    from jarvis.projects as project
+    where project.id = (note).project_id;
+end;
+
+create or replace function jarvis.show_note(project text, key text, moment timestamptz)
+returns jsonb
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+    known constant jsonb := api.note(project, key);
+    note jarvis.notes;
+begin
+    select * into note from jarvis.notes as n
+    where n.project_id = (jarvis.project(project)).id and n.key = known ->> 'key';
+    if moment is not null then
+        select v.kind, v.text, v.author, v.written_at
+        into note.kind, note.text, note.author, note.written_at
+        from jarvis.note_versions as v
+        where v.note_id = note.id and v.written_at <= moment
+        order by v.written_at desc, v.id desc limit 1;
+        if not found then
+            perform jarvis.refuse(
+                404, format('That note did not exist at %s.', moment), 'See `jarvis note show`.');
+        end if;
+    end if;
+    return jarvis.note_as_memory(note) || jsonb_build_object('body', note.text, 'links', '[]'::jsonb);
+end;
+$$;
+
+-- Scored by the weights that the terms have among memories, so that both rank in one list. A note
+-- that was written on a branch stays with it until that is merged.
+create or replace function jarvis.matching_notes(
+    projects bigint[], sought jarvis.sought[], usual_bytes double precision, in_view text[],
+    want_module text, in_use text, want_ref text, enough integer
+) returns setof jsonb
+language plpgsql stable set enable_bitmapscan = on as $$
+declare
+    wanted constant text[] := array(select term collate "default" from unnest(sought) where not weak);
+begin
+    return query
+    select jarvis.note_as_memory(best.note) || jsonb_build_object(
+        'score', best.score::real, 'snippet', jarvis.snippet((best.note).text, -1, sought))
+    from (
+        select n as note,
+            (0.5 + jarvis.saturated(1, octet_length(n.text) / usual_bytes))
+                * (select sum(weight) from unnest(sought) where term = any(n.terms)) as score
+        from jarvis.notes as n
+        where n.terms && wanted and n.project_id = any(projects)
+            and jarvis.in_module(n.module, in_use)
+            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
+            and (n.branches = '{}' or n.branches && in_view or coalesce((
+                select branch = any(n.branches) from jarvis.sources
+                where project_id = n.project_id and kind = 'git'), true))
+        order by score desc, n.id desc limit enough) as best;
+end;
+$$;
+
+grant execute on function jarvis.note_as_memory, jarvis.show_note to jarvis_reader;

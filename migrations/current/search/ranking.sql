@@ -1,0 +1,122 @@
+-- BM25 over the postings. Every figure comes from the blocks that the caller searches, so neither
+-- a score nor a corrected typo tells of words that they may not read.
+
+-- The terms that find candidates. A common term does not, if `plenty` of memories have a rarer one
+-- that outweighs it and all commoner ones together. It still counts for those that are found.
+create or replace function jarvis.leading(sought jarvis.sought[], plenty integer) returns text[]
+language plpgsql immutable as $$
+begin
+    return array(
+        select term from (
+            select term, sum(weight) over (order by weight) as with_commoner,
+                max(weight) filter (where memories >= plenty) over () as to_beat
+            from unnest(sought) where not weak and occurrences > 0) as running
+        where with_commoner >= coalesce(to_beat, 0));
+end;
+$$;
+
+create or replace function jarvis.occurrences(sought jarvis.sought[], terms text[])
+returns table (nth bigint, weight double precision, address bigint, place integer)
+language sql immutable
+begin atomic
+    with posting as (
+        select ordinality as nth, weight, unnest(postings) as held
+        from unnest(sought) with ordinality
+        where term = any(terms)
+    ),
+
+    occurrence as (
+        select nth, weight, (held).block_id, unnest((held).places) as place from posting
+    )
+
+    select nth, weight, jarvis.address(block_id, jarvis.slot_at(place)), place from occurrence;
+end;
+
+-- BM25's term frequency, with its usual k1 = 1.2 and b = 0.75.
+create or replace function jarvis.saturated(count double precision, relative_size double precision)
+returns double precision
+language sql immutable
+return count * 2.2 / (count + 0.3 + 0.9 * relative_size);
+
+-- The addresses of the memories that have a leading term, best first.
+create or replace function jarvis.candidates(
+    sought jarvis.sought[], leaders text[], usual_bytes double precision
+) returns table (address bigint)
+language sql stable
+begin atomic
+    with led as (
+        select * from jarvis.occurrences(sought, leaders)
+    ),
+
+    rest as (
+        select array_agg(term) as terms from unnest(sought)
+        where not weak and term <> all(leaders)
+    ),
+
+    occurrence as (
+        select * from led
+        union all
+        select other.* from rest, jarvis.occurrences(sought, rest.terms) as other
+        where (other.address in (select led.address from led)) is true  -- hashed, never a loop
+    ),
+
+    hit as (
+        select address, min(weight) as weight, count(*) as count, min(place) as place
+        from occurrence
+        group by nth, address
+    )
+
+    select address from hit
+    group by address
+    order by
+        sum(weight * jarvis.saturated(count, jarvis.bytes_at(place) / usual_bytes)) desc,
+        address asc;
+end;
+
+-- BM25 of these memories, and half the weight again of terms that stand within three lines.
+-- The heading goes with any three.
+create or replace function jarvis.scored(
+    addresses bigint[], sought jarvis.sought[], usual_bytes double precision
+) returns jarvis.match[]
+language plpgsql stable as $$
+begin
+    return array(
+        with block as (
+            select address >> 16 as id, array_agg((address & 65535)::integer) as slots
+            from unnest(addresses) as address group by 1
+        ),
+        occurrence as (
+            select nth, weight, block.id, block.slots, unnest((posting).places) as place
+            from (
+                select ordinality as nth, weight, unnest(postings) as posting
+                from unnest(sought) with ordinality) as one
+            inner join block on (posting).block_id = block.id
+        ),
+        hit as (
+            select jarvis.address(id, jarvis.slot_at(place)) as address, weight,
+                jarvis.saturated(count(*), jarvis.bytes_at(min(place)) / usual_bytes) as frequency,
+                bit_or(1::bigint << jarvis.slice_at(place)) as slices
+            from occurrence where jarvis.slot_at(place) = any(slots)
+            group by 1, nth, weight
+        ),
+        whole as (
+            select address, sum(weight * frequency) as score,
+                bit_or(slices) as slices, array_agg(weight) as weights, array_agg(slices) as masks
+            from hit group by address
+        )
+        select (
+            (select id from jarvis.member_at(address)),
+            whole.score + 0.5 * best.score, nullif(best.slices & ~1, 0))::jarvis.match
+        from whole
+        left join lateral (
+            select whole.slices & (7::bigint << first) as slices, (
+                select sum(weight)
+                from (select unnest(weights) as weight, unnest(masks) as mask) as term
+                where mask & (7::bigint << first | 1) <> 0) as score
+            from (
+                select generate_series(0, (ln(whole.slices + 1) / ln(2))::integer) as first
+            ) as slice
+            where whole.slices & (1::bigint << first) <> 0
+            order by score desc, first = 0, first limit 1) as best on true);
+end;
+$$;

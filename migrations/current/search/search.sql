@@ -1,0 +1,239 @@
+-- api.search: find candidates, score them, put successors first, and quote the best lines.
+
+-- At most 300 characters of a line, around the given place.
+create or replace function jarvis.excerpt(line text, place integer) returns text
+language sql immutable
+return case
+    when length(line) <= 300 then line
+    when place <= 200 then left(line, 299) || '…'
+    else
+        '…' || substr(line, place - 80, 298)
+        || case when length(line) > place + 217 then '…' else '' end
+end;
+
+-- Up to three lines from these slices of a body; without any, its first line of prose.
+create or replace function jarvis.snippet(body text, slices bigint, sought jarvis.sought[])
+returns text
+language plpgsql immutable as $$
+declare
+    lines constant text[] := jarvis.written_lines(body);
+begin
+    if slices is null then
+        return coalesce((
+            select jarvis.excerpt(btrim(line), 1) from unnest(lines[:20]) as line
+            order by line ~ '^\s*(#|$)' limit 1), '');
+    end if;
+    return (
+        select string_agg(jarvis.excerpt(text, place), e'\n' order by number)
+        from (
+            select line.*, found.place, max(found.weight) over () as most, found.weight
+            from (
+                select btrim(text) as text, number,
+                    lower(jarvis.unaccented(btrim(text))) as folded
+                from unnest(lines) with ordinality as line (text, number)
+                where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
+                offset 0) as line
+            -- A stem is how its word starts, but for a last "i" or "e": polici, make.
+            cross join lateral (
+                select sum(weight) as weight,
+                    coalesce((array_agg(place order by weight desc))[1], 1) as place
+                from unnest(sought),
+                    strpos(line.folded, rtrim(term, 'ie') collate "default") as place
+                where place > 0) as found
+            order by found.weight desc nulls last, number limit 3) as best
+        where weight is not null or most is null);
+end;
+$$;
+
+-- A query that is a memory's path, title or ADR number asks for that memory, unless many share it.
+create or replace function jarvis.named_first(matches jarvis.match[], query text, sources bigint[])
+returns jarvis.match[]
+language plpgsql stable as $$
+declare
+    wanted constant text := jarvis.name_key(query);
+    named constant bigint[] := array(
+        select distinct node_id from jarvis.names
+        where key = wanted and source_id = any(sources) limit 4);
+begin
+    if cardinality(named) not between 1 and 3 then
+        return matches;
+    end if;
+    return array(
+        select (id, sum(score), max(slices))::jarvis.match
+        from (
+            select id, score, slices from unnest(matches)
+            union all
+            select unnest(named), 1.01 * coalesce(max(score), 1), null from unnest(matches)) as lifted
+        group by id);
+end;
+$$;
+
+-- Whoever finds a retired memory needs what replaced it: a successor takes its score, and the
+-- retired one falls behind. Successors that are retired too are not brought in.
+create or replace function jarvis.successors_first(matches jarvis.match[]) returns jarvis.match[]
+language plpgsql stable as $$
+declare
+    retired constant bigint[] := array(
+        select node_id from jarvis.retirements
+        where node_id = any(array(select id from unnest(matches))));
+begin
+    if retired = '{}' then
+        return matches;
+    end if;
+    return array(
+        with succession as (
+            select old.id, old.score, successor
+            from unnest(matches) as old, jarvis.successors(old.id) as successor
+            where old.id = any(retired)
+        ),
+        lifted as (
+            select id, score, slices from unnest(matches)
+            union all
+            select successor, score, null from succession
+            where successor = any(retired) or jarvis.retired_as(successor) is null
+        )
+        select (
+            id,
+            max(score) * case when id = any(retired)
+                then 0.8 * 0.99 ^ (select count(*) from succession where id = lifted.id)
+                else 1 end,
+            max(slices))::jarvis.match
+        from lifted group by id);
+end;
+$$;
+
+-- SECURITY DEFINER, with its own filter on sources: a row policy would look the caller up again
+-- for each table of each statement. The settings keep plans the same as tables grow.
+create or replace function api.search(
+    query text,
+    project text default null,
+    max_results integer default 10,
+    tier text default null,
+    type text default null,
+    topic text default null,
+    module text default null,
+    ref text default null,
+    branch text default null,
+    all_projects boolean default false,
+    meaning jsonb default null,
+    module_in_use text default null,
+    working_branch text default null
+) returns jsonb
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_mergejoin = off
+set enable_bitmapscan = off set jit = off set work_mem = '32MB' as $$
+#variable_conflict use_variable
+declare
+    projects constant bigint[] := jarvis.scope(project, all_projects);
+    visible constant bigint[] := jarvis.visible_sources();
+    sources constant bigint[] := array(
+        select s.id from jarvis.sources as s
+        where s.id = any(visible) and s.project_id = any(projects));
+    wanted constant integer := least(greatest(coalesce(max_results, 10), 0), 1000);
+    in_use constant text := case when module is null then module_in_use end;
+    is_filtered constant boolean := num_nonnulls(tier, type, topic, module, ref, in_use) > 0;
+    corpus jarvis.corpus;
+    sought jarvis.sought[];
+    leaders text[];
+    drafts jarvis.searchable[] := '{}';
+    draft_cards jsonb[];
+    replaced bigint[] := '{}';
+    by_meaning constant boolean := jarvis.can_compare(meaning);
+    pool constant integer := wanted + case when by_meaning then 65 else 15 end;
+    matches jarvis.match[];
+    hits jsonb;
+    notes jsonb;
+begin
+    tier := jarvis.one_of('tier', tier, jarvis.tiers());
+    type := jarvis.one_of('type', type, jarvis.types());
+
+    if branch is not null then
+        -- Drafts are few, so they are read on the spot. They go by the ids -1, -2 and so on.
+        select coalesce(array_agg((-d.nth, jarvis.heading(
+                d.path, d.title, d.description, d.topic, d.module, d.refs, d.body), d.body
+            )::jarvis.searchable order by d.nth), '{}'), array_agg(d.card order by d.nth)
+        into drafts, draft_cards
+        from (
+            select row_number() over (order by b.source_id, b.path) as nth,
+                b.source_id, b.path, b.card, (b.document).*
+            from jarvis.branch_drafts(projects, branch) as b
+            where b.card is not null and jarvis.in_module((b.document).module, in_use)
+                and jarvis.passes(
+                (b.document).tier, (b.document).type, (b.document).topic, (b.document).module,
+                (b.document).refs, tier, type, topic, module, ref)) as d;
+        replaced := array(
+            select m.id from jarvis.branch_drafts(projects, branch) as b
+            inner join jarvis.memories as m on b.source_id = m.source_id and b.path = m.path
+            where not m.deleted);
+    end if;
+
+    corpus := jarvis.corpus_of(sources, drafts);
+    sought := jarvis.seek_all(corpus, query);
+    -- A filter may pass none of what the rare terms find, so then all terms lead.
+    leaders := jarvis.leading(sought, case when is_filtered then 2e9::integer else pool end);
+    matches := jarvis.scored(
+        case when is_filtered or branch is not null then array(
+            select c.address from jarvis.candidates(sought, leaders, corpus.usual_bytes) as c
+            where not exists (
+                select from jarvis.member_at(c.address) as member
+                inner join jarvis.memories as m on member.id = m.id
+                where m.id = any(replaced) or not jarvis.in_module(m.module, in_use) or jarvis.passes(
+                    m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref
+                ) is not true offset 0)
+            limit pool
+        ) else array(
+            select c.address from jarvis.candidates(sought, leaders, corpus.usual_bytes) as c
+            limit pool
+        ) end,
+        sought, corpus.usual_bytes);
+
+    if by_meaning then
+        -- Few memories are compared one by one, which is exact. So are those that pass a filter.
+        matches := jarvis.fused(matches, sought, meaning,
+            case when is_filtered or corpus.memories <= 1000 then array(
+                select m.id from jarvis.memories as m
+                where m.source_id = any(sources) and not m.deleted
+                    and jarvis.in_module(m.module, in_use) and jarvis.passes(
+                    m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref)
+            ) else jarvis.neighbours(meaning, sources, 3 * pool) end,
+            pool);
+    end if;
+    matches := jarvis.successors_first(jarvis.named_first(matches, query, sources));
+
+    hits := coalesce((
+        with best as (
+            select found.*, coalesce(m.body, (drafts[-found.id]).body) as body,
+                coalesce(m.path, draft_cards[-found.id] ->> 'path') as path
+            from unnest(matches) as found
+            left join lateral (
+                select * from jarvis.memories as m where m.id = found.id offset 0) as m on true
+            where found.id < 0 or (
+                m.source_id = any(sources) and not m.deleted and m.id <> all(replaced)
+                and jarvis.in_module(m.module, in_use) and jarvis.passes(
+                    m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref))
+            order by found.score desc, path, found.id limit wanted
+        )
+        select jsonb_agg(
+            coalesce(live.card, draft_cards[-best.id]) || jsonb_build_object(
+                'score', best.score::real,
+                'snippet', jarvis.snippet(best.body, best.slices, sought))
+            order by best.score desc, best.path, best.id)
+        from best
+        left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
+            on best.id = live.node_id), '[]');
+
+    -- A note has no tier, type or topic to pass those filters with.
+    select jsonb_agg(note) into notes from jarvis.matching_notes(
+        projects, sought, corpus.usual_bytes, array[branch, working_branch], module, in_use, ref,
+        wanted) as note
+    where num_nonnulls(tier, type, topic) = 0;
+    return case when notes is null then hits else to_jsonb(array(
+        select hit from jsonb_array_elements(hits || notes) with ordinality as listed (hit, place)
+        order by (hit -> 'score')::real desc, place limit wanted)) end;
+end;
+$$;
+comment on function api.search is
+'The memories and notes that best match any word of `query` and, given its vector, its `meaning`. '
+'With `branch`, as that branch has them; `working_branch` adds only its notes.';
+
+grant execute on function api.search to jarvis_reader;

@@ -1,0 +1,157 @@
+-- Text into terms, the same way for what is stored and for what is asked. Postgres supplies the
+-- stemmers and the stop words. Its parser is not used: that keeps a path in one piece, reads "C++"
+-- as "c", drops whatever looks like a tag, and takes a Chinese sentence for one word.
+
+-- Without accents, ligatures or full-width forms. The second pass puts Hangul and kana together.
+create or replace function jarvis.unaccented(text text) returns text
+language sql immutable
+return case
+    when octet_length(text) = length(text) then text
+    else translate(
+        normalize(regexp_replace(
+            replace(replace(replace(normalize(text, nfkd), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'),
+            '[\u0300-\u036f]', '', 'g'
+        ), nfc),
+        'ŁłØøĐđıς', 'LlOoDdiσ'
+    )
+end;
+
+-- The stem of a word in lower case. Null for a stop word.
+create or replace function jarvis.stem(word text) returns text
+language sql immutable
+return (ts_lexize('english_stem', word))[1];
+
+-- The words of an identifier, a path or a flag, in lower case.
+create or replace function jarvis.compound_words(chunk text) returns text[]
+language plpgsql immutable as $$
+declare
+    symbolic constant text := '[[:alpha:]]+\+\+|\m[[:alpha:]]#';
+    flag constant text := '(?:^|[^[:alnum:].-])((?:--?|\.)[[:alpha:]][[:alnum:]-]*)';
+    words text[] := '{}';
+    joined text;
+begin
+    -- --force, -rf and .env are more than force, rf and env. C++ and C# are not C at all.
+    if chunk ~ '(^|[^[:alnum:]])[-.]' then
+        words := array(select lower(part[1]) from regexp_matches(chunk, flag, 'g') as part);
+    end if;
+    if chunk ~ '[+#]' then
+        words := words
+            || array(select lower(part[1]) from regexp_matches(chunk, symbolic, 'g') as part);
+        chunk := regexp_replace(chunk, symbolic, ' ', 'g');
+    end if;
+
+    words := words || regexp_split_to_array(lower(chunk), '[^[:alnum:]]+');
+    if chunk ~ '[[:lower:]][[:upper:]]|[[:upper:]0-9][[:upper:]][[:lower:]]{2}' then
+        words := words || regexp_split_to_array(
+            lower(regexp_replace(
+                chunk, '([[:lower:]](?=[[:upper:]])|.(?=[[:upper:]][[:lower:]]{2}))', '\1 ', 'g')),
+            '[^[:alnum:]]+');
+    end if;
+
+    -- Also joined up, so that max_retries, max-retries and maxRetries share a term: each
+    -- identifier, each dotted name, each path.
+    joined := translate(lower(chunk), '-_', '');
+    if joined <> lower(chunk) then
+        words := words || regexp_split_to_array(joined, '[^[:alnum:]]+');
+    end if;
+    if joined ~ '[./].' then
+        joined := regexp_replace(joined, '\.(?![0-9])', '', 'g');
+        words := words || regexp_split_to_array(joined, '[^[:alnum:].]+')
+            || regexp_split_to_array(joined, '/*[^[:alnum:]./]+/*|^/+|/+$');
+    end if;
+    return array(select distinct left(word, 100) from unnest(words) as word where word <> '');
+end;
+$$;
+
+-- The words of a chunk that is more than one plain word.
+create or replace function jarvis.mixed_words(chunk text) returns text[]
+language plpgsql immutable as $$
+declare
+    -- Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not set apart, or take suffixes.
+    unspaced constant text := '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa'
+        '\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+';
+begin
+    chunk := jarvis.unaccented(btrim(chunk, e'`\r'));
+    if chunk ~ unspaced then
+        -- Each character, and each pair of neighbours.
+        return jarvis.compound_words(regexp_replace(chunk, unspaced, ' ', 'g')) || array(
+            select unnest(
+                case when next = ' ' then array[letter] else array[letter, letter || next] end)
+            from (
+                select letter, lead(letter) over () as next
+                from regexp_matches(chunk, unspaced, 'g') as run,
+                    string_to_table(run[1] || ' ', null) as letter) as pair
+            where letter <> ' ');
+    elsif chunk ~ '[[:alnum:]]' then
+        return jarvis.compound_words(chunk);
+    end if;
+    -- An operator or an emoji, but not Markdown's bullets and rules.
+    return case when length(chunk) <= 4 and btrim(chunk, '-*#|') <> '' then array[chunk] end;
+end;
+$$;
+
+-- The words of a run of text with no space in it. Most are one word and some punctuation, and
+-- need none of the patterns above.
+create or replace function jarvis.words(chunk text) returns text[]
+language sql immutable
+return case
+    when chunk collate "C" ~ '^[("`*[]*(?:[A-Za-z][a-z]*[0-9]*|[A-Z]+|[0-9]+)[].,;:!?)"`*]*$'
+        then array[lower(left(btrim(chunk, '.,("`*[;:!?)]'), 100) collate "C") collate "default"]
+    else jarvis.mixed_words(chunk)
+end;
+
+-- A word's stem. Stop words stay as they are, but for the commonest, which have no term.
+create or replace function jarvis.term(word text) returns text
+language sql immutable
+return coalesce(
+    jarvis.stem(word),
+    case
+        when word <> all('{a,an,and,are,as,at,be,by,for,in,is,it,of,on,or,s,that,the,this,to,with}')
+            then word
+    end
+);
+
+create or replace function jarvis.chunks(text text) returns text[]
+language sql immutable
+return string_to_array(replace(replace(text, e'\t', ' '), e'\n', ' '), ' ');
+
+-- Every term of a text, once. Another table can keep this under a GIN index, and be searched with
+-- `terms && array(select term from jarvis.query_terms(query) where not weak)`.
+create or replace function jarvis.terms_of(text text) returns text[]
+language sql immutable
+begin atomic
+    select coalesce(array_agg(distinct jarvis.term(word)), '{}')
+    from (select distinct unnest(jarvis.chunks(text))) as part (chunk),
+        unnest(jarvis.words(part.chunk)) as word
+    where jarvis.term(word) is not null;
+end;
+
+-- The terms of a query. A weak one is a stop word, a sign or a single Chinese character. It tells
+-- "migrate up" from "migrate down", is noise in a longer question, and counts in full when alone.
+create or replace function jarvis.query_terms(query text) returns table (term text, weak boolean)
+language sql immutable
+begin atomic
+    with asked as (
+        select
+            jarvis.term(word) as term,
+            bool_and(
+                jarvis.stem(word) is null or word !~ '[[:alnum:]]' or word ~ '^[\u0e00-\U000323af]$'
+            ) as weak
+        from unnest(jarvis.chunks(left(query, 2000))) as chunk, unnest(jarvis.words(chunk)) as word
+        group by jarvis.term(word)
+    ),
+
+    strong as (
+        select count(*) as terms from asked
+        where not weak
+    )
+
+    select asked.term, asked.weak and strong.terms > 0
+    from asked, strong
+    where asked.term is not null and (not asked.weak or strong.terms < 3);
+end;
+
+grant execute on function
+jarvis.unaccented, jarvis.stem, jarvis.compound_words, jarvis.mixed_words, jarvis.words,
+jarvis.term, jarvis.chunks, jarvis.terms_of, jarvis.query_terms
+to jarvis_reader;

@@ -1,0 +1,175 @@
+-- What an agent reads first. Agents cut a hook's output at about 10,000 bytes, so the text is
+-- fitted here, where `jarvis check` can also see what did not fit.
+
+-- Up to 25 rules in `room` bytes. The longest shrink to their descriptions first; if that is not
+-- enough, descriptions are clipped, and only then are the last rules left out.
+create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
+returns table (text text, shown integer, shortened bigint[])
+language plpgsql stable as $$
+begin
+    return query
+    with rule as materialized (
+        select loaded.place,
+            format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
+                jarvis.label(m.id, project.id),
+                'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
+            m.description, m.title, m.body
+        from unnest(ids[:25]) with ordinality as loaded (id, place)
+        inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
+        cross join lateral (
+            select * from jarvis.memories where id = loaded.id limit 1) as m
+    ),
+    worded as materialized (
+        select rule.place, rule.heading, rule.description,
+            -- The body's own heading repeats the title; its first sentence may be the description.
+            concat_ws(e'\n',
+                case when strpos(
+                    translate(prose.body, e' \n\t*_`', ''),
+                    translate(rule.description, e' \n\t*_`…', '')) = 0
+                    and rule.description <> rule.title then rule.description end,
+                nullif(prose.body, '')) as whole
+        from rule
+        -- OFFSET 0 has each text worked out once, and not again wherever it is named.
+        cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body offset 0) as raw
+        cross join lateral (
+            select case when btrim(split_part(raw.body, e'\n', 1), '# ') = rule.title
+                    and raw.body like '#%'
+                then ltrim(substr(raw.body, length(split_part(raw.body, e'\n', 1)) + 1), e'\n')
+                else raw.body end as body offset 0) as prose
+    ),
+    cap as (
+        select greatest((room - sum(jarvis.wire_size(heading) + 14)) / count(*), 60)::integer as tight,
+            sum(jarvis.wire_size(heading) + 14
+                + least(jarvis.wire_size(description), jarvis.wire_size(whole))) <= room as roomy
+        from worded having count(*) > 0
+    ),
+    formed as materialized (
+        select place, heading || whole || e'\n' as long,
+            heading || jarvis.clip(description, case when cap.roomy then room else cap.tight end)
+                || e' [shortened]\n' as short
+        from worded cross join cap
+    ),
+    sized as (
+        select *, least(jarvis.wire_size(short), jarvis.wire_size(long)) as least_size,
+            greatest(jarvis.wire_size(long) - jarvis.wire_size(short), 0) as growth
+        from formed
+    ),
+    kept as (
+        select * from (select *, sum(least_size) over (order by place) as used from sized) as summed
+        where used <= room
+    ),
+    chosen as (
+        select place, long, short,
+            max(used) over () + sum(growth) over (order by growth, place) <= room as is_whole
+        from kept
+    )
+    select coalesce(string_agg(case when is_whole then long else short end, '' order by place), ''),
+        count(*)::integer,
+        coalesce(array_agg(ids[place]) filter (where not is_whole), '{}')
+    from chosen;
+end;
+$$;
+
+-- The newest decisions and reversals, in at most 600 bytes. A retired hard rule is not named: an
+-- agent that reads it here might follow it.
+create or replace function jarvis.news(project jarvis.projects, in_use text) returns text
+language plpgsql stable as $$
+declare
+    heading constant text := e'\n# Latest decisions\n';
+    retired constant bigint[] := jarvis.retired_ids();
+begin
+    return (
+        with reversal as (
+            select node.id, node.title, node.name, greatest(
+                (select max(changed_at) from jarvis.provenance
+                    where node_id = node.id and relation is null and jarvis.is_retired(status)),
+                (select max(record.changed_at) from jarvis.edges as edge
+                    cross join lateral (
+                        select changed_at from jarvis.provenance
+                        where node_id = edge.from_id and to_id = node.id
+                            and relation = edge.relation offset 0) as record
+                    where edge.to_id = node.id and edge.workspace_id = project.workspace_id
+                        and edge.retires_as is not null)) as at
+            from unnest(retired) as listed (id)
+            cross join lateral (select * from jarvis.nodes where id = listed.id limit 1) as node
+            where node.project_id = project.id and node.status <> 'rejected'
+                and coalesce((
+                    select tier <> 'hard' and jarvis.in_module(module, in_use)
+                    from jarvis.memories where id = node.id), true)
+            order by at desc nulls last, node.name desc limit 3
+        ),
+        -- An edit does not make a decision new, so the last few edited go by when they were added.
+        decision as (
+            select id, title, path, (
+                select min(changed_at) from jarvis.revisions where memory_id = edited.id) as at
+            from (
+                select id, title, path from jarvis.memories
+                where project_id = project.id and kind = 'decision' and not deleted
+                    and jarvis.in_module(module, in_use)
+                order by changed_at desc, path desc limit 25) as edited
+            where (select status from jarvis.nodes where id = edited.id) = 'active'
+                and id not in (select unnest(retired))
+            order by at desc, path desc limit 3
+        ),
+        item as (
+            select at, 1 as sort, name, format('"%s" (%s) %s', jarvis.clip(title, 80), name,
+                jarvis.fate(id, project.id)) as text
+            from reversal
+            union all
+            select at, 2, path collate "default", format(
+                '"%s" (%s) was decided', jarvis.clip(title, 80), path collate "default")
+            from decision
+        ),
+        worded as (
+            select *, sum(jarvis.wire_size(line)) over (order by at desc, sort, name desc) as used
+            from item cross join lateral (
+                select format(e'- %s.\n', jarvis.clip(regexp_replace(text, '\s+', ' ', 'g'), 400))
+            ) as formed (line)
+        )
+        select coalesce(heading || string_agg(line, '' order by used), '')
+        from worded where used <= 600 - jarvis.wire_size(heading));
+end;
+$$;
+
+create or replace function jarvis.startup_page(
+    project jarvis.projects, module text default null,
+    out text text, out rules integer, out shortened bigint[], out left_out bigint[],
+    out room integer  -- the bytes that are left
+)
+language plpgsql stable set jit = off as $$
+declare
+    -- Of 9,500 bytes, the rest is for the envelope and the hook's notice of an outage.
+    budget constant integer := 9100;
+    overflow_room constant integer := 220;
+    ids constant bigint[] := jarvis.rule_ids(project, module);
+    opening constant text := format(
+        case when cardinality(ids) = 0
+            then e'Project %s has no hard rules in Jarvis. '
+            else e'# Hard rules of project %s\nThe team keeps these rules in git, and they hold '
+                || 'for all work in this repository. '
+        end || e'`jarvis search WORDS` finds its other rules and decisions.\n', project.name);
+    news constant text := jarvis.news(project, module);
+    fitted record;
+begin
+    select * into fitted from jarvis.fit_rules(
+        project, ids, budget - overflow_room - jarvis.wire_size(opening || news));
+    rules := cardinality(ids);
+    shortened := fitted.shortened;
+    left_out := ids[fitted.shown + 1:];
+    text := concat(
+        opening, fitted.text,
+        case when shortened || left_out <> '{}' then e'\n' end,
+        case when shortened <> '{}' then format(
+            e'%s of these rules %s shortened to fit; `jarvis show PATH` prints one in full.\n',
+            cardinality(shortened), case cardinality(shortened) when 1 then 'was' else 'were' end)
+        end,
+        case when left_out <> '{}' then format(
+            e'%s more hard %s left out; `jarvis rules` lists all %s.\n', cardinality(left_out),
+            case cardinality(left_out) when 1 then 'rule was' else 'rules were' end, rules)
+        end,
+        news);
+    room := budget - jarvis.wire_size(text);
+end;
+$$;
+
+grant execute on function jarvis.fit_rules, jarvis.news, jarvis.startup_page to jarvis_reader;

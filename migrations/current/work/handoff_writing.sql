@@ -1,0 +1,242 @@
+-- Saving, pruning and claiming a handoff, and closing a session that saved none.
+
+-- The caller's handoff, made if need be, and locked so that saves take turns.
+create or replace function jarvis.lock_handoff(project jarvis.projects, in_module text)
+returns jarvis.handoffs
+language plpgsql as $$
+declare
+    me constant text := (jarvis.caller()).person;
+    handoff jarvis.handoffs;
+begin
+    insert into jarvis.handoffs (workspace_id, project_id, module, person)
+    values (project.workspace_id, project.id, in_module, me) on conflict do nothing;
+    select * into handoff from jarvis.handoffs
+    where project_id = project.id and person = me and module is not distinct from in_module
+    for no key update;
+    return handoff;
+end;
+$$;
+
+-- An empty text clears the section. One that waited out an outage replaces nothing newer.
+create or replace function jarvis.replace_section(
+    handoff jarvis.handoffs, wanted text, content text, moment timestamptz
+) returns void
+language plpgsql as $$
+begin
+    content := case when content ~ '\S' then jarvis.bounded(wanted, content, 65536) end;
+    if content is not distinct from jarvis.items(handoff.id, wanted) ->> 0 then
+        return;
+    end if;
+    update jarvis.handoff_items set ended_at = moment
+    where handoff_id = handoff.id and section = wanted and ended_at is null and written_at <= moment;
+    insert into jarvis.handoff_items (
+        workspace_id, handoff_id, section, text, day, written_at, ended_at)
+    select handoff.workspace_id, handoff.id, wanted, content, moment, moment, (
+        select min(written_at) from jarvis.handoff_items
+        where handoff_id = handoff.id and section = wanted and written_at > moment)
+    where content is not null;
+end;
+$$;
+
+create or replace function jarvis.add_items(
+    handoff jarvis.handoffs, wanted text, items jsonb, moment timestamptz
+) returns void
+language plpgsql as $$
+declare
+    item record;
+begin
+    -- A save that outlasts the client's patience looks like an outage, and is sent again for ever.
+    if jsonb_array_length(items) > 2000 then
+        perform jarvis.refuse(
+            413, format('One save can add at most 2000 items to %s.', wanted),
+            'Leave out the oldest, or import it in parts. Nothing was saved.');
+    end if;
+    for item in
+        select jarvis.bounded('An item of ' || wanted, coalesce(given ->> 'text', given #>> '{}'), 8192)
+                as text,
+            left(given ->> 'reason', 8192) as reason, (given ->> 'date')::date as day
+        from jsonb_array_elements(items) as given
+    loop
+        insert into jarvis.handoff_items (
+            workspace_id, handoff_id, section, text, reason, day, written_at)
+        select handoff.workspace_id, handoff.id, wanted, item.text, item.reason,
+            coalesce(item.day, moment::date), moment
+        where not exists (
+            select from jarvis.handoff_items
+            where handoff_id = handoff.id and section = wanted and text = item.text
+                and reason is not distinct from item.reason
+                and case wanted when 'done' then day = coalesce(item.day, day)
+                    else ended_at is null end);
+    end loop;
+end;
+$$;
+
+-- By its number in the list, or by words that only one question has.
+create or replace function jarvis.answer_questions(handoff jarvis.handoffs, answered jsonb)
+returns void
+language plpgsql as $$
+declare
+    open constant bigint[] := array(
+        select id from jarvis.handoff_items
+        where handoff_id = handoff.id and section = 'questions' and ended_at is null
+        order by day, id);
+    which text;
+    ids bigint[];
+begin
+    foreach which in array jarvis.texts(answered) loop
+        ids := array(
+            select id from jarvis.handoff_items
+            where id = any(open) and case when which ~ '^\d{1,4}$' then id = open[which::integer]
+                else strpos(lower(text), lower(which)) > 0 end);
+        if cardinality(ids) <> 1 then
+            perform jarvis.refuse(
+                422, format('"%s" fits %s open questions, not one.', which, cardinality(ids)),
+                'Give its number from `jarvis handoff show`. Nothing was saved.');
+        end if;
+        update jarvis.handoff_items set ended_at = now() where id = ids[1];
+    end loop;
+end;
+$$;
+
+create or replace function api.save_handoff(
+    project text,
+    sections jsonb,
+    module text default null,
+    shared boolean default null,
+    request_id text default null,
+    written_at timestamptz default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    handoff jarvis.handoffs := jarvis.lock_handoff(home, jarvis.module(home.id, module));
+    moment constant timestamptz := least(written_at, clock_timestamp());
+    section text;
+begin
+    if not jarvis.is_first_delivery(request_id) then
+        return jarvis.handoff_card(home.id, handoff.module, handoff);
+    end if;
+    perform jarvis.answer_questions(handoff, sections -> 'answered');
+    for section in select jsonb_object_keys(sections - 'answered') loop
+        section := jarvis.one_of(
+            'section', section, array['now', 'done', 'decisions', 'questions', 'next', 'running']);
+        if section in ('now', 'next', 'running') then
+            perform jarvis.replace_section(handoff, section, sections ->> section, moment);
+        else
+            perform jarvis.add_items(handoff, section, sections -> section, moment);
+        end if;
+    end loop;
+    -- Saying what was done accounts for the work that nobody had logged.
+    update jarvis.handoff_items as item set ended_at = moment
+    where item.handoff_id = handoff.id and item.section = 'unlogged' and item.ended_at is null
+        and item.written_at <= moment and sections ? 'done';
+
+    update jarvis.handoffs as h
+    set shared = coalesce(shared, h.shared),
+        updated_at = case when sections = '{}' then h.updated_at
+            else greatest(h.updated_at, moment) end
+    where h.id = handoff.id returning * into handoff;
+    return jarvis.handoff_card(home.id, handoff.module, handoff);
+end;
+$$;
+comment on function api.save_handoff is
+'Changes only the sections given: now, next and running are replaced; the lists are added to.';
+
+create or replace function api.prune_handoff(project text, module text default null) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    handoff constant jarvis.handoffs := jarvis.lock_handoff(home, jarvis.module(home.id, module));
+    pruned integer;
+begin
+    update jarvis.handoff_items set ended_at = now()
+    where handoff_id = handoff.id and section in ('done', 'unlogged') and ended_at is null
+        and day < current_date - 14;
+    get diagnostics pruned = row_count;
+    return jarvis.handoff_card(home.id, handoff.module, handoff)
+        || jsonb_build_object('pruned', pruned);
+end;
+$$;
+comment on function api.prune_handoff is
+'Folds done items older than two weeks into a count. Decisions stay.';
+
+create or replace function api.claim(
+    project text,
+    holder text,
+    module text default null,
+    seconds integer default 7200,
+    force boolean default false
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    me constant text := (jarvis.caller()).name;
+    home constant jarvis.projects := jarvis.project(project);
+    claim jarvis.claims;
+begin
+    module := jarvis.module(home.id, module);
+    insert into jarvis.claims as c (workspace_id, project_id, module, principal, holder, expires_at)
+    values (home.workspace_id, home.id, module, me, holder, now() + seconds * interval '1 second')
+    on conflict on constraint claims_place do update
+    set principal = me, holder = holder, expires_at = excluded.expires_at
+    where force or c.expires_at <= now() or (c.principal, c.holder) = (me, holder)
+    returning * into claim;
+    if not found then
+        select * into claim from jarvis.claims as c
+        where c.project_id = home.id and c.module is not distinct from module;
+        perform jarvis.refuse(
+            409, format('%s is at work here, for another %s min.', claim.principal,
+                ceil(extract(epoch from claim.expires_at - now()) / 60)),
+            'Wait, ask them with `jarvis message send`, or take over with --force.');
+    end if;
+    return jsonb_build_object('by', me, 'module', module, 'until', claim.expires_at);
+end;
+$$;
+comment on function api.claim is
+'Takes or renews the claim on a module for `seconds`; 0 gives it up. Refused while another has it.';
+
+create or replace function api.close_session(
+    project text,
+    session text,
+    started_at timestamptz,
+    module text default null,
+    work jsonb default null,
+    is_over boolean default true,
+    request_id text default null,
+    written_at timestamptz default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    own constant jarvis.sessions := jarvis.own_session(home.id, session);
+    moment constant timestamptz := least(written_at, clock_timestamp());
+    handoff jarvis.handoffs;
+begin
+    if not jarvis.is_first_delivery(request_id) then
+        return '{"unlogged": false}';
+    end if;
+    if is_over then
+        update jarvis.sessions as s set ended_at = moment where s.id = own.id;
+        delete from jarvis.claims as c
+        where c.project_id = home.id and c.principal = own.principal and c.holder = session;
+    end if;
+    if work is null or exists (
+        select from jarvis.handoffs as h
+        where h.project_id = home.id and h.person = (jarvis.caller()).person
+            and h.module is not distinct from module and h.updated_at >= started_at
+    ) then
+        return '{"unlogged": false}';
+    end if;
+    handoff := jarvis.lock_handoff(home, module);
+    insert into jarvis.handoff_items (workspace_id, handoff_id, section, text, work, day, written_at)
+    values (home.workspace_id, handoff.id, 'unlogged', session, work, moment, moment);
+    return '{"unlogged": true}';
+end;
+$$;
+comment on function api.close_session is
+'Ends an agent''s presence. Its `work` goes into the handoff, unless that was saved meanwhile.';
+
+grant execute on function api.save_handoff, api.prune_handoff, api.claim, api.close_session
+to jarvis_agent;

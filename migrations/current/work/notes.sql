@@ -1,0 +1,174 @@
+-- Notes: what agents learn as they work. They change by the minute, so the database owns them.
+
+create or replace function jarvis.note_kinds() returns text[] language sql immutable
+return array['decision', 'gotcha', 'progress', 'knowledge', 'convention', 'workdone', 'note'];
+
+-- Declared immutable, which array_to_string is for text, so that a column can be made from it.
+create or replace function jarvis.note_terms(key text, refs text[], content text) returns text[]
+language sql immutable
+return jarvis.terms_of(key || ' ' || array_to_string(refs, ' ') || ' ' || content);
+
+create or replace function jarvis.note_card(note jarvis.notes) returns jsonb
+language sql stable
+return jsonb_build_object(
+    'key', (note).key, 'kind', (note).kind, 'text', (note).text, 'refs', (note).refs,
+    'module', (note).module, 'branches', (note).branches, 'author', (note).author,
+    'at', (note).written_at
+);
+
+create or replace function jarvis.upsert_note(
+    project jarvis.projects, given jsonb, moment timestamptz
+) returns jsonb
+language plpgsql as $$
+declare
+    held jarvis.notes;
+    note jarvis.notes;
+    is_rewritten boolean;
+begin
+    note.text := jarvis.bounded('The note', given ->> 'text', 65536);
+    -- With no key, the text is its own: saying the same thing twice makes one note.
+    note.key := jarvis.bounded('The key', coalesce(
+        given ->> 'key', left(encode(sha256(convert_to(note.text, 'utf8')), 'hex'), 10)), 200);
+    -- Keys share 64 locks, because one for each would fill the lock table in a large import.
+    perform pg_advisory_xact_lock(
+        hashtextextended('note ' || (hashtextextended(note.key, 0) & 63), project.id));
+    select * into held from jarvis.notes where project_id = project.id and key = note.key;
+
+    note.kind := coalesce(
+        jarvis.one_of('kind', given ->> 'kind', jarvis.note_kinds()), held.kind, 'note');
+    note.module := coalesce(jarvis.module(project.id, given ->> 'module'), held.module);
+    note.refs := jarvis.joined(held.refs, jarvis.texts(given -> 'refs'));
+    note.branches := jarvis.joined(held.branches, array[given ->> 'branch']);
+    note.author := (jarvis.caller()).name;
+    note.written_at := least(coalesce((given ->> 'at')::timestamptz, moment), clock_timestamp());
+    is_rewritten := (note.kind, note.text) is distinct from (held.kind, held.text)
+        and not exists (
+            select from jarvis.note_versions
+            where note_id = held.id and text = note.text and written_at = note.written_at);
+
+    if held.id is null then
+        insert into jarvis.notes (
+            workspace_id, project_id, key, kind, text, module, refs, branches, author, written_at)
+        values (
+            project.workspace_id, project.id, note.key, note.kind, note.text, note.module, note.refs,
+            note.branches, note.author, note.written_at)
+        returning id into note.id;
+    elsif is_rewritten
+        or (note.module, note.refs, note.branches)
+            is distinct from (held.module, held.refs, held.branches)
+    then
+        note.id := held.id;
+        update jarvis.notes set module = note.module, refs = note.refs, branches = note.branches
+        where id = held.id;
+        -- A write that waited out an outage joins the history, but replaces nothing newer.
+        update jarvis.notes
+        set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at
+        where id = held.id and is_rewritten and written_at <= note.written_at;
+    end if;
+    insert into jarvis.note_versions (workspace_id, note_id, kind, text, author, written_at)
+    select project.workspace_id, note.id, note.kind, note.text, note.author, note.written_at
+    where is_rewritten;
+
+    return (
+        select jarvis.note_card(n) || jsonb_build_object('change', case
+            when held.id is null then 'added' when note.id is null then 'unchanged' else 'updated'
+        end)
+        from jarvis.notes as n where n.project_id = project.id and n.key = note.key);
+end;
+$$;
+
+create or replace function api.save_notes(
+    project text, notes jsonb, request_id text default null, written_at timestamptz default null
+) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+begin
+    if not jarvis.is_first_delivery(request_id) then
+        return '[]';
+    end if;
+    -- Two lists would lock their keys in different orders, so a list is saved alone.
+    if jsonb_array_length(notes) > 1 then
+        perform pg_advisory_xact_lock(hashtextextended('notes', home.id));
+    else
+        perform pg_advisory_xact_lock_shared(hashtextextended('notes', home.id));
+    end if;
+    return to_jsonb(array(
+        select jarvis.upsert_note(home, given, written_at)
+        from jsonb_array_elements(notes) as given));
+end;
+$$;
+comment on function api.save_notes is
+'Upserts notes by key. A changed text is a new version; refs and branch labels are added to.';
+
+create or replace function api.notes(
+    project text,
+    kind text default null,
+    ref text default null,
+    module text default null,
+    branch text default null,
+    max_results integer default null
+) returns jsonb
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+    home constant bigint := (jarvis.project(project)).id;
+begin
+    kind := jarvis.one_of('kind', kind, jarvis.note_kinds());
+    module := jarvis.module(home, module);
+    return to_jsonb(array(
+        select jarvis.note_card(n) from jarvis.notes as n
+        where n.project_id = home and (kind is null or n.kind = kind)
+            and (branch is null or branch = any(n.branches))
+            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
+        order by n.written_at desc, n.id desc limit max_results));
+end;
+$$;
+comment on function api.notes is 'The notes that pass the filters, newest first.';
+
+create or replace function api.note(project text, key text) returns jsonb
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+    home constant bigint := (jarvis.project(project)).id;
+    note jarvis.notes;
+begin
+    select * into note from jarvis.notes as n where n.project_id = home and n.key = key;
+    if not found then
+        perform jarvis.refuse(
+            404, format('Project "%s" has no note "%s".', project, key),
+            concat('Did you mean "' || jarvis.nearest(key, array(
+                select n.key from jarvis.notes as n where n.project_id = home
+                order by n.id desc limit 500)) || '"? ', 'See `jarvis note list`.'));
+    end if;
+    return jarvis.note_card(note) || jsonb_build_object('project', project, 'history', array(
+        select jsonb_build_object(
+            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at)
+        from jarvis.note_versions as v where v.note_id = note.id order by v.written_at, v.id));
+end;
+$$;
+comment on function api.note is 'One note, with every version of it, oldest first.';
+
+create or replace function api.timeline(
+    project text, module text default null, ref text default null
+) returns jsonb
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+    home constant bigint := (jarvis.project(project)).id;
+begin
+    module := jarvis.module(home, module);
+    return to_jsonb(array(
+        select jarvis.note_card(n) || jsonb_build_object(
+            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at)
+        from jarvis.notes as n inner join jarvis.note_versions as v on n.id = v.note_id
+        where n.project_id = home
+            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
+        order by v.written_at, v.id));
+end;
+$$;
+comment on function api.timeline is 'Every version of every note of a module, oldest first.';
+
+grant execute on function jarvis.note_kinds, jarvis.note_card, api.notes, api.note, api.timeline
+to jarvis_reader;
+grant execute on function api.save_notes to jarvis_agent;
