@@ -11,15 +11,16 @@ from jarvis_core.contract import Snapshot
 from jarvis_core.errors import JarvisError
 
 _DEFINITIONS = ("function ", "view ", "trigger ")
-# A second round is for a view whose `*` gains a column from a view that was replaced after it.
-_ROUNDS = 5
+# The first round copies single statements. Later rounds copy whole files for whatever still
+# differs, such as a view whose `*` gains a column from a view that was replaced after it.
+_ROUNDS = 4
 
 
 def catch_up(connection: Connection, files: list[File]) -> list[str]:
     """Apply what differs, and return it as the parts of a migration."""
     homes = current.homes(files)
     parts: list[str] = []
-    for _ in range(_ROUNDS):
+    for round_ in range(_ROUNDS):
         live = contract.read(connection)
         _refuse_leftovers(live, homes)
         wanted = _described(connection, live, files, homes)
@@ -38,9 +39,13 @@ def catch_up(connection: Connection, files: list[File]) -> list[str]:
         if taken := _withdrawals(each.object for each in drifted if _takes_away(each)):
             connection.execute(taken.encode())
             parts.append(taken)
-        changed = sorted({homes[subject(each.object)] for each in drifted})
+        entries = [each.object for each in drifted]
+        changed = sorted({homes[subject(entry)] for entry in entries})
+        if round_ == 0:
+            excerpts = (current.excerpt(file, entries) for file in changed)
+            changed = [file for file in excerpts if file.text]
         parts += [f"-- {f.name}\n{f.text.strip()}" for f in current.apply(connection, changed)]
-    entry = drifted[0].object
+    entry = entries[0]
     raise JarvisError(
         f"Applying {homes[subject(entry)].name} does not settle {entry}.",
         "Keep an object's grants and comment in the file that defines it.",

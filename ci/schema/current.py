@@ -16,6 +16,7 @@ _CREATE = re.compile(
     r"|trigger\s+(?P<trigger>\w+)\s[^;]*?\son\s+(?P<table>[\w.\"]+))",
     re.IGNORECASE | re.MULTILINE,
 )
+_STATEMENT = re.compile(r"(?m)^(?:--.*\n)*(?P<verb>create|comment|grant)\s", re.IGNORECASE)
 _CANNOT_REPLACE = re.compile(r"cannot (change|drop columns|remove parameter)")
 
 
@@ -36,12 +37,7 @@ def homes(files: list[File]) -> dict[str, File]:
     found: dict[str, File] = {}
     for file in files:
         for match in _CREATE.finditer(file.text):
-            if match["trigger"]:
-                name = f"trigger {match['trigger']} on {match['table']}"
-            else:
-                name = match["view"] or f"{match['routine']}()"
-            name = name.replace('"', "").lower()
-            place = _place(file, match.start() + 1)
+            name, place = _name(match), _place(file, match.start() + 1)
             if not match["replace"]:
                 raise JarvisError(f"{place}: {name} lacks `or replace`.", "Add that.")
             if name in found:
@@ -51,6 +47,38 @@ def homes(files: list[File]) -> dict[str, File]:
                 )
             found[name] = file
     return found
+
+
+def _name(create: re.Match[str]) -> str:
+    if create["trigger"]:
+        name = f"trigger {create['trigger']} on {create['table']}"
+    else:
+        name = create["view"] or f"{create['routine']}()"
+    return name.replace('"', "").lower()
+
+
+def excerpt(file: File, entries: list[str]) -> File:
+    """The file's statements that make these catalogue entries, each with the comment above it."""
+    starts = [
+        match
+        for match in _STATEMENT.finditer(file.text)
+        if file.text.count("$$", 0, match.start()) % 2 == 0
+    ]
+    ends = [*(match.start() for match in starts[1:]), None]
+    kept = [
+        file.text[start.start() : end]
+        for start, end in zip(starts, ends, strict=True)
+        if any(_makes(file.text[start.start("verb") : end], entry) for entry in entries)
+    ]
+    return file._replace(text="".join(kept))
+
+
+def _makes(statement: str, entry: str) -> bool:
+    verb = entry.split()[0]
+    if create := _CREATE.match(statement):
+        return verb not in ("grant", "comment") and _name(create) == subject(entry)
+    named = re.escape(subject(entry).removesuffix("()"))
+    return statement.startswith(verb) and bool(re.search(rf"{named}\b", statement))
 
 
 def subject(entry: str) -> str:

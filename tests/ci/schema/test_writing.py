@@ -107,7 +107,8 @@ def test_one_edit_gives_a_migration_that_changes_that_alone(checkout, old, new, 
     before = contract.read(checkout.connection)
     checkout.edit(old, new)
     assert f"Wrote migrations/{checkout.next:04}_change.sql" in checkout.make()
-    assert re.findall(r"(?m)^-- migrations/current/(.*)", checkout.written().text) == ["sample.sql"]
+    definitions = checkout.written().text.count("create or replace")
+    assert definitions == (0 if entry.startswith(("comment", "grant")) else 1)
     checkout.migrate()
     drifted = contract.drift(contract.read(checkout.connection), before)
     assert [each.object for each in drifted] == [entry]
@@ -134,6 +135,13 @@ def test_what_a_copy_cannot_do_is_refused_with_a_remedy(checkout, old, new, said
     with pytest.raises(JarvisError, match=said):
         checkout.make()
     assert checkout.written().name.endswith("_sample.sql")
+
+
+def test_a_statement_that_cannot_be_singled_out_is_copied_with_its_file(checkout):
+    checkout.edit(TRIGGER, TRIGGER + "alter function jarvis.twice cost 7;\n")
+    checkout.make()
+    checkout.migrate()
+    assert checkout.ask("procost from pg_proc where oid = 'jarvis.twice'::regproc") == 7
 
 
 def test_an_edit_that_is_undone_leaves_no_migration(checkout):
