@@ -1,19 +1,41 @@
-"""Whether git's hooks reach Jarvis."""
+"""Whether git's hooks reach Jarvis, and the user's own hooks still run."""
 
 import os
-import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Iterator
 
 from jarvis_cli.diagnoses import Diagnosis
-from jarvis_sync.git import hooks as git_hooks
+from jarvis_sync.git import hook_text, hooks
 from jarvis_sync.git.repository import Repository
+
+_CHECK = "git hooks"
+_INIT = "Run `jarvis init`."
 
 
 def diagnose(repo: Repository) -> Iterator[Diagnosis]:
+    found = [*_own_hooks(repo)]
+    found += [*_missing(repo)] or [*_installation(repo)]
+    if not found and (outdated := hooks.outdated(repo)):
+        detail = f"Written by another version of Jarvis: {', '.join(outdated)}."
+        found.append(Diagnosis(_CHECK, "warning", detail, _INIT))
+    yield from found or [Diagnosis(_CHECK, "ok", f"{' and '.join(hooks.NAMES)} are in place.")]
+
+
+def _own_hooks(repo: Repository) -> Iterator[Diagnosis]:
+    for path in hooks.misnamed(repo):
+        detail = f"Your own hook runs as {path.name}. If it goes by its name, it does nothing."
+        yield Diagnosis(_CHECK, "error", detail, _INIT)
+    for path in hooks.lost(repo):
+        detail = f"Your own hook was moved to {os.path.relpath(path)}, which is missing."
+        remedy = "Put it back. To do without it, run `jarvis uninstall && jarvis init`."
+        yield Diagnosis(_CHECK, "error", detail, remedy)
+
+
+def _missing(repo: Repository) -> Iterator[Diagnosis]:
     folder = repo.root / repo.git("rev-parse", "--git-path", "hooks").rstrip("\n")
-    missing = git_hooks.missing(repo)
+    missing = hooks.missing(repo)
     # `init` leaves a file's mode alone, as it may be how someone switched a hook off.
     idle = [
         path
@@ -23,16 +45,14 @@ def diagnose(repo: Repository) -> Iterator[Diagnosis]:
     if idle:
         detail = f"Not executable: {', '.join(path.name for path in idle)}."
         command = shlex.join(["chmod", "+x", *map(os.path.relpath, idle)])
-        yield Diagnosis("git hooks", "error", detail, f"Run `{command}`.")
+        yield Diagnosis(_CHECK, "error", detail, f"Run `{command}`.")
     if gone := [name for name in missing if folder / name not in idle]:
-        detail = f"Missing or overwritten: {', '.join(gone)}."
-        yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
-    if missing:
-        return
-    script = (repo.checkout.state_dir / "hook").read_text()
-    python = "".join(shlex.split("".join(re.findall(r"(?m)^python=(.*)", script))))
-    if shutil.which(python):
-        yield Diagnosis("git hooks", "ok", f"{' and '.join(git_hooks.NAMES)} are in place.")
-    else:
-        detail = f"They run {python or 'a Python'}, which is gone."
-        yield Diagnosis("git hooks", "error", detail, "Run `jarvis init`.")
+        yield Diagnosis(_CHECK, "error", f"Missing or overwritten: {', '.join(gone)}.", _INIT)
+
+
+def _installation(repo: Repository) -> Iterator[Diagnosis]:
+    python = hook_text.python_in(hooks.script(repo))
+    if not shutil.which(python):
+        yield Diagnosis(_CHECK, "error", f"They run {python or 'a Python'}, which is gone.", _INIT)
+    elif subprocess.run([python, "-P", "-c", "import jarvis_cli"], capture_output=True).returncode:
+        yield Diagnosis(_CHECK, "error", f"They run {python}, which no longer has Jarvis.", _INIT)

@@ -4,61 +4,20 @@ Each hook gets one marked block, which is the same on every machine because a ho
 committed. The block runs a script inside .git that holds what is particular to this clone.
 """
 
-import contextlib
-import re
+import os
 import shlex
-import sys
 from pathlib import Path
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
+from jarvis_sync.git import hook_text
+from jarvis_sync.git.hook_text import BLOCKS, HANDOVER, SHEBANG, block_in
+from jarvis_sync.git.hook_text import STOP_THE_PUSH as STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
 
 NAMES = ("pre-push", "reference-transaction")
-# Only this status stops a push, so that a broken install, which exits 1, does not.
-STOP_THE_PUSH = 65
 
-_SHEBANG = "#!/bin/sh\n"
-_CHAINED = ".before-jarvis"
-_CHAIN = f'[ ! -x "$0{_CHAINED}" ] || exec "$0{_CHAINED}" "$@"\n'
-_BLOCK = """\
-# >>> jarvis: added by `jarvis init`, removed by `jarvis uninstall`
-if {condition}jarvis_hook="$(git rev-parse --git-common-dir 2>/dev/null)/jarvis/hook" &&
-    [ -f "$jarvis_hook" ] && jarvis_input=$(cat) && [ -n "$jarvis_input" ]; then
-    printf '%s\\n' "$jarvis_input" | sh "$jarvis_hook" {name} "$@" || {on_failure}
-    # The rest of this hook reads the same input.
-    exec <<JARVIS_INPUT
-$jarvis_input
-JARVIS_INPUT
-fi
-# <<< jarvis
-"""
-_COMMIT_BLOCK = """\
-# >>> jarvis: added by `jarvis init --log-commits`, removed by `jarvis uninstall`
-jarvis_hook="$(git rev-parse --git-common-dir)/jarvis/hook"
-[ ! -f "$jarvis_hook" ] || [ ! -f "$jarvis_hook-logs-commits" ] || sh "$jarvis_hook" post-commit
-# <<< jarvis
-"""
-_ANY_BLOCK = re.compile(rb"(?ms)^# >>> jarvis:.*?^# <<< jarvis\r?\n")
-_SCRIPT = """\
-# Written by Jarvis for this clone. `jarvis init` writes it again.
-python={python}
-if [ "$1" = reference-transaction ]; then
-    # Git calls this for every ref. Only a move of the default branch is worth starting Python for.
-    moved=
-    while read -r _ new ref; do
-        case $ref in {watched}) case $new in *[!0]*) moved=$new ;; esac ;; esac
-    done
-    [ -n "$moved" ] || exit 0
-    set -- reference-transaction "$moved"
-fi
-if [ -x "$python" ]; then
-    "$python" -P -m jarvis_cli hook "$@"
-else
-    echo "jarvis: $python is gone, so memories were not synced. Run: jarvis init" >&2
-fi
-[ $? -ne {stop} ]
-"""
+_MOVED = ".before-jarvis"
 
 
 def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
@@ -73,8 +32,10 @@ def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
         _write_users(folder, _users(folder) | {str(repo.checkout.git_dir)})
     if log_commits:  # the block may be committed, but the choice is this clone's
         write_if_changed(repo.checkout.state_dir / "hook-logs-commits", "")
-    names = (*NAMES, "post-commit") if log_commits else NAMES
-    return [path for name in names if _add(path := _place(folder, name), name)]
+    if is_installed(repo):
+        write_if_changed(_script(repo), hook_text.script(hook_text.pattern_in(script(repo))))
+    wanted = {*(BLOCKS if log_commits else NAMES), *_installed(repo)}
+    return [path for name in BLOCKS if name in wanted for path in _add(_place(folder, name), name)]
 
 
 def uninstall(repo: Repository) -> list[Path]:
@@ -88,12 +49,12 @@ def uninstall(repo: Repository) -> list[Path]:
     # A hook manager may have moved the hooks, or our file, since `init`.
     folders = {folder, repo.checkout.git_dir / "hooks", *([folder.parent] * _is_husky(folder))}
     places = [
-        each / f"{n}{end}"
+        (each / f"{name}{end}", name)
         for each in sorted(folders)
-        for n in (*NAMES, "post-commit")
+        for name in BLOCKS
         for end in ("", ".legacy")
     ]
-    return [path for path in places if _remove(path)]
+    return [path for path, name in places if _remove(path, name)]
 
 
 def missing(repo: Repository) -> list[str]:
@@ -101,18 +62,40 @@ def missing(repo: Repository) -> list[str]:
     folder = _folder(repo)
     if not _script(repo).exists():
         return list(NAMES)
+    installed = _installed(repo)
+    return [name for name in NAMES if not (name in installed and _runs(folder / name))]
+
+
+def outdated(repo: Repository) -> list[str]:
+    """The hooks that `install` would upgrade."""
+    if not hook_text.is_current(script(repo)):
+        return list(_installed(repo))
+    return [name for name, path in _installed(repo).items() if _read(path) != _upgraded(path, name)]
+
+
+def misnamed(repo: Repository) -> list[Path]:
+    """The user's own hooks that release 0.1.0 moved, and that still run under the new name."""
     return [
-        name
-        for name in NAMES
-        if not (_ANY_BLOCK.search(_read(_place(folder, name))) and _runs(folder / name))
+        moved
+        for name, path in _installed(repo).items()
+        if hook_text.OLD_HANDOVER in _read(path) and (moved := _moved(path, name)) and _runs(moved)
     ]
+
+
+def lost(repo: Repository) -> list[Path]:
+    """The user's own hooks that were moved, and are no longer there."""
+    moved = (_moved(path, name) for name, path in _installed(repo).items())
+    return [path for path in moved if path and not os.path.lexists(path)]
 
 
 def write_script(repo: Repository, watched: str | None) -> None:
     """`watched` is the ref whose moves are published; it may end in `*`."""
     pattern = shlex.quote((watched or "").removesuffix("*")) + "*" * (watched or "").endswith("*")
-    script = _SCRIPT.format(python=shlex.quote(sys.executable), watched=pattern, stop=STOP_THE_PUSH)
-    write_if_changed(_script(repo), script)
+    write_if_changed(_script(repo), hook_text.script(pattern))
+
+
+def script(repo: Repository) -> str:
+    return os.fsdecode(_read(_script(repo)))
 
 
 def is_installed(repo: Repository) -> bool:
@@ -140,48 +123,70 @@ def _place(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def _add(path: Path, name: str) -> bool:
-    is_push = name == "pre-push"
-    block = (
-        (_COMMIT_BLOCK if name == "post-commit" else _BLOCK)
-        .format(
-            name=name,
-            condition="" if is_push else '[ "$1" = committed ] &&\n    ',
-            on_failure="exit 1" if is_push else "true",
-        )
-        .encode()
-    )
+def _installed(repo: Repository) -> dict[str, Path]:
+    """The file of each hook that has its block."""
+    folder = _folder(repo)
+    places = {name: _place(folder, name) for name in BLOCKS}
+    return {name: path for name, path in places.items() if block_in(_read(path), name)}
+
+
+def _moved(path: Path, name: str) -> Path | None:
+    """Where the hook lies that this file took the place of."""
+    handover = HANDOVER.search(_read(path))
+    if handover is None:
+        return None
+    path = path.resolve()
+    if handover["moved"]:
+        return path.with_name(handover["moved"].decode())
+    beside = path.with_name(path.name + _MOVED)
+    # pre-commit may have renamed our file since.
+    return beside if os.path.lexists(beside) else path.with_name(name + _MOVED)
+
+
+def _upgraded(path: Path, name: str) -> bytes:
     content = _read(path)
-    if _ANY_BLOCK.search(content):
-        return write_if_changed(path, _ANY_BLOCK.sub(lambda _: block, content))
-    if not (path.exists() or path.is_symlink()):
-        return write_if_changed(path, _SHEBANG.encode() + block, 0o755)
-    shebang = re.match(rb"#!.*\n", content)
-    is_shell = shebang and re.search(rb"\b(ba|da|k|z)?sh\b", shebang[0])
+    if block := block_in(content, name):
+        content = content.replace(block, BLOCKS[name])
+    if moved := _moved(path, name):
+        content = HANDOVER.sub(lambda _: hook_text.handover(moved.name), content)
+    return content
+
+
+def _add(path: Path, name: str) -> list[Path]:
+    content = _read(path)
+    is_shell = _is_husky(path.parent / "_") or hook_text.takes_a_block(content)
+    if block_in(content, name):
+        if is_shell or _moved(path, name):
+            return [path] * write_if_changed(path, _upgraded(path, name))
+        _remove(path, name)  # release 0.1.0 took this file for a shell script
+    if not os.path.lexists(path):
+        return [path] * write_if_changed(path, SHEBANG + BLOCKS[name], 0o755)
     if _is_husky(path.parent / "_") or (is_shell and _runs(path) and not path.is_symlink()):
         # First, since the script may end in `exec` or `exit`, or use up its input.
-        start = shebang.end() if shebang else 0
-        return write_if_changed(path, content[:start] + block + content[start:])
-    chained = path.with_name(path.name + _CHAINED)
-    if chained.exists():
+        start = content.find(b"\n") + 1 if content.startswith(b"#!") else 0
+        return [path] * write_if_changed(path, content[:start] + BLOCKS[name] + content[start:])
+    moved = path.with_name(path.name + _MOVED)
+    if os.path.lexists(moved):
         raise JarvisError(
-            f"{path} was replaced, and {chained.name} still holds the hook from before.",
+            f"{path} was replaced, and {moved.name} still holds the hook from before.",
             "Delete the one you no longer want, then run `jarvis init`.",
         )
-    path.rename(chained)
-    return write_if_changed(path, _SHEBANG.encode() + block + _CHAIN.encode(), 0o755)
+    path.rename(moved)
+    write_if_changed(path, SHEBANG + BLOCKS[name] + hook_text.handover(moved.name), 0o755)
+    return [path, moved]
 
 
-def _remove(path: Path) -> bool:
-    rest, blocks = _ANY_BLOCK.subn(b"", _read(path))
-    if not blocks:
+def _remove(path: Path, name: str) -> bool:
+    block = block_in(_read(path), name)
+    if block is None:
         return False
-    if rest.decode(errors="replace") in (_SHEBANG, _SHEBANG + _CHAIN):
-        path.unlink()
-        with contextlib.suppress(FileNotFoundError):
-            path.with_name(path.name + _CHAINED).rename(path)
-    else:
+    rest, moved, path = _read(path).replace(block, b""), _moved(path, name), path.resolve()
+    if HANDOVER.sub(b"", rest) != SHEBANG:
         write_if_changed(path, rest)
+    elif moved and os.path.lexists(moved):
+        moved.replace(path)
+    else:
+        path.unlink()
     return True
 
 
