@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from jarvis_core import settings
-from jarvis_core.errors import JarvisError, UnreachableError
+from jarvis_core.errors import JarvisError
 from jarvis_core.local.state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 
@@ -83,14 +83,7 @@ def _direct(database_url: str, timeout: float, as_owner: bool = False) -> Client
 
 
 def local_state(revive: bool) -> LocalState:
-    state = LocalState.load()
-    if state is None:
-        raise UnreachableError(
-            "No spine is set up on this machine.",
-            "Run `jarvis init` in a repository, `jarvis up`, or `jarvis connect` for a team's.",
-        )
-    if state.stopped:
-        raise UnreachableError("The local spine was stopped.", "`jarvis up` starts it.")
+    state = LocalState.in_use()
     if revive and state.needs_start():
         from jarvis_core.local import spine
 

@@ -11,6 +11,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
+from jarvis_core import libpq_environment
 from jarvis_core.errors import (
     JarvisError,
     NotAllowedError,
@@ -19,6 +20,10 @@ from jarvis_core.errors import (
     nul_refusal,
     refusal,
 )
+from jarvis_core.local.state import HOST, LocalAddress
+
+# Unless it is given these, psycopg looks them up in `os.environ` by itself.
+_READ_BY_PSYCOPG: dict[str, Any] = {"hostaddr": HOST, "target_session_attrs": "any"}
 
 # A login that may act as the writer does so, because row security does not bind a table's owner.
 _PREPARE = """
@@ -85,13 +90,7 @@ def database(database_url: str, timeout: float = 10) -> Iterator[psycopg.Connect
     """An autocommit connection whose failures come out as Jarvis errors."""
     place = public_url(database_url)
     try:
-        with psycopg.connect(
-            database_url,
-            autocommit=True,
-            connect_timeout=math.ceil(min(timeout, 10)),
-            prepare_threshold=None,  # transaction poolers lose prepared statements
-            client_encoding="utf8",
-        ) as connection:
+        with _connect(database_url, timeout) as connection:
             yield connection
     except UnicodeEncodeError:
         raise JarvisError("The text is not valid Unicode.", "Save it as UTF-8.") from None
@@ -113,6 +112,19 @@ def database(database_url: str, timeout: float = 10) -> Iterator[psycopg.Connect
         raise UnreachableError(
             f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
         ) from None
+
+
+def _connect(database_url: str, timeout: float) -> psycopg.Connection[Any]:
+    is_local = isinstance(database_url, LocalAddress)
+    with libpq_environment.connecting(hidden=is_local):
+        return psycopg.connect(
+            database_url,
+            autocommit=True,
+            connect_timeout=math.ceil(min(timeout, 10)),
+            prepare_threshold=None,  # transaction poolers lose prepared statements
+            client_encoding="utf8",
+            **(_READ_BY_PSYCOPG if is_local else {}),
+        )
 
 
 def public_url(database_url: str) -> str:

@@ -56,7 +56,9 @@ MODULES = {
 }
 
 # Names that left a module: for the module as it is called today, where each of them is now.
-NAMES: dict[str, dict[str, str]] = {}
+NAMES: dict[str, dict[str, str]] = {
+    "jarvis_core.local.spine": {"local_state": "jarvis_core.client"},
+}
 
 
 class _Finder:

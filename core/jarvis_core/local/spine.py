@@ -15,7 +15,6 @@ from typing import Any
 from psycopg import sql
 
 from jarvis_core import backup, settings, tokens
-from jarvis_core.client import local_state
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked
@@ -33,7 +32,7 @@ def up() -> LocalState:
 def revive() -> LocalState:
     """Start the spine after a reboot, unless `down` got to it first."""
     with _lock():
-        return _start(local_state(revive=False))
+        return _start(LocalState.in_use())
 
 
 def down(*, delete: bool = False) -> bool:
@@ -78,7 +77,7 @@ def restore(path: Path) -> dict[str, Any]:
 def upgrade(*, dry_run: bool) -> list[str]:
     """The migrations that the spine lacked. It is not revived, since that would apply them."""
     with _lock():
-        last = local_state(revive=False)
+        last = LocalState.in_use()
         state = cluster.start(last)
         if state.port != last.port:  # it would go on calling the old one
             state = gateway.stop(state)

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jarvis_core import settings
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.files import write_atomically
 
 DATABASE = "jarvis"
+HOST = "127.0.0.1"
+
+
+class LocalAddress(str):
+    """A database address that Jarvis made for the local spine. The user's PG* variables skip it."""
 
 
 class LocalState(NamedTuple):
@@ -41,17 +46,30 @@ class LocalState(NamedTuple):
                 f"{cls.path()} is damaged or from a newer Jarvis.", "Restore it, or upgrade Jarvis."
             ) from None
 
+    @classmethod
+    def in_use(cls) -> "LocalState":
+        """The spine that was set up and not stopped, whether or not it is running."""
+        state = cls.load()
+        if state is None:
+            raise UnreachableError(
+                "No spine is set up on this machine.",
+                "Run `jarvis init` in a repository, `jarvis up`, or `jarvis connect` for a team's.",
+            )
+        if state.stopped:
+            raise UnreachableError("The local spine was stopped.", "`jarvis up` starts it.")
+        return state
+
     def save(self) -> "LocalState":
         write_atomically(self.path(), json.dumps(self._asdict(), indent=2) + "\n", durable=True)
         return self
 
     @property
     def url(self) -> str | None:
-        return f"http://127.0.0.1:{self.postgrest_port}" if self.postgrest_pid else None
+        return f"http://{HOST}:{self.postgrest_port}" if self.postgrest_pid else None
 
     def database_url(self, role: str, database: str = DATABASE) -> str:
         login = f"jarvis_{role}:{self.passwords[role]}"
-        return f"postgresql://{login}@127.0.0.1:{self.port}/{database}"
+        return LocalAddress(f"postgresql://{login}@{HOST}:{self.port}/{database}")
 
     def needs_start(self) -> bool:
         """Whether a part is down, or a PostgREST binary has turned up since the last start."""
@@ -76,13 +94,13 @@ def usable_port(preferred: int) -> int:
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
-            probe.bind(("127.0.0.1", preferred))
+            probe.bind((HOST, preferred))
         except OSError:
-            probe.bind(("127.0.0.1", 0))
+            probe.bind((HOST, 0))
         return int(probe.getsockname()[1])
 
 
 def _listens(port: int) -> bool:
     with socket.socket() as probe:
         probe.settimeout(1)
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((HOST, port)) == 0
