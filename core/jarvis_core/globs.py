@@ -2,20 +2,21 @@
 
 import re
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 _MOST_ALTERNATIVES = 256
 _LONGEST = 1000
 
 
-def alternatives(glob: str) -> list[str]:
+def alternatives(glob: str, most: int = _MOST_ALTERNATIVES) -> list[str]:
     """`*.{js,ts}` as two globs. Braces without a comma, like find's `{}`, are text."""
     done: list[str] = []
     waiting = [glob]
-    while waiting and len(done) <= _MOST_ALTERNATIVES:
+    while waiting and len(done) <= most:
         each = waiting.pop()
         if "{" in each and (group := re.search(r"\{([^{},]*,[^{}]*)\}", each)):
             before, after = each[: group.start()], each[group.end() :]
-            waiting += [before + choice + after for choice in group[1].split(",")]
+            waiting += [before + choice + after for choice in reversed(group[1].split(","))]
         else:
             done.append(each)
     return done
@@ -30,13 +31,25 @@ def matches_path(glob: str, path: str, *, or_holds: bool = False) -> bool:
 
     With `or_holds`, so does a folder on the way to what the glob names.
     """
-    for each in alternatives(glob.strip()):
-        parts = [part for part in each.split("/") if part not in ("", ".")]
-        if "/" not in each.rstrip("/"):
-            parts.insert(0, "**")
-        if _covers(parts, path.split("/") if path else [], or_holds):
-            return True
-    return False
+    names = path.split("/") if path else []
+    return any(_covers(parts, names, or_holds) for parts in _parts(glob))
+
+
+def may_match_within(glob: str, folder: str) -> bool:
+    """Whether a path glob could match the folder, or anything at any depth below it."""
+    names = folder.split("/") if folder else []
+    heads = (parts[: parts.index("**")] if "**" in parts else parts for parts in _parts(glob))
+    return any(_covers(head, names, or_holds=True) for head in heads)
+
+
+@lru_cache(maxsize=1024)
+def _parts(glob: str) -> list[list[str]]:
+    """For each alternative of a path glob, what it asks of each folder from the root down."""
+    return [
+        ([] if "/" in each.rstrip("/") else ["**"])
+        + [part for part in each.split("/") if part not in ("", ".")]
+        for each in alternatives(glob.strip())
+    ]
 
 
 def _covers(parts: list[str], names: list[str], or_holds: bool) -> bool:

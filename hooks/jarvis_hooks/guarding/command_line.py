@@ -1,32 +1,29 @@
-"""Splits a shell command line into its simple commands, wherever they are nested.
+"""Splits a shell command line into its commands, wherever they are nested.
 
 Nothing is expanded, and nothing is refused: a quote that is never closed runs to the end.
 """
 
-_BLANKS = " \t\r"
-_WORD_ENDS = frozenset(" \t\r\n;&|()<>")
+from jarvis_hooks.guarding.bash.syntax import Command, Part, Word, as_typed
+from jarvis_hooks.guarding.bash.words import WORD_ENDS, WordScanner
+
+__all__ = ["Command", "is_assignment", "parse", "parse_script"]
+
 _REDIRECTIONS = ("&>>", "<<<", "<<-", "&>", "<<", "<>", "<&", ">>", ">|", ">&", "<", ">")
-_KEYWORDS = frozenset(
-    ("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done", "coproc")
-)
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-
-
-class Command:
-    """One simple command, its quotes removed."""
-
-    def __init__(self, scope: tuple[int, ...]) -> None:
-        self.words: list[str] = []
-        self.outputs: list[str] = []  # the files that it is redirected into
-        self.input = ""  # its here-documents and here-strings
-        self.piped_from: Command | None = None
-        self.scope = scope  # the subshells around it, beyond which a `cd` has no effect
+_ENDINGS = ("&&", "||", "|&", "|", "&", ";;&", ";;", ";&", ";", "\n", ")")
+_CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done", "for": "done", "select": "done"}
+_KEYWORDS = frozenset(("!", "then", "elif", "else", "do", "coproc", *_CLOSERS, *_CLOSERS.values()))
 
 
 def parse(line: str) -> list[Command]:
+    """Every simple command, in the order in which the shell would start them."""
     scanner = _Scanner(line, [])
-    scanner.commands(())
+    scanner.script(closer="")
     return scanner.found
+
+
+def parse_script(line: str) -> list[Command]:
+    """The outermost commands, which hold the others."""
+    return _Scanner(line, []).script(closer="")
 
 
 def is_assignment(word: str) -> bool:
@@ -34,234 +31,163 @@ def is_assignment(word: str) -> bool:
     return bool(equals) and name.removesuffix("+").partition("[")[0].isidentifier()
 
 
-def _closers(text: str) -> dict[int, int]:
-    """For the place of each `(`, that of its `)`."""
-    opened, pairs = [], {}
-    for at, letter in enumerate(text):
-        if letter == "(":
-            opened.append(at)
-        elif letter == ")" and opened:
-            pairs[opened.pop()] = at
-    return pairs
-
-
-class _Scanner:
-    def __init__(self, text: str, found: list[Command]) -> None:
-        self.text, self.at, self.found = text, 0, found
-        self._scope: tuple[int, ...] = ()
+class _Scanner(WordScanner):
+    def __init__(self, text: str, found: list[Command], scope: tuple[int, ...] = ()) -> None:
+        super().__init__(text, found, scope)
         # The here-documents that start on the next line: whose, to where, and whether quoted.
         self._documents: list[tuple[Command, str, bool]] = []
-        self._closers: dict[int, int] | None = None
 
-    def commands(self, scope: tuple[int, ...], *, until_bracket: bool = False) -> None:
-        outer, self._scope = self._scope, scope
-        command, open_cases = Command(scope), 0
+    def subshell(self, closer: str = ")") -> list[Command]:
+        outer, self._scope = self._scope, (*self._scope, self.at)
+        script = self.script(closer)
+        self._scope = outer
+        return script
+
+    def script(self, closer: str) -> list[Command]:
+        script: list[Command] = []
+        command = Command(self._scope)
         while self._skip_blanks():
-            letter = self.text[self.at]
-            if self._sees("<(", ">(") or letter not in _WORD_ENDS:
-                open_cases = max(open_cases + self._add_word(command), 0)
+            if self._sees_word():
+                if self._add_word(command) == closer:
+                    break
             elif self._sees(*_REDIRECTIONS):
                 self._redirect(command)
-            elif self._sees("((") and command.words in ([], ["for"]) and self._arithmetic():
-                command.words.clear()
+            elif self._sees("("):
+                self._bracket(command)
             else:
-                self.at += 1
-                if letter == "(":
-                    before = len(self.found)
-                    self._subshell()
-                    if len(self.found) == before:  # `name()` defines a function
-                        command.words.clear()
-                    continue
-                is_pipe = letter == "|" and not self._take("|")
-                command = self._finish(command, is_pipe)
-                if letter == "\n":
+                ending = next(each for each in _ENDINGS if self._take(each))
+                command = self._finish(command, ending, script)
+                if ending == "\n":
                     self._read_documents()
-                elif letter == ")" and until_bracket:
+                ends_branch = closer == "esac" and ending in (";;&", ";;", ";&")
+                if ending == closer or (ends_branch and self._ends_case(command)):
                     break
-                elif is_pipe:
-                    self._take("&")
-                elif letter == ";" and open_cases and (self._take(";") or self._take("&")):
-                    self._take("&")
-                    open_cases += self._skip_case_pattern()
-        self._finish(command, is_pipe=False)
-        self._scope = outer
+        self._finish(command, ";", script)
+        return script
 
-    def _finish(self, command: Command, is_pipe: bool) -> Command:
-        if not (command.words or command.outputs):
+    def _finish(self, command: Command, ending: str, script: list[Command]) -> Command:
+        """Returns the command to fill next."""
+        if command.is_empty or (command.opener == "function" and not command.body):
             return command
-        self.found.append(command)
-        following = Command(command.scope)
-        following.piped_from = command if is_pipe else None
+        command.ending = {"|&": "|"}.get(ending, ending) if ending[0] in "&|" else ";"
+        script.append(command)
+        if command.words or command.outputs:
+            self.found.append(command)
+        following = Command(self._scope)
+        following.piped_from = command if command.ending == "|" else None
         return following
 
-    def _add_word(self, command: Command) -> int:
-        """Returns by how many the open `case` statements change."""
+    def _add_word(self, command: Command) -> str | None:
+        """Returns the word if it is a keyword that may close a compound."""
         start = self.at
         word = self._word()
         typed = self.text[start : self.at]
         if typed.isdigit() and self._sees("<", ">"):  # a file descriptor
-            return 0
+            return None
         if typed.endswith("=") and is_assignment(typed) and self._take("("):
-            self._skip_words_until(")")
-        if command.words in (["for"], ["select"], ["function"]):
-            if command.words.pop() != "function":
-                self._skip_words_until(";", "\n", "do ")
-        elif command.words == ["time"] and typed in _KEYWORDS:
-            command.words.clear()
-        elif command.words:
-            command.words.append(word)
+            command.items = self._words_until(")")
+        if command.words == ["time"] and typed in _KEYWORDS:
+            command.words, command.arguments = [], []
+        if command.words or not (typed in _KEYWORDS or typed in ("case", "esac", "function", "[[")):
+            command.words.append(as_typed(word))
+            command.arguments.append(word)
+        elif typed in _CLOSERS:
+            self._compound(command, typed)
         elif typed == "case":
-            self._skip_words_until("in ", "in\n", "in\t")
-            return 1 + self._skip_case_pattern()
-        elif typed == "esac":
-            return -1
+            command.asides += self._words_until("in ", "in\n", "in\t")
+            self._set_body(command, "if", [] if self._ends_case(command) else self.script("esac"))
+        elif typed == "function":
+            self._skip_blanks()
+            command.opener, command.name = "function", as_typed(self._word())
         elif typed == "[[":
-            self._skip_words_until("]]")
-        elif typed not in _KEYWORDS:
-            command.words.append(word)
-        return 0
+            command.asides += self._words_until("]]")
+        else:
+            return typed
+        return None
 
-    def _skip_case_pattern(self) -> int:
-        """Returns -1 if the statement ends here instead."""
-        return -1 if self._skip_words_until(")", "esac") == "esac" else 0
-
-    def _skip_words_until(self, *ends: str) -> str:
-        """Passes over words that are no command, though one may be substituted into them."""
-        while self._skip_blanks():
-            for end in ends:
-                if self._take(end):
-                    return end
-            if self.text[self.at] in _WORD_ENDS and not self._sees("<(", ">("):
-                self.at += 1
+    def _compound(self, command: Command, opener: str) -> None:
+        if opener in ("for", "select") and self._skip_blanks():
+            if self._sees("(("):
+                command.asides.append(self._arithmetic() or [])
             else:
-                self._word()
-        return ""
+                command.name = as_typed(self._word())
+                command.items = self._words_until(";", "\n", "do ")[1:]  # those after `in`
+        kind = {"until": "while", "select": "for"}.get(opener, opener)
+        self._set_body(command, kind, self.script(_CLOSERS[opener]))
+
+    def _bracket(self, command: Command) -> None:
+        if self._sees("((") and not command.words and (sum_ := self._arithmetic()) is not None:
+            command.asides.append(sum_)
+            return
+        self.at += 1
+        if body := self.subshell():
+            self._set_body(command, "(", body)
+        elif command.words:  # `name()`
+            command.opener, command.name = "function", command.words[-1]
+            command.words, command.arguments = [], []
+
+    def _set_body(self, command: Command, opener: str, body: list[Command]) -> None:
+        command.opener = command.opener or opener
+        command.body += body
+
+    def _ends_case(self, command: Command) -> bool:
+        """Passes over the next pattern of a `case`, unless the statement ends here instead."""
+        command.asides += self._words_until(")", "esac")
+        return self.text.endswith("esac", 0, self.at)
+
+    def _words_until(self, *ends: str) -> list[Word]:
+        """Words that are no command, though one may be substituted into them."""
+        words = []
+        while self._skip_blanks() and not any(map(self._take, ends)):
+            if self._sees_word():
+                words.append(self._word())
+            else:
+                self.at += 1
+        return words
 
     def _redirect(self, command: Command) -> None:
+        is_of_errors = self.text.endswith(" 2", 0, self.at)
         operator = next(each for each in _REDIRECTIONS if self._take(each))
         self._skip_blanks()
         start = self.at
-        target = self._word()
+        word = self._word()
+        target = as_typed(word)
         if operator == "<<<":
-            command.input += target + "\n"
+            self._add_input(command, [*word, Part("\n")])
         elif operator.startswith("<<"):
             self._documents.append((command, target, self.text[start : self.at] != target))
+        elif operator == "<":
+            command.redirections.append(("<", word))
         elif ">" in operator and not (operator == ">&" and (target.isdigit() or target == "-")):
             command.outputs.append(target)
+            command.redirections.append(("2>" if is_of_errors else ">", word))
 
     def _read_documents(self) -> None:
         documents, self._documents = self._documents, []
         for command, delimiter, is_quoted in documents:
             lines = []
-            while self.at < len(self.text):
+            while self._peek():
                 line = self._until("\n")
                 if line.lstrip("\t").removesuffix("\r") == delimiter:
                     break
                 lines.append(line + "\n")
             body = "".join(lines)
-            command.input += body if is_quoted else self._inner(body)._quoted(closer="")
+            self._add_input(command, [Part(body)] if is_quoted else self._inner(body)._quoted(""))
 
-    def _word(self) -> str:
-        parts = []
-        if self._take("<(") or self._take(">("):
-            self._subshell()
-            parts.append("$_")
-        while self.at < len(self.text) and self.text[self.at] not in _WORD_ENDS:
-            if self._take("\\"):
-                parts.append(self._next().strip("\n"))
-            elif self._take("'"):
-                parts.append(self._until("'"))
-            elif self._take('"') or self._take('$"'):
-                parts.append(self._quoted('"'))
-            elif self._take("$'"):
-                parts.append(self._escaped_until("'", _ESCAPES))
-            else:
-                parts.append(self._expansion() or self._next())
-        return "".join(parts)
+    def _add_input(self, command: Command, text: Word) -> None:
+        command.input += as_typed(text)
+        command.redirections.append(("<<", text))
 
-    def _quoted(self, closer: str) -> str:
-        parts = []
-        while self.at < len(self.text) and not (closer and self._take(closer)):
-            if self._take("\\"):
-                letter = self._next()
-                parts.append(letter.strip("\n") if letter in f"$`\\\n{closer}" else "\\" + letter)
-            else:
-                parts.append(self._expansion() or self._next())
-        return "".join(parts)
-
-    def _expansion(self) -> str:
-        """Reads a substitution, if one starts here. What it prints is unknown, and reads `$_`."""
-        start = self.at
-        if self.text[start] not in "$`":
-            return ""
-        if self._take("`"):
-            self._inner(self._escaped_until("`", {})).commands((*self._scope, start))
-        elif self._take("${"):
-            self._quoted("}")
-            return self.text[start : self.at]
-        elif self._sees("$("):
-            self.at += 1
-            if not (self._sees("((") and self._arithmetic()):
-                self.at += 1
-                self._subshell()
-        else:
-            return ""
-        return "$_"
-
-    def _arithmetic(self) -> bool:
-        """Reads `((…))`, unless it turns out to be a subshell within a subshell."""
-        if self._closers is None:
-            self._closers = _closers(self.text)
-        end = self._closers.get(self.at + 1)
-        if end is None or not self.text.startswith("))", end):
-            return False
-        self._inner(self.text[self.at + 2 : end])._quoted(closer="")
-        self.at = end + 2
-        return True
-
-    def _subshell(self) -> None:
-        self.commands((*self._scope, self.at), until_bracket=True)
-
-    def _inner(self, text: str) -> "_Scanner":
-        inner = _Scanner(text, self.found)
-        inner._scope = self._scope
-        return inner
-
-    def _escaped_until(self, closer: str, escapes: dict[str, str]) -> str:
-        parts = []
-        while (letter := self._next()) not in (closer, ""):
-            if letter == "\\":
-                letter = self._next()
-                letter = escapes.get(letter, letter if letter in f"$\\{closer}" else "\\" + letter)
-            parts.append(letter)
-        return "".join(parts)
+    def _sees_word(self) -> bool:
+        return self._peek() not in WORD_ENDS or self._sees("<(", ">(")
 
     def _skip_blanks(self) -> bool:
         """Passes over comments too, and says whether there is more."""
-        while self.at < len(self.text):
-            if self.text[self.at] in _BLANKS:
+        while letter := self._peek():
+            if letter in " \t\r":
                 self.at += 1
-            elif self._sees("#"):
-                end = self.text.find("\n", self.at)
-                self.at = len(self.text) if end < 0 else end
+            elif letter == "#":
+                self._up_to("\n")
             elif not self._take("\\\n"):
                 return True
         return False
-
-    def _until(self, closer: str) -> str:
-        start, end = self.at, self.text.find(closer, self.at)
-        end = len(self.text) if end < 0 else end
-        self.at = end + 1
-        return self.text[start:end]
-
-    def _next(self) -> str:
-        self.at += 1
-        return self.text[self.at - 1 : self.at]
-
-    def _sees(self, *texts: str) -> bool:
-        return self.text.startswith(texts, self.at)
-
-    def _take(self, text: str) -> bool:
-        if is_there := self.text.startswith(text, self.at):
-            self.at += len(text)
-        return is_there

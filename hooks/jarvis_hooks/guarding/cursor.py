@@ -11,9 +11,12 @@ class Cursor:
         self.at = end + len(closer)
         return self.text[start:end]
 
-    def _skip_rest_of_line(self) -> None:
-        end = self.text.find("\n", self.at)
-        self.at = len(self.text) if end < 0 else end
+    def _up_to(self, stops: str | frozenset[str]) -> str:
+        text, start, end = self.text, self.at, self.at
+        while end < len(text) and text[end] not in stops:
+            end += 1
+        self.at = end
+        return text[start:end]
 
     def _name(self, others: str = "_") -> str:
         start = self.at

@@ -1,12 +1,13 @@
 """Holds what an agent is about to do against the guards of the hard rules."""
 
 import os
+from collections.abc import Callable, Iterator
+from functools import cache
 
-from jarvis_core.globs import matches_command, matches_path
+from jarvis_core.globs import matches_command, matches_path, may_match_within
 from jarvis_hooks.guarding.command_line_actions import Actions
+from jarvis_hooks.guarding.prose import Wording
 from jarvis_hooks.offline.guards_snapshot import Guard, project_around, stored_guards
-
-_MESSAGE_OPTIONS = ("-m", "-am", "--message", "--title", "--body")
 
 
 class Objection:
@@ -22,7 +23,10 @@ class Objection:
     def reason(self) -> str:
         guard = self.guard
         if self.subject is None:
-            return "This line is nested too deeply to be checked against the team's hard rules."
+            return (
+                "This line is nested too deeply, or reaches too many files, to be checked against "
+                "the team's hard rules."
+            )
         verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
         subject = self.subject if len(self.subject) <= 200 else self.subject[:200] + "…"
         action = f"`{subject}`" if guard["on"] == "commands" else f"changing {subject or '.'}"
@@ -49,34 +53,49 @@ class Guards:
         for words, folder, wrapped in actions.commands:
             for root in dict.fromkeys(roots[each] for each in (*homes, folder)):
                 found += self._against_command(root, words, wrapped)
-        for path, removed in actions.files:
-            for spelling in _spellings(path, removed):
-                found += self._against_file(spelling, removed)
+        found += self._against_files(actions.files)
+        for folder in actions.disk.unsearched:
+            found += self._against_unsearched(folder)
         if not actions.is_whole:  # any guard might have matched
             guards = (guard for root in roots.values() for guard in self._by_root.get(root, ()))
             found += [Objection(guard | {"decision": "ask"}, None) for guard in guards]
         return min(found, key=lambda each: each.decision != "deny", default=None)
 
     def _against_command(self, root: str, words: list[str], wrapped: list[str]) -> list[Objection]:
-        whole, bare = " ".join(words), " ".join(_without_prose(words))
+        wording = Wording(words)
         return [
-            Objection(guard, whole)
+            Objection(guard, wording.whole)
             for guard in self._by_root.get(root, ())
             if guard["on"] == "commands"
-            and matches_command(guard["glob"], whole if _is_about_prose(guard) else bare)
+            and wording.matches(guard["glob"])
             # What also matches without the wrapper is judged there, where prose can be told.
             and not any(matches_command(guard["glob"], inner) for inner in wrapped)
         ]
 
-    def _against_file(self, path: str, removed: bool) -> list[Objection]:
-        root = self._root_of(path)
-        inside = path[len(root) :].strip("/")
-        is_emptied = removed and not os.path.isfile(path)
+    def _against_files(self, files: list[tuple[str, bool]]) -> Iterator[Objection]:
+        """Ends at a denial. A search can list thousands of files, so a folder is looked up once."""
+        root_of, real = cache(self._root_of), cache(os.path.realpath)
+        for named, removed in dict.fromkeys(files):
+            for path in _spellings(named, removed, real):
+                is_file = os.path.isfile(path)
+                root = root_of(os.path.dirname(path) if is_file else path)
+                inside = path[len(root) :].strip("/")
+                for guard in self._on_paths(root):
+                    if matches_path(guard["glob"], inside, or_holds=removed and not is_file):
+                        yield Objection(guard, inside)
+                        if guard["decision"] == "deny":
+                            return
+
+    def _against_unsearched(self, folder: str) -> list[Objection]:
+        root = self._root_of(folder)
         return [
-            Objection(guard, inside)
-            for guard in self._by_root.get(root, ())
-            if guard["on"] == "paths" and matches_path(guard["glob"], inside, or_holds=is_emptied)
+            Objection(guard | {"decision": "ask"}, None)
+            for guard in self._on_paths(root)
+            if may_match_within(guard["glob"], folder[len(root) :].strip("/"))
         ]
+
+    def _on_paths(self, root: str) -> list[Guard]:
+        return [guard for guard in self._by_root.get(root, ()) if guard["on"] == "paths"]
 
     def _root_of(self, path: str) -> str:
         place = project_around(path)
@@ -87,31 +106,9 @@ class Guards:
         return place[0]
 
 
-def _spellings(path: str, removed: bool) -> list[str]:
+def _spellings(path: str, removed: bool, real: Callable[[str], str]) -> list[str]:
     """A path as it is named, and where its links lead. Removing a link leaves its target alone."""
     folder, name = os.path.split(path)
-    entry = os.path.normpath(os.path.join(os.path.realpath(folder), name))
-    target = entry if removed else os.path.realpath(path)
+    entry = os.path.normpath(os.path.join(real(folder), name))
+    target = real(path) if not removed and os.path.islink(entry) else entry
     return list(dict.fromkeys([os.path.normpath(path), entry, target]))
-
-
-def _without_prose(words: list[str]) -> list[str]:
-    """What is printed or said in a message is not done, whatever it mentions."""
-    if words[0] in ("echo", "printf") and words[1:]:
-        return [words[0], "…"]
-    kept: list[str] = []
-    has_messages = False
-    for word in words:
-        option = word.partition("=")[0] if word.startswith("--") else word[:2]
-        if has_messages and kept[-1] in _MESSAGE_OPTIONS:
-            word = "…"
-        elif has_messages and option in _MESSAGE_OPTIONS and word != option:
-            word = f"{option}=…"
-        kept.append(word)
-        has_messages = has_messages or word in ("commit", "tag", "merge", "stash", "pr", "issue")
-    return kept
-
-
-def _is_about_prose(guard: Guard) -> bool:
-    words = guard["glob"].replace("*", " ").replace("=", " ").split()
-    return not {"echo", "printf", *_MESSAGE_OPTIONS}.isdisjoint(words)

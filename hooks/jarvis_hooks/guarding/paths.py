@@ -24,12 +24,29 @@ def folder_named(path: str, folder: str) -> str:
     return NOWHERE if path.startswith("$") else os.path.normpath(absolute(path, folder))
 
 
-def is_missing(target: str, folder: str) -> bool:
-    """Whether a `cd` from `folder` would fail today. Of an unknown folder that cannot be said."""
-    return "$" not in target and os.path.isdir(folder) and not os.path.isdir(target)
+def last_name(path: str) -> str:
+    return os.path.basename(path.rstrip("/"))
+
+
+def is_glob(name: str) -> bool:
+    # No file has a longer name, and compiling such a glob can take quadratic time.
+    return any(sign in name for sign in "*?[") and max(map(len, name.split("/"))) <= 255
+
+
+def start_of(path: str, size: int = 1_000_000) -> bytes:
+    """Only a plain file is opened, since a pipe would keep the hook waiting."""
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(size)
+    except OSError:
+        return b""
 
 
 def repository_around(folder: str) -> str | None:
+    if len(folder) > 4096:  # longer than any real path
+        return None
     root = os.path.normpath(folder)
     while not os.path.exists(f"{root}/.git"):
         if root == (root := os.path.dirname(root)):

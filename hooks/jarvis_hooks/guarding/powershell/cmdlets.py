@@ -1,5 +1,9 @@
 """The cmdlets that matter to a guard, and how PowerShell binds their parameters."""
 
+from jarvis_hooks.guarding.paths import UNKNOWN
+
+Bound = dict[str, list[str]]  # the values of each parameter, whose name is in lower case
+
 # Each cmdlet's aliases, and the parameters that its unnamed arguments go to.
 _CMDLETS = {
     "Remove-Item": ("ri rm rmdir del erase rd", "path"),
@@ -9,7 +13,6 @@ _CMDLETS = {
     "Out-File": ("", "path encoding"),
     "Tee-Object": ("tee", "path"),
     "Export-Csv": ("epcsv", "path"),
-    "Export-Clixml": ("", "path"),
     "New-Item": ("ni mkdir md", "path"),
     "Copy-Item": ("cpi cp copy", "path destination"),
     "Move-Item": ("mi mv move", "path destination"),
@@ -23,6 +26,7 @@ _CMDLETS = {
     "Pop-Location": ("popd", ""),
     "Get-Location": ("gl pwd", ""),
     "Get-ChildItem": ("gci ls dir", "path filter"),
+    "Get-Content": ("gc cat type", "path"),
     "Get-Item": ("gi", "path"),
     "Resolve-Path": ("rvpa", "path"),
     "Join-Path": ("", "path childpath"),
@@ -48,7 +52,17 @@ BY_NAME = {
 _SWITCHES = (
     *("recurse", "force", "whatif", "confirm", "append", "nonewline", "noclobber", "passthru"),
     *("file", "directory", "verbose", "wait", "nonewwindow", "usebasicparsing", "parent", "leaf"),
-    *("notypeinformation", "hidden", "asbytestream", "container", "update", "rf", "fr"),
+    *(
+        "notypeinformation",
+        "hidden",
+        "asbytestream",
+        "container",
+        "update",
+        "raw",
+        "debug",
+        "rf",
+        "fr",
+    ),
 )
 _VALUED = (
     *("path", "literalpath", "filepath", "destination", "destinationpath", "value", "newname"),
@@ -63,15 +77,34 @@ _SYNONYMS = {
 }
 
 
-def bind(cmdlet: str, arguments: list[list[str]]) -> dict[str, list[str]]:
-    """The values by parameter, in lower case. A switch that is on has an empty one."""
-    bound: dict[str, list[str]] = {}
+class Block(list[str]):
+    """An argument in braces, whose commands have been read already."""
+
+    def __init__(self, text: str, output: list[str]) -> None:
+        super().__init__([UNKNOWN])
+        self.text, self.output = text, output
+
+
+def slashed(word: str) -> str:
+    """A path with `/` between its folders. A word of several lines is no path."""
+    if "\n" in word:
+        return word
+    path = word.replace("\\", "/")
+    # What is on a drive, such as `C:` or `Env:`, is not under the current folder.
+    drive, colon, rest = path.partition(":")
+    is_on_drive = colon and (drive.lower() == "env" or (len(drive) == 1 and rest[:1] == "/"))
+    return f"/{path}" if is_on_drive else path
+
+
+def bind(cmdlet: str, arguments: list[list[str]]) -> Bound:
+    """A switch that is on has no values."""
+    bound: Bound = {}
     unnamed = []
     waiting = iter(arguments)
     for argument in waiting:
         first = argument[0] if argument else ""
         if not (first.startswith("-") and first[1:2].isalpha()):
-            unnamed.append(argument)
+            unnamed.append(list(argument))
             continue
         typed, _, value = first[1:].partition(":")
         name = _parameter(typed.lower())
@@ -83,7 +116,7 @@ def bind(cmdlet: str, arguments: list[list[str]]) -> dict[str, list[str]]:
     bound.update(zip(places, unnamed, strict=False))
     if places and cmdlet in ("Remove-Item", "Join-Path"):  # as in `rm a b` and `Join-Path a b c`
         for argument in unnamed[len(places) :]:
-            bound[places[-1]] = bound[places[-1]] + argument
+            bound[places[-1]] += argument
     return bound
 
 

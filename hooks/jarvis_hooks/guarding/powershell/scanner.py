@@ -6,12 +6,15 @@ Nothing is refused: a quote or bracket that is never closed runs to the end.
 
 from jarvis_hooks.guarding.cursor import Cursor
 from jarvis_hooks.guarding.paths import UNKNOWN
-from jarvis_hooks.guarding.powershell.session import Session
+from jarvis_hooks.guarding.powershell.cmdlets import Block
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_hooks.guarding.powershell.session import Session
 
 _WORD_ENDS = frozenset(" \t\r\n;|&(){},")
 _COMMAND_ENDS = frozenset("\n;|&)}")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
-_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _KEYWORDS = frozenset(
     (
         *("if", "elseif", "else", "switch", "while", "for", "do", "until", "try", "catch"),
@@ -20,22 +23,19 @@ _KEYWORDS = frozenset(
 )
 
 
-def read(line: str, session: Session) -> list[str]:
-    """Returns what the line puts out, as far as that is known."""
-    session.actions.spend(len(line))
-    return _Scanner(line.translate(_PLAIN_QUOTES).replace("\r\n", "\n"), session).statements("")
-
-
-class _Scanner(Cursor):
-    def __init__(self, text: str, session: Session) -> None:
+class Scanner(Cursor):
+    def __init__(self, text: str, session: "Session") -> None:
         super().__init__(text)
         self._session = session
 
     def statements(self, closer: str) -> list[str]:
         output: list[str] = []
         while self._skip_blanks() and not (closer and self._take(closer)):
-            if (self._peek() in _COMMAND_ENDS and not self._sees("&")) or self._sees("&&"):
-                self.at += 2 if self._sees("&&") else 1
+            if self._take("&&"):
+                self._skip_line_ends()
+            elif self._sees(*";\n|)}"):
+                self.at += 1
+                self._session.end_chain()
             else:
                 output += self._statement()
         return output
@@ -48,6 +48,9 @@ class _Scanner(Cursor):
             if self._take("="):
                 self._session.assign(name, self._statement() if self._skip_blanks() else [])
                 return []
+            if self._take("+="):
+                self._session.assign(name, self._session.variable(name) + self._pipeline())
+                return []
             if self._take("in "):  # the head of a `foreach`
                 self._session.assign(name, self._pipeline())
                 return []
@@ -56,6 +59,8 @@ class _Scanner(Cursor):
         if keyword in _KEYWORDS or (keyword == "foreach" and self._skip_blanks()):
             if keyword == "function" and self._skip_blanks():
                 self._name("_-")
+            if self._skip_blanks() and self._take("("):
+                self.statements(")")
             return []
         self.at = start
         return self._pipeline()
@@ -63,8 +68,7 @@ class _Scanner(Cursor):
     def _pipeline(self) -> list[str]:
         items = self._element([])
         while not self._sees("||") and self._take("|"):
-            while self._skip_blanks() and self._take("\n"):
-                pass
+            self._skip_line_ends()
             outer = self._session.variable("_")
             self._session.assign("_", items)
             items = self._element(items)
@@ -80,19 +84,19 @@ class _Scanner(Cursor):
         while self._skip_blanks() and self._peek() not in _COMMAND_ENDS:
             if self._redirection():
                 continue
-            if self._sees("{"):
-                self.at += 1
-                self.statements("}")
-                arguments.append([UNKNOWN])
-                if is_expression:  # what follows is a statement of its own, such as `else`
-                    break
+            start = self.at
+            if self._take("{"):
+                output = self.statements("}")
+                if is_expression or not arguments:  # what follows, such as `else`, stands alone
+                    return output
+                arguments.append(Block(self.text[start : self.at], output))
             else:
                 arguments.append(self._list())
         if not is_expression:
             return self._session.run(arguments, piped)
-        if len(arguments) == 3 and arguments[1] == ["+"]:
-            return self._joined([arguments[0], arguments[2]])
-        return arguments[0] if len(arguments) == 1 else [UNKNOWN]
+        if arguments[1::2] == [["+"]] * (len(arguments) // 2):
+            return self._joined(arguments[::2])
+        return [UNKNOWN]
 
     def _redirection(self) -> bool:
         if self._peek() in "*123456" and self.text.startswith(">", self.at + 1):
@@ -110,8 +114,7 @@ class _Scanner(Cursor):
     def _list(self) -> list[str]:
         items = self._word()
         while self._skip_blanks() and self._take(","):
-            while self._skip_blanks() and self._take("\n"):
-                pass
+            self._skip_line_ends()
             items += self._word()
         return items
 
@@ -124,12 +127,19 @@ class _Scanner(Cursor):
         if self._take("@'"):
             return [self._until("\n'@").partition("\n")[2]]
         if self._take('@"'):
-            return _Scanner(self._until('\n"@').partition("\n")[2], self._session)._quoted("")
+            return Scanner(self._until('\n"@').partition("\n")[2], self._session)._quoted("")
         if self._sees("["):
             return self._static_call()
-        parts = []
+        if self._take("@"):  # splatting
+            name = self._name("_-./")
+            return self._session.variable(name) if name.isidentifier() else [f"@{name}"]
+        parts: list[list[str]] = []
         while (letter := self._peek()) and letter not in _WORD_ENDS:
-            if self._take("'"):
+            if letter == ">" and parts and self.text[self.at - 1] in "'\"":
+                break
+            if self._take("@{"):  # as in `stash@{0}`
+                parts.append(["@{" + self._until("}") + "}"])
+            elif self._take("'"):
                 parts.append([self._until("'") + "'" * self._sees("'")])
             elif self._take('"'):
                 parts.append(self._quoted('"'))
@@ -146,7 +156,7 @@ class _Scanner(Cursor):
         """Such as `[IO.File]::WriteAllText(path, text)`."""
         name = self._name("[].:")
         if "::" in name and self._take("("):
-            return self._session.call(name, self.statements(")"))
+            return self._session.call_dotnet(name, self.statements(")"))
         return [name]
 
     def _members(self, items: list[str]) -> list[str]:
@@ -184,6 +194,10 @@ class _Scanner(Cursor):
         )
         return ["".join(part[n % len(part)] for part in parts if part) for n in range(count)]
 
+    def _skip_line_ends(self) -> None:
+        while self._skip_blanks() and self._take("\n"):
+            pass
+
     def _skip_blanks(self) -> bool:
         """Passes over comments too, and says whether there is more."""
         while letter := self._peek():
@@ -192,7 +206,7 @@ class _Scanner(Cursor):
             elif self._take("<#"):
                 self._until("#>")
             elif letter == "#":
-                self._skip_rest_of_line()
+                self._up_to("\n")
             elif not self._take("`\n"):
                 return True
         return False

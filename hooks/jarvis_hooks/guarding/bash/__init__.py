@@ -1,0 +1,1 @@
+"""Follows a Bash line as the shell would, without running any of it."""

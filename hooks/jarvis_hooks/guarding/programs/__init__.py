@@ -1,0 +1,1 @@
+"""What one simple command runs, writes and prints."""
