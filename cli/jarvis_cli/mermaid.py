@@ -4,6 +4,8 @@ import re
 from itertools import groupby
 from typing import Any
 
+from jarvis_core.vocabulary import RETIRED
+
 _STYLES = (
     "classDef retired stroke-dasharray:4 3,color:#888,fill:#eee,stroke:#888",
     "classDef stale stroke-width:3px,color:#000,fill:#ffe9b3,stroke:#c77700",
@@ -18,7 +20,7 @@ def text(words: str) -> str:
 def flowchart(graph: dict[str, Any]) -> str:
     lines = []
     for node in graph["nodes"]:
-        is_retired = node["status"] not in ("active", "proposed")
+        is_retired = node["status"] in RETIRED
         style = ":::retired" if is_retired else ":::stale" if node["stale"] else ""
         standing = "stale" if node["stale"] else node["status"]
         note = "" if standing == "active" else f" ({standing})"

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from jarvis_core import module, worktree
+from jarvis_core import module, periods, worktree
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
 from jarvis_hooks.presence import sessions
@@ -36,8 +36,6 @@ AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole 
 
 # For a command that explains a missing pair of quotes better than "No such option" does.
 EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
-
-_HOURS = {"h": 1, "d": 24, "w": 24 * 7, "y": 24 * 365}
 
 
 def project_here() -> str | None:
@@ -84,8 +82,7 @@ def as_target(target: str) -> str:
 
 
 def period(text: str) -> timedelta | None:
-    parts = re.fullmatch(r"(\d{1,3}|\d{4}(?= ?[hd])) ?([hdwy])", text.strip().lower())
-    return timedelta(hours=int(parts[1]) * _HOURS[parts[2]]) if parts else None
+    return periods.parse(text)
 
 
 def moment(text: str | None, day_means: time) -> str | None:

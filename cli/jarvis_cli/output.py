@@ -11,11 +11,13 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
+from jarvis_core.vocabulary import RETIRED
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STYLES = {
     **dict.fromkeys(("hard", "error", "fail", "deleted"), "red"),
     **dict.fromkeys(("medium", "warning", "stale", "proposed", "renamed"), "yellow"),
-    **dict.fromkeys(("superseded", "reversed", "rejected"), "magenta"),
+    **dict.fromkeys(RETIRED, "magenta"),
     **dict.fromkeys(("ok", "added"), "green"),
     **dict.fromkeys(("soft", "active", "note"), "dim"),
 }

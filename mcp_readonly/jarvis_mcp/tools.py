@@ -16,6 +16,7 @@ from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
+from jarvis_core.vocabulary import Tier, Type
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
 from jarvis_mcp.untrusted import clip, inert
@@ -47,8 +48,8 @@ class Tools:
         self,
         query: Annotated[str, Field(min_length=1, max_length=2000)],
         project: Project = None,
-        tier: Literal["hard", "medium", "soft"] | None = None,
-        type: Literal["rule", "pointer", "boundary", "outcome", "context"] | None = None,
+        tier: Tier | None = None,
+        type: Type | None = None,
         limit: Annotated[int, Field(ge=1, le=50)] = 10,
     ) -> Annotated[CallToolResult, results.Hits]:
         """Find the team's rules, decisions and notes by words or a question, best first."""

@@ -1,7 +1,10 @@
 """Each check goes clean, broken, mended."""
 
+import re
+
 import pytest
 
+from jarvis_core import packaged
 from tests.support.world import hard_rule, memory
 
 CLEAN = {"a.md": "A", "b.md": "B, after [[a]] and [the code](../src/README.md)."}
@@ -107,3 +110,14 @@ def test_every_detection_view_has_the_common_columns(team):
         [f"jarvis.{name}" for name in (*CASES, "orphan_node")],
     )
     assert shapes == [(11,)] * 7
+
+
+def test_each_check_is_listed_under_the_name_of_its_view_and_is_in_the_manual(team):
+    [(names, union)] = team.sql("select jarvis.check_names(), pg_get_viewdef('jarvis.findings')")
+    assert sorted(re.findall(r"(?s)'(\w+)'::text.*?FROM jarvis\.(\w+)", union)) == [
+        (name, name) for name in names
+    ]
+    files = (packaged.folder("migrations") / "current" / "findings").glob("*.sql")
+    assert {file.stem for file in files} - {"findings"} == set(names)
+    manual = (packaged.folder("docs") / "graph.md").read_text()
+    assert [name for name in names if f"`{name}`" not in manual] == []

@@ -102,6 +102,11 @@ def test_news_keeps_to_600_bytes(team):
 def test_what_retires_and_what_goes_stale(team, files, expected):
     team.publish({"a.md": "A"} | {f"{name}.md": memory(**keys) for name, keys in files.items()})
     assert standing(team) == {f"{name}.md": status for name, status in expected.items()}
+    for name in {"a", *files}:
+        now, then = (
+            team.call("show", project="shop", target=name, as_of=at) for at in (None, "infinity")
+        )
+        assert (then["status"], then["stale"]) == (now["status"], now["stale"])
 
 
 def test_staleness_crosses_projects_and_retiring_does_not(team):
@@ -171,6 +176,18 @@ def test_rules_as_of_know_what_was_retired_and_stale_then(repo):
     assert rules("2020-01-15") == {"memory/old.md": False, "memory/ttl.md": False}
     assert rules("2020-02-15") == {"memory/ttl.md": True}
     assert len(repo.jarvis("rules")) == 2
+
+
+def test_rules_as_of_believe_a_file_whose_successor_could_not_be_found(repo):
+    repo.commit({"memory/old.md": hard_rule("Old")}, date="2020-01-01T12:00:00Z")
+    repo.commit(
+        {"memory/old.md": hard_rule("Old", superseded_by="new")}, date="2020-02-01T12:00:00Z"
+    )
+    repo.commit({"memory/new.md": memory(status="proposed")}, date="2020-03-01T12:00:00Z")
+    repo.land()
+    in_force = [len(repo.jarvis("rules", "--as-of", f"2020-0{month}-15")) for month in (1, 2, 3)]
+    assert in_force == [1, 0, 1]
+    assert repo.jarvis("show", "old", "--as-of", "2020-02-15")["links"] == []
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -1,6 +1,5 @@
 """`handoff`."""
 
-import re
 from datetime import date
 from itertools import zip_longest
 from pathlib import Path
@@ -10,10 +9,10 @@ import typer
 
 from jarvis_cli import writing
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.options import Json, Project, current_project, module_here, period, session_here
+from jarvis_cli.options import Json, Project, current_project, module_here, session_here
 from jarvis_cli.output import count, local_time, say, show, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
-from jarvis_core import settings
+from jarvis_core import periods, settings
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
 from jarvis_sync.exchange import handoff_file
@@ -153,11 +152,8 @@ def claim(
     as_json: Json = False,
 ) -> None:
     """Tell other agents that you are at work here. Exits 1 if someone else is."""
-    short = re.fullmatch(r"(\d{1,5})([sm])", duration)
-    lasts = int(short[1]) * {"s": 1, "m": 60}[short[2]] if short else None
-    if longer := period(duration):
-        lasts = int(longer.total_seconds())
-    if not lasts or lasts > 7 * 86400:
+    lasts = periods.parse(duration, also={"m": periods.MINUTE}, longest=7 * periods.DAY)
+    if not lasts:
         raise UsageError(f'A claim cannot last "{duration}".', "Write 30m, 2h or up to 7d.")
     place, checkout = _place(project, module), Checkout.around(Path.cwd())
     worktree = f"{settings.machine_id()}:{checkout.root if checkout else ''}"
@@ -165,7 +161,7 @@ def claim(
         "claim",
         **place,
         holder=session_here(place["project"]) or worktree,
-        seconds=0 if release else lasts,
+        seconds=0 if release else int(lasts.total_seconds()),
         force=force,
     )
     words = "Released." if release else f"Claimed until {local_time(held['until'])}."

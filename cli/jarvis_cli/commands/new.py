@@ -13,7 +13,7 @@ from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
-from jarvis_sync.reading.memory_file import Vocabulary
+from jarvis_sync.reading.memory_file import Vocabulary, default_tier
 
 Targets = Annotated[list[str] | None, typer.Option(metavar="TARGET", help="May be repeated.")]
 
@@ -44,7 +44,7 @@ def new(
         "title": " ".join(title.split()),
         "description": description,
         # Always written, so that a misspelt type is refused rather than replaced by the default.
-        "tier": tier or ("medium" if type in ("rule", "boundary", "feedback") else "soft"),
+        "tier": tier or default_tier(type),
         "type": type,
         "kind": kind,
         "status": status,

@@ -13,6 +13,7 @@ from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
+from jarvis_core.vocabulary import NOTE_KINDS
 from jarvis_sync.exchange import note_file
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
@@ -23,8 +24,7 @@ from jarvis_sync.reading.problems import nearest
 app = typer.Typer(name="note", help="What agents learn as they work.")
 
 _BATCH = 500
-_KINDS = ("decision", "gotcha", "progress", "knowledge", "convention", "workdone", "note")
-Kind = Annotated[str | None, typer.Option(help=f"{', '.join(_KINDS)}.")]
+Kind = Annotated[str | None, typer.Option(help=f"{', '.join(NOTE_KINDS)}.")]
 _TYPES = {
     "decision": "decision",
     "convention": "rule",
@@ -47,9 +47,9 @@ def add(
 ) -> None:
     """Save a note."""
     # The database checks this too, but a note that waits out an outage would learn of it late.
-    if kind and kind.strip().lower() not in _KINDS:
-        cause = f'kind "{kind}" is not one of {", ".join(_KINDS)}.'
-        raise JarvisError(cause, f'Did you mean "{nearest(kind.lower(), _KINDS)}"?')
+    if kind and kind.strip().lower() not in NOTE_KINDS:
+        cause = f'kind "{kind}" is not one of {", ".join(NOTE_KINDS)}.'
+        raise JarvisError(cause, f'Did you mean "{nearest(kind.lower(), NOTE_KINDS)}"?')
     home = current_project(project)
     note = {
         "text": sys.stdin.read() if text == "-" else text,

@@ -1,5 +1,10 @@
 -- Who is calling, and in which workspace. No principal means no workspace, and so no rows.
 
+create or replace function jarvis.is_in_force(revoked_at timestamptz, expires_at timestamptz)
+returns boolean
+language sql stable
+return revoked_at is null and coalesce(expires_at > now(), true);
+
 create or replace function jarvis.current_principal() returns jarvis.principals
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -13,7 +18,7 @@ begin
         select principal_id into claimed from jarvis.logins where login = session_user;
     end if;
     select * into principal from jarvis.principals
-    where id = claimed and revoked_at is null and coalesce(expires_at > now(), true);
+    where id = claimed and jarvis.is_in_force(revoked_at, expires_at);
     return principal;
 end;
 $$;

@@ -1,4 +1,5 @@
 -- Every check's findings in one view. Each check is a view of its own, with the same columns.
+-- To add a check, write its view in a file beside this one, and list it here under the view's name.
 
 -- noqa: disable=AM04,AM07
 create or replace view jarvis.findings with (security_invoker = true) as
@@ -26,6 +27,22 @@ select 'startup_overflow', * from jarvis.startup_overflow;
 
 -- noqa: enable=all
 
+-- The names of the views that jarvis.findings is made of.
+create or replace function jarvis.check_names() returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        select distinct part.relname::text
+        from pg_rewrite as rule
+        inner join pg_depend as uses
+            on uses.classid = 'pg_rewrite'::regclass and rule.oid = uses.objid
+        inner join pg_class as part
+            on uses.refclassid = 'pg_class'::regclass and uses.refobjid = part.oid
+        where rule.ev_class = 'jarvis.findings'::regclass and part.oid <> rule.ev_class
+        order by 1);
+end;
+$$;
+
 create or replace function api.check(
     project text default null,
     name text default null,
@@ -37,10 +54,9 @@ language plpgsql stable set jit = off as $$
 declare
     projects constant bigint[] := jarvis.answering_for(project, all_projects);
 begin
-    name := jarvis.one_of('check', name, array[
-        'stale_premise', 'rejected_file', 'supersession_cycle', 'contradiction', 'cites_retired',
-        'dangling_link', 'ambiguous_link', 'orphan_node', 'duplicate_node', 'verification_due',
-        'startup_overflow']);
+    if name is not null then
+        name := jarvis.one_of('check', name, jarvis.check_names());
+    end if;
     return to_jsonb(array(
         select jsonb_build_object(
             'check', f.check_name, 'severity', f.severity,
@@ -55,4 +71,4 @@ $$;
 comment on function api.check is 'The findings of every check, or of the one named; errors first.';
 
 grant select on jarvis.findings to jarvis_reader;
-grant execute on function api.check to jarvis_reader;
+grant execute on function jarvis.check_names, api.check to jarvis_reader;

@@ -60,6 +60,7 @@ begin
     from differing as d
     cross join lateral (
         select project_id, path from jarvis.memories where id = d.stated_by limit 1) as memory;
+    perform jarvis.record_unfound_successors(memory_ids, who, moment);
 end;
 $$;
 

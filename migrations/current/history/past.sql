@@ -46,9 +46,18 @@ begin atomic
         inner join node as successor on edge.from_id = successor.id
         inner join node as replaced on edge.to_id = replaced.id
         where
-            edge.retires_as is not null and successor.project_id = replaced.project_id
-            and successor.status not in ('proposed', 'rejected')
-            and (successor.shared or not replaced.shared)
+            edge.retires_as is not null and jarvis.may_retire(
+                successor.status, successor.project_id = replaced.project_id,
+                successor.shared, replaced.shared
+            )
+    ),
+
+    unfound_successor as (
+        select record.node_id, record.status
+        from jarvis.provenance as record
+        where record.relation is not null and record.to_id is null and record.changed_at <= moment
+        group by record.node_id, record.status
+        having sum(case record.change when 'created' then 1 else -1 end) > 0
     ),
 
     replacement (from_id, to_id) as (
@@ -63,9 +72,11 @@ begin atomic
             node.id,
             case
                 when jarvis.is_retired(node.status) then node.status
-                else coalesce(min(succession.retires_as), node.status)
+                else coalesce(min(succession.retires_as), min(unfound.status), node.status)
             end as status
-        from node left join succession on node.id = succession.to_id
+        from node
+        left join succession on node.id = succession.to_id
+        left join unfound_successor as unfound on node.id = unfound.node_id
         group by node.id, node.status
     ),
 

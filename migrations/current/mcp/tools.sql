@@ -40,28 +40,6 @@ begin
 end;
 $$;
 
--- A day, a time or a period back from now. No zone means UTC.
-create or replace function jarvis.moment(what text, given text, day_means time) returns timestamptz
-language plpgsql stable set timezone = 'UTC' as $$
-begin
-    given := btrim(given);
-    if given is null then
-        return null;
-    elsif given ~ '^\d{1,3} ?[hdwy]$' then
-        return now() - given::interval;
-    elsif given ~ '^\d{4}-\d\d-\d\d$' then
-        return given::date + day_means;
-    elsif given ~ '^\d{4}-\d\d-\d\d[T ]\d' then
-        return given::timestamptz;
-    end if;
-    raise invalid_datetime_format;
-exception when data_exception then
-    perform jarvis.refuse(
-        422, format('%s "%s" is not a date.', what, given),
-        'Write 2026-03-31, 2026-03-31T14:00Z, 12h, 7d, 2w or 1y.');
-end;
-$$;
-
 -- Adds where each memory's file is, if it is in a repository: enough to link to it.
 create or replace function jarvis.with_whereabouts(cards jsonb) returns jsonb
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
@@ -182,9 +160,9 @@ begin
             inner join jarvis.relations as term
                 on record.workspace_id = term.workspace_id and record.relation = term.name
             where record.node_id = r.memory_id and record.change = 'created'
-                and term.retires_as is not null and r.status not in ('proposed', 'rejected')
+                and term.retires_as is not null and jarvis.was_accepted(r.status)
                 -- A proposal's edges take effect when it is accepted.
-                and case when previous.status in ('proposed', 'rejected')
+                and case when not jarvis.was_accepted(previous.status)
                     then record.changed_at <= r.changed_at
                     else record.changed_at = r.changed_at end
             limit 20),
@@ -262,7 +240,7 @@ $$;
 comment on function api.mcp_findings is '`check`, in the only project if none is named.';
 
 grant execute on function
-jarvis.project_meant, jarvis.moment, jarvis.with_whereabouts, jarvis.changed_lines,
+jarvis.project_meant, jarvis.with_whereabouts, jarvis.changed_lines,
 jarvis.revision_card, api.mcp_search, api.mcp_fetch, api.mcp_rules, api.mcp_graph, api.mcp_history,
 api.mcp_findings
 to jarvis_reader;

@@ -169,7 +169,7 @@ begin
             select jsonb_build_object(
                 'relation', relation, 'target', jarvis.label(to_id, r.project_id), 'line', max(line))
             from jarvis.provenance
-            where node_id = node and relation is not null and changed_at <= moment
+            where node_id = node and to_id is not null and changed_at <= moment
             group by relation, to_id
             having sum(case change when 'created' then 1 else -1 end) > 0
             order by max(line)));

@@ -2,7 +2,7 @@
 
 create or replace view jarvis.live_principals with (security_invoker = true) as
 select id, workspace_id, person, role from jarvis.principals
-where revoked_at is null and coalesce(expires_at > now(), true);
+where jarvis.is_in_force(revoked_at, expires_at);
 
 -- A grant is only as good as the Jarvis token behind it, so revoking that token ends it.
 create or replace view jarvis.live_grants with (security_invoker = true) as

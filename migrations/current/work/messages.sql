@@ -74,7 +74,7 @@ declare
     sent bigint;
 begin
     text := jarvis.bounded('The message', text, 4000);
-    if jarvis.wire_size(jarvis.untrusted(text)) > 8000 then
+    if greatest(jarvis.wire_size(text), jarvis.wire_size(jarvis.untrusted(text))) > 8000 then
         perform jarvis.refuse(413, 'The message is mostly control characters.', 'Send plain text.');
     elsif recipients = '{}' then
         perform jarvis.refuse(

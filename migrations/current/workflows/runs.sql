@@ -8,8 +8,8 @@ begin atomic
     select coalesce(array_agg(distinct other.person), '{}') from jarvis.principals as other
     where
         other.workspace_id = jarvis.current_workspace() and other.person <> starter
-        and other.role in ('agent', 'writer') and other.revoked_at is null
-        and coalesce(other.expires_at > now(), true);
+        and other.role in ('agent', 'writer')
+        and jarvis.is_in_force(other.revoked_at, other.expires_at);
 end;
 
 create or replace function jarvis.next_step(run jarvis.runs) returns jarvis.run_steps

@@ -1,10 +1,10 @@
 """What would be rejected of workflows and packs that are not published yet."""
 
 import contextlib
-import re
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
+from jarvis_core.vocabulary import as_term
 from jarvis_sync.definition_files import definitions, workflows
 from jarvis_sync.definition_files.definitions import Files, Row, Shelf
 from jarvis_sync.git.repository import Repository
@@ -78,7 +78,7 @@ def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Row]:
         rows = list({row["path"]: row for row in rows + judged}.values())
     kinds, relations = Vocabulary.from_spine(client.call("vocabulary"))
     added = [term for row in rows if row["sort"] == "vocabulary" for term in row["content"] or ()]
-    new_kinds = (_as_term(term["name"]) for term in added if term["sort"] == "kind")
+    new_kinds = (as_term(term["name"]) for term in added if term["sort"] == "kind")
     vocabulary = Vocabulary((*kinds, *new_kinds), relations)
     for path, part in shelf.parts(files).items():
         if part.sort == "rule":
@@ -89,7 +89,3 @@ def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Row]:
                 row |= {"line": error.line, "problem": error.message}
             rows.append(row | {"blob": definitions.blob_id(files.blobs[path])})
     return rows
-
-
-def _as_term(name: str) -> str:
-    return re.sub(r"\W+", "_", re.sub(r"([a-z])([A-Z])", r"\1_\2", name).lower()).strip("_")

@@ -7,9 +7,9 @@ from typing import Any
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
+from jarvis_core.vocabulary import STATUSES
 from jarvis_sync.publishing.publish import WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
-from jarvis_sync.reading.memory_file import STATUSES
 from jarvis_sync.reading.problems import Problem, nearest
 
 Record = dict[str, Any]

@@ -6,6 +6,8 @@ from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from jarvis_core import periods
+from jarvis_core.vocabulary import term_among
 from jarvis_sync.reading import frontmatter
 from jarvis_sync.reading.frontmatter import Field, Mapping
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
@@ -19,7 +21,7 @@ OWN = frozenset(
 )
 # Other tools' keys that are one letter from ours.
 _FOREIGN = frozenset({"topics", "types", "time", "ref", "urls", "names", "modified", "tie"})
-_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+_AROUND = "“”‘’\"' \u00a0\u200b"
 
 
 class Keys:
@@ -28,13 +30,14 @@ class Keys:
     def __init__(self, fields: list[Field], relations: Collection[str]) -> None:
         self.warnings: list[tuple[int, str]] = []
         self.extra: dict[str, Any] = {}
+        self._relations = relations
         self._known = OWN.union(relations)
         self._fields: dict[str, list[Field]] = {}
         self._sort(fields, self.extra)
 
     def _sort(self, fields: list[Field], extra: dict[str, Any]) -> None:
         for field in fields:
-            key = re.sub(r"[\s-]+", "_", field.key.strip().lower())
+            key = _name(field.key.strip(), self._known, self._relations)
             if key == "metadata" and isinstance(field.value, Mapping) and extra is self.extra:
                 others: dict[str, Any] = {}
                 self._sort(field.value.fields, others)
@@ -76,6 +79,11 @@ class Keys:
     def word(self, key: str) -> str | None:
         return _word(text) if (text := self.text(key)) else None
 
+    def term(self, key: str, terms: Collection[str]) -> str | None:
+        """The value as one of `terms` if it spells one, and otherwise as a plain name."""
+        text = self.text(key)
+        return _name(text.strip(_AROUND), terms, terms) if text else None
+
     def flag(self, key: str) -> bool:
         return self.word(key) in ("true", "yes", "on", "1")
 
@@ -102,15 +110,22 @@ class Keys:
     def days(self, key: str) -> int | None:
         if not (text := self.word(key)):
             return None
-        period = re.fullmatch(r"(\d{1,4}) ?(d|days?|w|weeks?|m|months?|y|years?)?", text)
-        if period and int(period[1]):
-            return int(period[1]) * _DAYS[(period[2] or "d")[0]]
+        also = {"": periods.DAY, "m": periods.MONTH}
+        period = periods.parse(text, also, longest=9999 * periods.YEAR)
+        if period and not period % periods.DAY:
+            return period.days
         self.warn(key, f"{key} {quoted(text)} is ignored. Write a period as 90d, 6w, 3m or 1y.")
         return None
 
 
 def _word(text: str) -> str:
-    return text.strip("“”‘’\"' \u00a0\u200b").lower()
+    return text.strip(_AROUND).lower()
+
+
+def _name(given: str, known: Collection[str], terms: Collection[str]) -> str:
+    """A known name in any case comes first, so that `alwaysApply` is not split into two words."""
+    plain = re.sub(r"[\s-]+", "_", given.lower())
+    return plain if plain in known else term_among(given, terms) or plain
 
 
 @lru_cache(maxsize=1024)

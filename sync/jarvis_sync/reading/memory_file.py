@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from jarvis_core.globs import flaw
+from jarvis_core.vocabulary import STATUSES, TIERS, TYPES
 from jarvis_sync.reading import adr, frontmatter, links, markdown
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
@@ -12,9 +13,6 @@ from jarvis_sync.reading.keys import GUARDS, Keys
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
 
-TIERS = ("hard", "medium", "soft")
-TYPES = ("rule", "pointer", "boundary", "outcome", "context")
-STATUSES = ("proposed", "active", "superseded", "reversed", "rejected")
 MAX_PATH_BYTES = 1024
 
 _TYPE_WORDS = {name: name for name in TYPES} | {
@@ -117,6 +115,10 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
     return Reading(document, [Problem(path, *warning) for warning in sorted(set(warnings))])
 
 
+def default_tier(type_word: str | None) -> str:
+    return "medium" if _TYPE_WORDS.get(type_word or "") in ("rule", "boundary") else "soft"
+
+
 def _globs(keys: Keys, key: str) -> list[str]:
     for line, glob in keys.items(key):
         if cause := flaw(glob, of_paths=key.endswith("paths")):
@@ -148,8 +150,7 @@ def _classify(path: str, keys: Keys, vocabulary: Vocabulary, is_adr: bool) -> di
         word = "rule" if is_rule else "decision" if is_adr else "context"
     type_ = _TYPE_WORDS[word]
 
-    kind = keys.word("kind")
-    kind = kind and re.sub(r"[\s-]+", "_", kind)
+    kind = keys.term("kind", vocabulary.kinds)
     if kind and vocabulary.kinds and kind not in vocabulary.kinds:
         keys.unknown("kind", vocabulary.kinds, vocabulary.kinds)
         kind = None
@@ -160,7 +161,7 @@ def _classify(path: str, keys: Keys, vocabulary: Vocabulary, is_adr: bool) -> di
     if not tier and (keys.flag("alwaysapply") or keys.flag("pinned")):
         tier = "hard"
     return {
-        "tier": tier or ("medium" if type_ in ("rule", "boundary") else "soft"),
+        "tier": tier or default_tier(word),
         "type": type_,
         "kind": kind or ("decision" if word == "decision" else type_),
     }
@@ -180,5 +181,5 @@ def _status(keys: Keys, status_lines: list[Line]) -> str:
 
 def _misplaced_tier(text: str) -> int | None:
     """A tier near the top of a file with no frontmatter was most likely meant as one."""
-    found = re.search(r"(?im)^tier ?[:=] ?\"?(hard|medium|soft)\"?$", text[:500])
+    found = re.search(rf'(?im)^tier ?[:=] ?"?({"|".join(TIERS)})"?$', text[:500])
     return text.count("\n", 0, found.start()) + 1 if found else None

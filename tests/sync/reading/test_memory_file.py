@@ -251,3 +251,19 @@ def test_a_status_section_of_half_filled_fields_is_read_to_its_end():
 @pytest.mark.parametrize("space", [" ", "\t", "\xa0", "\u3000"])
 def test_a_heading_is_the_title_after_any_space_that_a_keyboard_types(space):
     assert read(f"#{space}Sign tags\n\nAlways.\n").document["title"] == "Sign tags"
+
+
+@pytest.mark.parametrize("spelling", ["works_at", "Works At", "works-at", "worksAt", "WORKS_AT"])
+def test_a_term_is_spelt_in_a_file_as_it_is_anywhere_else(spelling):
+    text = f"---\nkind: {spelling}\n{spelling}: acme\n---\n"
+    reading = memory_file.read("a.md", text.encode(), Vocabulary(("works_at",), ("works_at",)))
+    assert (reading.document["kind"], reading.warnings) == ("works_at", [])
+    assert [link["relation"] for link in reading.document["links"]] == ["works_at"]
+
+
+@pytest.mark.parametrize(
+    ("period", "days"),
+    [("90", 90), ("3m", 90), ("3 Months", 90), ("48h", 2), ("9999y", 9999 * 365), ("2h", None)],
+)
+def test_verify_every_takes_any_period_of_whole_days(period, days):
+    assert document(f"verify_every: {period}")["verify_every"] == days

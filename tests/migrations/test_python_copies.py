@@ -1,0 +1,132 @@
+"""Python holds a copy of a few rules, to work without the spine. Each agrees with its SQL."""
+
+import re
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from jarvis_cli.commands import db
+from jarvis_core import periods, vocabulary
+from jarvis_mcp import untrusted, widget
+from jarvis_sync.definition_files import definitions_check, skills, workflows
+from jarvis_sync.reading import keys
+from tests.support.world import as_role
+
+
+@pytest.fixture(scope="module")
+def ask(spine):
+    with as_role(spine.database_url("owner")) as owner:
+        yield lambda query, *values: owner.execute(f"select {query}", values).fetchone()[0]
+
+
+def source_of(ask, function):
+    return ask("pg_get_functiondef(%s::regproc)", function)
+
+
+def words_in(sql):
+    return re.findall(r"'(\w+)'", sql)
+
+
+def texts_of(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=12).map("".join)
+
+
+@pytest.mark.parametrize(
+    ("words", "function", "constraint"),
+    [
+        (vocabulary.TIERS, "tiers", "memories_tier_check"),
+        (vocabulary.TYPES, "types", "memories_type_check"),
+        (vocabulary.STATUSES, "statuses", "memories_status_check"),
+        (vocabulary.STATUSES, "statuses", "nodes_status_check"),
+        (vocabulary.NOTE_KINDS, "note_kinds", None),
+    ],
+)
+def test_the_fixed_words(ask, words, function, constraint):
+    assert list(words) == ask(f"jarvis.{function}()")
+    if constraint:
+        check = ask("pg_get_constraintdef(oid) from pg_constraint where conname = %s", constraint)
+        assert list(words) == words_in(check)
+
+
+def test_the_retired_statuses_in_python_and_in_the_widget(ask):
+    retired = ask("array(select s from unnest(jarvis.statuses()) as s where jarvis.is_retired(s))")
+    assert list(vocabulary.RETIRED) == retired
+    script = Path(widget.__file__).with_name("graph.js").read_text()
+    assert re.findall(r'"(\w+)"', re.search("const RETIRED = .*", script)[0]) == retired
+
+
+@given(texts_of(*"aZé_-. 7ЯÜ語/", "At", "URL"))
+@example("a_-b")
+def test_the_spelling_of_terms(ask, text):
+    assert vocabulary.as_term(text) == ask("jarvis.as_term(%s)", text)
+
+
+@given(
+    texts_of(
+        *"<＜﹤‹\u2329\u3008⟨/ \n\r\t\x01\x85\u202e\u2066\U000e0041é\u212aİx1",
+        *("untrusted", "<un", "UNTRUSTED", "trusted", "truſted", "-content>"),
+    )
+)
+@example("＜/ u-n-t-r-u-ſ-t-e-d")
+@example("<\u202e/untrusted")
+@example("<é\u212aİuntrusted")
+def test_what_is_changed_in_untrusted_text(ask, text):
+    wrapped = f"{untrusted.OPEN}\n{untrusted.inert(text)}\n{untrusted.CLOSE}\n"
+    assert wrapped == ask("jarvis.untrusted(%s)", text)
+
+
+def test_both_drop_the_same_characters_and_escape_the_same_brackets(ask):
+    codes = [*range(1, 0xD800), *range(0xE000, 0x10000), *range(0xDFFF0, 0xE0100)]
+    text = "".join(f"{chr(code)}untrusted." for code in codes)
+    assert (
+        ask("jarvis.untrusted(%s)", text).split(".")[1:-1] == untrusted.inert(text).split(".")[1:-1]
+    )
+
+
+def test_periods(ask):
+    units = [*periods._UNITS, "H", "Days", "m", "", "hh", "ms"]
+    numbers = [
+        "0",
+        "2",
+        "2 ",
+        "999",
+        "1000",
+        "1001",
+        "12166",
+        "12167",
+        "99999",
+        "100000",
+        "-1",
+        "1.5",
+        "",
+    ]
+    for text in (number + unit for number in numbers for unit in units):
+        # psycopg reads an interval's year as 365 days, as Python's periods have it.
+        assert periods.parse(text) == ask("jarvis.period(%s)", text), text
+    assert periods.parse("2H") == timedelta(hours=2)
+
+
+def test_no_relation_can_take_the_name_of_a_frontmatter_key(ask):
+    refused = re.search(r"term in \((.*?)\)", source_of(ask, "api.add_term"), re.DOTALL)[1]
+    assert set(words_in(refused)) == keys.OWN | {"metadata"}
+
+
+@pytest.mark.parametrize(
+    ("domain", "accepts"),
+    [
+        ("skill_name", skills.is_name),
+        ("capability", lambda text: re.fullmatch(workflows._CAPABILITY, text)),
+    ],
+)
+@given(text=texts_of("a", "b7", "-", "_", ".", "A", "x" * 19))
+def test_the_shapes_of_names(ask, domain, accepts, text):
+    check = ask("pg_get_expr(conbin, 0) from pg_constraint where conname = %s", f"{domain}_shape")
+    assert bool(accepts(text)) == ask(f"{check} from (select %s::text as value) as given", text)
+
+
+def test_the_shortest_secret_and_the_remedy_for_a_rejected_file(ask):
+    assert f"length(secret) < {db._SHORTEST_SECRET} then" in source_of(ask, "api.redact")
+    assert f"'{definitions_check._REMEDY}'" in ask("pg_get_viewdef('jarvis.rejected_file')")
