@@ -1,7 +1,6 @@
 """`project`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -43,7 +42,7 @@ def set_project(
         "set_project",
         project=current_project(name or project),
         is_global=is_global,
-        remote=remote and remotes.identity(remote, Path.cwd()),
+        remote=remote and remotes.to_store(remote),
         branch=branch,
         workspace=workspace,
     )

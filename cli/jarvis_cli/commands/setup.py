@@ -51,7 +51,7 @@ def init(
     # Whatever can be refused is read before anything is written.
     agent_files = [agent_hooks.prepare(repo.checkout, name) for name in agents]
     agent_files.append(mcp_registration.prepare(repo.checkout))
-    existing = repo.checkout.project_file()
+    existing = repo.project_file_if_any()
     if existing and project not in (None, existing.project):
         raise UsageError(
             f'This repository is project "{existing.project}".',

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Iterator
 
 from jarvis_cli.diagnoses import Diagnosis
-from jarvis_sync.git import hook_text, hooks
+from jarvis_sync.git import hook_text, hooks, tracking
 from jarvis_sync.git.repository import Repository
 
 _CHECK = "git hooks"
@@ -17,6 +17,9 @@ _INIT = "Run `jarvis init`."
 def diagnose(repo: Repository) -> Iterator[Diagnosis]:
     found = [*_own_hooks(repo)]
     found += [*_missing(repo)] or [*_installation(repo)]
+    if untracked := tracking.untracked(repo):
+        detail = f"This bare clone does not track {untracked[0]}, so its pushes publish nothing."
+        found.append(Diagnosis(_CHECK, "error", detail, _INIT))
     if not found and (outdated := hooks.outdated(repo)):
         detail = f"Written by another version of Jarvis: {', '.join(outdated)}."
         found.append(Diagnosis(_CHECK, "warning", detail, _INIT))

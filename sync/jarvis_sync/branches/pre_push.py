@@ -91,7 +91,8 @@ class Push:
             self._source, authority = registration.locate(repo, spine, self.project)
             self._vocabulary = Vocabulary.from_spine(self._source["vocabulary"])
             self._trunk = repo.commit(authority.ref) if authority and authority.remote else None
-            is_home = remotes.identity(url, repo.root) == self._source["remote"]
+            home = self._source["remote"]
+            is_home = home is not None and remotes.address(repo, url).means(home)
             self._snag = _snag(repo, self._source, authority, name, is_home)
             if is_home and self._source["role"] == "writer":
                 self._client = spine.within(publish.WRITE_SECONDS)

@@ -100,8 +100,11 @@ if [ "$1" = reference-transaction ]; then
 fi
 if [ -x "$python" ] && {{ [ -d "$package" ] || "$python" -P -c 'import jarvis_cli' 2>/dev/null; }}
 then
-    # A bare clone runs its hooks outside any worktree.
-    [ -e .git ] || cd "$(git worktree list --porcelain | sed -n '2,$s/^worktree //p' | head -n 1)"
+    if [ "$(git rev-parse --is-bare-repository)" = true ]; then
+        # Git was run outside the worktrees, and any of them will do.
+        worktree=$(git worktree list --porcelain | sed -n '2,$s/^worktree //p' | head -n 1)
+        [ -d "$worktree" ] && cd "$worktree" || exit 0
+    fi
     "$python" -P -m jarvis_cli hook "$@"
 else
     echo "jarvis: no longer installed for $python, so memories were not synced." \\

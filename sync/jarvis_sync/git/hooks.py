@@ -6,11 +6,12 @@ committed. The block runs a script inside .git that holds what is particular to 
 
 import os
 import shlex
+from itertools import chain
 from pathlib import Path
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
-from jarvis_sync.git import hook_text
+from jarvis_sync.git import hook_text, tracking
 from jarvis_sync.git.hook_text import BLOCKS, HANDOVER, SHEBANG, block_in
 from jarvis_sync.git.hook_text import STOP_THE_PUSH as STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
@@ -35,17 +36,19 @@ def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
     if is_installed(repo):
         write_if_changed(_script(repo), hook_text.script(hook_text.pattern_in(script(repo))))
     wanted = {*(BLOCKS if log_commits else NAMES), *_installed(repo)}
-    return [path for name in BLOCKS if name in wanted for path in _add(_place(folder, name), name)]
+    changed = [_add(_place(folder, name), name) for name in BLOCKS if name in wanted]
+    return [*chain.from_iterable(changed), *tracking.add(repo)]
 
 
 def uninstall(repo: Repository) -> list[Path]:
     folder = _folder(repo)
     _script(repo).unlink(missing_ok=True)
+    config = tracking.remove(repo)
     if _is_shared(repo, folder) and folder.is_dir():
         others = _users(folder) - {str(repo.checkout.git_dir)}
         _write_users(folder, others)
         if others:
-            return []
+            return config
     # A hook manager may have moved the hooks, or our file, since `init`.
     folders = {folder, repo.checkout.git_dir / "hooks", *([folder.parent] * _is_husky(folder))}
     places = [
@@ -54,7 +57,7 @@ def uninstall(repo: Repository) -> list[Path]:
         for name in BLOCKS
         for end in ("", ".legacy")
     ]
-    return [path for path, name in places if _remove(path, name)]
+    return [path for path, name in places if _remove(path, name)] + config
 
 
 def missing(repo: Repository) -> list[str]:

@@ -1,16 +1,21 @@
-"""Knows a remote however its address is spelt, and asks it questions without ever prompting."""
+"""Lists a clone's remotes, and asks them questions without ever prompting."""
 
 import contextlib
 import os
 import re
+import shlex
 import signal
 import subprocess
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import unquote
 
+from jarvis_core.project import Checkout
+from jarvis_sync.git.addresses import Address
+from jarvis_sync.git.addresses import identity as identity
 from jarvis_sync.git.repository import GitError, Repository, failure
 
+_SSH_SECONDS = 3
 _ASK_SECONDS = 10
 _FETCH_SECONDS = 120
 
@@ -21,29 +26,57 @@ class Remote(NamedTuple):
     pushes_elsewhere: bool  # then its tracking branches may show a fork's commits
 
 
-def identity(url: str, relative_to: Path) -> str:
-    """`host/owner/name` for SSH and HTTPS alike, and never with a password."""
-    hosted = re.fullmatch(
-        r"(?:(?!file:)[\w+]+://(?:[^/]*@)?([^/]+?)(?::\d+)?/|(?:[^/:]*@)?([^/:]+):(?!//))(.*)", url
-    )
-    if hosted:
-        address = f"{hosted[1] or hosted[2]}/{hosted[3].strip('/')}"
-        return address.lower().removesuffix(".git")
-    path = unquote(url.removeprefix("file://")) if url.startswith("file://") else url
-    return str((relative_to / Path(path).expanduser()).resolve()).removesuffix(".git").rstrip("/")
-
-
 def remotes(repo: Repository) -> list[Remote]:
     """The clone's remotes, `origin` first."""
+    return list(addresses(repo))
+
+
+def addresses(repo: Repository) -> dict[Remote, Address]:
+    """Where each remote fetches from, `origin` first. Git has applied `insteadOf` to these."""
     fetching, pushing = {}, set()
-    listed = re.findall(r"(?m)^([^\t]+)\t(.+) \((fetch|push)\)", repo.git("remote", "-v"))
+    listed = re.findall(r"(?m)^([^\t\n]+)\t(.+) \((fetch|push)\)", repo.git("remote", "-v"))
     for name, url, direction in listed:
+        found = address(repo, url)
         if direction == "fetch":
-            fetching[name] = identity(url, repo.root)
-        elif identity(url, repo.root) != fetching.get(name):
+            fetching[name] = found
+        elif name in fetching and not _are_one(found, fetching[name]):
             pushing.add(name)
-    found = [Remote(name, address, name in pushing) for name, address in fetching.items()]
-    return sorted(found, key=lambda remote: remote.name != "origin")
+    return {
+        Remote(name, fetching[name].identity, name in pushing): fetching[name]
+        for name in sorted(fetching, key=lambda name: name != "origin")
+    }
+
+
+def address(repo: Repository, url: str) -> Address:
+    return Address(url, repo.root, partial(_ssh_settings, repo))
+
+
+def to_store(url: str) -> str:
+    """How the spine stores an address that was typed, with `insteadOf` and ssh aliases applied."""
+    here = Path.cwd()
+    repo = Repository(Checkout(here, here))  # git reads its settings outside a repository too
+    expanded = repo.git("ls-remote", "--get-url", "--", url).rstrip("\n")
+    return address(repo, expanded).to_store
+
+
+def _are_one(first: Address, second: Address) -> bool:
+    return first.means(second.identity) or first.means(second.to_store)
+
+
+def _ssh_settings(repo: Repository, host: str) -> dict[str, str]:
+    """What git's ssh would use for this host. `-G` prints that without connecting."""
+    command = (
+        repo.environment.get("GIT_SSH_COMMAND")
+        or repo.ask("config", "core.sshCommand")
+        or shlex.quote(repo.environment.get("GIT_SSH") or "ssh")
+    )
+    if host.startswith("-") or re.search("plink|putty", command, re.IGNORECASE):
+        return {}
+    try:
+        printed = _unattended(repo, _SSH_SECONDS, ["sh", "-c", f'{command} -G "$0"', host], "ssh")
+    except GitError:  # not OpenSSH, so it has no aliases that we could read
+        return {}
+    return dict(re.findall(r"(?m)^(\w+) (.*\S)", printed))
 
 
 def default_branch(repo: Repository, remote: Remote | None) -> str:
@@ -77,7 +110,12 @@ def tip(repo: Repository, remote: Remote, branch: str) -> str | None:
 
 
 def _network(repo: Repository, seconds: int, *arguments: str) -> str:
-    unattended = {
+    command = ["git", "-c", f"core.hooksPath={os.devnull}", *arguments]
+    return _unattended(repo, seconds, command, arguments[0])
+
+
+def _unattended(repo: Repository, seconds: int, command: list[str], name: str) -> str:
+    no_prompts = {
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ASKPASS": "",
         "SSH_ASKPASS": "",
@@ -85,9 +123,9 @@ def _network(repo: Repository, seconds: int, *arguments: str) -> str:
         "GCM_INTERACTIVE": "never",
     }
     with subprocess.Popen(
-        ["git", "-c", f"core.hooksPath={os.devnull}", *arguments],
+        command,
         cwd=repo.root,
-        env=repo.environment | unattended,
+        env=repo.environment | no_prompts,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
@@ -96,10 +134,10 @@ def _network(repo: Repository, seconds: int, *arguments: str) -> str:
         try:
             stdout, stderr = process.communicate(timeout=seconds)
         except subprocess.TimeoutExpired:
-            raise failure(arguments[0], f"no answer in {seconds} s".encode()) from None
+            raise failure(name, f"no answer in {seconds} s".encode()) from None
         finally:
             if process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
     if process.returncode:
-        raise failure(arguments[0], re.sub(rb"://[^/\s]*@", b"://", stderr))
+        raise failure(name, re.sub(rb"://[^/\s]*@", b"://", stderr))
     return stdout.decode(errors="replace")

@@ -1,6 +1,7 @@
 """Runs git in one checkout. A git error is always an error, never an empty answer."""
 
 import os
+import re
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -38,10 +39,22 @@ class Repository:
         return cls(checkout)
 
     def project_file(self) -> ProjectFile:
-        found = self.checkout.project_file(or_last_good=True)
+        found = self.project_file_if_any(or_last_good=True)
         if found is None:
             raise UsageError(f"{self.root} has no {PROJECT_FILE}.", "Run `jarvis init` there.")
         return found
+
+    def project_file_if_any(self, *, or_last_good: bool = False) -> ProjectFile | None:
+        """As `Checkout.project_file`, but also where a sparse checkout leaves it off the disk."""
+        if not (self.root / PROJECT_FILE).exists():
+            entry = self.git("ls-files", "-t", "--stage", "--", PROJECT_FILE).split()
+            if entry[:1] == ["S"]:
+                try:
+                    return self._parse(entry[2], f"{PROJECT_FILE} in git's index")
+                except JarvisError:
+                    if not (or_last_good and (self.checkout.state_dir / PROJECT_FILE).exists()):
+                        raise
+        return self.checkout.project_file(or_last_good=or_last_good)
 
     def git(self, *arguments: str) -> str:
         done = self._run(arguments)
@@ -103,8 +116,11 @@ class Repository:
         entry = self.git("ls-tree", "--full-tree", commit, "--", PROJECT_FILE).split()
         if not entry:
             return None
-        data = self.git("cat-file", "blob", entry[2]).encode("utf-8", "surrogateescape")
-        return ProjectFile.parse(data, f"{PROJECT_FILE} in commit {commit[:7]}")
+        return self._parse(entry[2], f"{PROJECT_FILE} in commit {commit[:7]}")
+
+    def _parse(self, blob: str, place: str) -> ProjectFile:
+        data = self.git("cat-file", "blob", blob).encode("utf-8", "surrogateescape")
+        return ProjectFile.parse(data, place)
 
     @contextmanager
     def blobs(self) -> Iterator[Callable[[str], bytes]]:
@@ -138,5 +154,9 @@ class Repository:
 
 
 def failure(command: str, stderr: bytes) -> GitError:
-    said = stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
-    return GitError(f"git {command} failed: {said.rstrip('.')}.", "Nothing was published.")
+    text = stderr.decode(errors="replace").strip()
+    said = text.partition("\n")[0].removeprefix("fatal: ")
+    hint = "Nothing was published."
+    if remedy := re.search(r"git config --global --add safe\.directory .*", text):
+        hint = f"If you trust its owner, run `{remedy[0].strip()}`."
+    return GitError(f"git {command} failed: {said.rstrip('.')}.", hint)

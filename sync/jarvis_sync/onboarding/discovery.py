@@ -22,7 +22,11 @@ _OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "testdata", "fixtures
 
 
 def sources(repo: Repository) -> list[str]:
-    found = ["memory", *(name for name in _AGENT_FOLDERS if (repo.root / name).is_dir())]
+    found = ["memory"]
+    for name in _AGENT_FOLDERS:
+        # A sparse checkout may have the folder in git only.
+        if (repo.root / name).is_dir() or repo.git("ls-files", "--", f"{name}/"):
+            found.append(name)
     for path in map(PurePosixPath, sorted(filter(is_memory, _working_files(repo)))):
         if adr.number(path.name) and not _OTHER_PEOPLES.intersection(path.parts):
             named = [folder for folder in path.parents if _RECORD_FOLDER.fullmatch(folder.name)]

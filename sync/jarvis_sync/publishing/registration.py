@@ -5,10 +5,13 @@ import os
 import re
 from typing import Any, NamedTuple
 
+from jarvis_core import worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import NotFoundError
 from jarvis_core.files import write_atomically
-from jarvis_sync.git import hooks, remotes
+from jarvis_core.project import Checkout
+from jarvis_sync.git import hooks, remotes, tracking
+from jarvis_sync.git.addresses import Address
 from jarvis_sync.git.remotes import Remote
 from jarvis_sync.git.repository import Repository
 
@@ -30,25 +33,56 @@ class Authority(NamedTuple):
 
 def register(repo: Repository, client: Client, project: str | None) -> str:
     """Register the repository under this name or, given none, one made from its folder's."""
-    known = remotes.remotes(repo)
+    known = remotes.addresses(repo)
     checkout = _checkout_id(repo, create=not known)
+    root_commit = repo.root_commit(repo.commit("HEAD"))
+    spellings = [_spelling(client, each, project, root_commit) for each in known.values()]
     names = [project]
     if project is None:
-        git_dir = repo.checkout.git_dir
-        folder = git_dir.parent.name if git_dir.name == ".git" else repo.root.name
-        name = re.sub(r"[^\w.-]+", "-", folder).strip(".-")[:80] or "project"
-        unique = hashlib.sha256(os.fsencode(known[0].identity if known else checkout)).hexdigest()
+        name = re.sub(r"[^\w.-]+", "-", _folder_name(repo)).strip(".-")[:80] or "project"
+        unique = hashlib.sha256(os.fsencode(spellings[0] if known else checkout)).hexdigest()
         names = [name, f"{name}-{unique[:6]}"]
     answer = client.call(
         "register_repository",
         names=names,
         may_rename=project is None,
-        branch=remotes.default_branch(repo, known[0] if known else None),
+        branch=remotes.default_branch(repo, next(iter(known), None)),
         checkout=checkout,
-        remotes=[remote.identity for remote in known],
-        root_commit=repo.root_commit(repo.commit("HEAD")),
+        remotes=spellings,
+        root_commit=root_commit,
     )
     return str(answer["project"])
+
+
+def _spelling(
+    client: Client, address: Address, project: str | None, root_commit: str | None
+) -> str:
+    """This address as the spine already has it, or else as it should store it."""
+    stored: dict[str, str] = {
+        each["name"]: each["remote"]
+        for each in client.call("projects")
+        if each["remote"] and address.means(each["remote"])
+    }
+    if project in stored:
+        return stored[project]
+    if address.identity in stored.values():
+        return address.identity
+    for name, remote in stored.items():
+        # Two servers may share a host and a path. Their first commits tell them apart.
+        first = client.call("source", project=name)["root_commit"]
+        if not (first and root_commit) or first == root_commit:
+            return remote
+    return address.identity if stored else address.to_store
+
+
+def _folder_name(repo: Repository) -> str:
+    """The name of the clone, whichever of its worktrees this is."""
+    git_dir = repo.checkout.git_dir
+    if git_dir.name == ".git" or Checkout.around(git_dir.parent) == (git_dir.parent, git_dir):
+        return git_dir.parent.name
+    if worktree.git_dir(repo.checkout).resolve() == git_dir:  # a submodule, or --separate-git-dir
+        return repo.root.name
+    return git_dir.parent.name if git_dir.name == ".bare" else git_dir.name.removesuffix(".git")
 
 
 def locate(
@@ -56,7 +90,7 @@ def locate(
 ) -> tuple[dict[str, Any], Authority | None]:
     """The project's git source, and its authority; None if this clone is a fork."""
     source = client.call("source", project=project, tip=tip)
-    known = remotes.remotes(repo)
+    known = remotes.addresses(repo)
     may_have_changed = source["head"] is None or (source["remote"] is None and known)
     if may_have_changed and source["role"] == "writer":
         # It has gained its first remote, or its default branch was only a guess.
@@ -65,12 +99,19 @@ def locate(
     authority = None
     if source["remote"] is None and source["checkout"] == _checkout_id(repo, create=False):
         authority = Authority(None, source["branch"])
-    elif remote := next((r for r in known if r.identity == source["remote"]), None):
+    elif remote := source["remote"] and _remote_at(known, source["remote"]):
         authority = Authority(remote, source["branch"])
+        if source["head"]:
+            tracking.start_at(repo, remote.name, source["branch"], source["head"])
     if hooks.is_installed(repo):
         watched = authority and (authority if source["head"] else authority._replace(branch="*"))
         hooks.write_script(repo, watched.ref if watched else None)
     return source, authority
+
+
+def _remote_at(known: dict[Remote, Address], stored: str) -> Remote | None:
+    exact_first = sorted(known, key=lambda remote: remote.identity != stored)
+    return next((remote for remote in exact_first if known[remote].means(stored)), None)
 
 
 def ensure_registered(repo: Repository, client: Client, project: str) -> None:
