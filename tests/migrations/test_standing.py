@@ -4,7 +4,10 @@ import random
 
 import pytest
 
-from tests.support.world import hard_rule, memory, paths
+from jarvis_core import migrator
+from jarvis_core.direct import DirectClient, database
+from jarvis_sync.publishing.folder_source import sync_folder
+from tests.support.world import hard_rule, memory, paths, write_files
 
 REDIS = {
     "redis.md": memory("Sessions live in Redis.", type="decision", title="Use Redis"),
@@ -240,4 +243,17 @@ def test_a_piece_of_the_graph_explains_its_warnings_and_says_when_it_is_cut(team
     assert (paths(whole["nodes"]), whole["truncated"]) == (
         ["redis.md", "postgres.md", "ttl.md"],
         True,
+    )
+
+
+def test_an_upgrade_records_the_unfound_successors_of_stored_files(empty_database, tmp_path):
+    with database(empty_database) as owner, owner.transaction():
+        migrator.advance(owner, up_to=55)  # release 0.1.0
+    client = DirectClient(empty_database, 60)
+    folder = write_files(tmp_path, {"old.md": hard_rule("Old", superseded_by="elsewhere")})
+    sync_folder(client, folder, "shop", shared=True)
+    migrator.migrate(empty_database)
+    assert (
+        client.call("show", project="shop", target="old", as_of="infinity")["status"]
+        == "superseded"
     )

@@ -1,4 +1,5 @@
--- Who is calling, and in which workspace. No principal means no workspace, and so no rows.
+-- Identifies the caller and their workspace. A caller with no principal has no workspace, and so
+-- sees no rows.
 
 create or replace function jarvis.is_in_force(revoked_at timestamptz, expires_at timestamptz)
 returns boolean
@@ -27,7 +28,8 @@ create or replace function jarvis.current_workspace() returns integer
 language sql stable
 return (jarvis.current_principal()).workspace_id;
 
--- As current_principal, but an unknown caller is told so instead of being shown nothing.
+-- Returns the caller's principal. Unlike current_principal, it refuses an unknown caller with a
+-- message.
 create or replace function jarvis.caller() returns jarvis.principals
 language plpgsql stable as $$
 declare

@@ -1,4 +1,4 @@
--- How the database says no: an HTTP status, a cause and a remedy, written for a person.
+-- Refusing a request. A refusal has an HTTP status, a cause and a remedy, written for a person.
 
 create or replace function jarvis.refuse(status integer, message text, hint text) returns void
 language plpgsql as $$
@@ -15,8 +15,9 @@ begin atomic
         generate_series(1, 2) as size;
 end;
 
--- The choice that shares most letters and letter pairs with the word, if it shares `at_least`
--- this part of them. Needs no extension.
+-- Returns the choice that is most like `word`, for "Did you mean" hints. Likeness is the share of
+-- letters and letter pairs that they have in common, and must reach `at_least`. It needs no
+-- extension.
 create or replace function jarvis.nearest(word text, choices text[], at_least real default 0)
 returns text
 language sql immutable
@@ -40,7 +41,8 @@ begin atomic
     limit 1;
 end;
 
--- The choice that `given` spells, whatever its case. Null stays null, for optional filters.
+-- Returns the choice that `given` spells in any case, and refuses any other word. A null is
+-- returned as it is, so that filters can be optional.
 create or replace function jarvis.one_of(what text, given text, choices text[]) returns text
 language plpgsql stable as $$
 declare

@@ -1,7 +1,8 @@
 -- The row security policy that most tables share.
 
--- Lets readers select their workspace's rows; if the table has a `source_id`, only those of
--- sources they may see. Nobody is granted a write: writes go through SECURITY DEFINER functions.
+-- Turns on row security for a table, so that readers see only their own workspace's rows. If the
+-- table has a `source_id`, they see only the rows of sources that are visible to them. No role is
+-- granted a write, because writes go through SECURITY DEFINER functions.
 create or replace procedure jarvis.isolate(target regclass)
 language plpgsql as $$
 declare

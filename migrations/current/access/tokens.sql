@@ -1,4 +1,5 @@
--- Workspaces and the principals behind tokens. Nothing here is granted: it is the owner's alone.
+-- Creating workspaces, and the principals that tokens stand for. Only the spine's owner may call
+-- these functions, so there are no grants.
 
 create or replace function jarvis.workspace_id(workspace text) returns integer
 language plpgsql stable as $$
@@ -55,7 +56,8 @@ exception
 end;
 $$;
 comment on function api.create_principal is
-'Records who a new token stands for. The token is a JWT whose `sub` is the returned `id`.';
+'Records the person and role that a new token stands for. The token is a JWT whose `sub` claim is '
+'the returned `id`.';
 
 create or replace function api.principals(workspace text default 'default') returns jsonb
 language sql stable
@@ -83,4 +85,5 @@ begin
     return jsonb_build_object('revoked', name);
 end;
 $$;
-comment on function api.revoke_principal is 'Refuses a token from the next request on.';
+comment on function api.revoke_principal is
+'Revokes a token. It is refused from the next request on.';

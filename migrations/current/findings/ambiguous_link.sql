@@ -1,3 +1,4 @@
+-- Finds links whose target matches more than one node.
 create or replace view jarvis.ambiguous_link with (security_invoker = true) as
 select
     node.workspace_id,

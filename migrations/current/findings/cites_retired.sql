@@ -1,5 +1,5 @@
--- These two are lookups that the planner cannot turn into joins: a spine that was just filled has
--- no statistics, and would scan every node for each edge.
+-- jarvis.node and jarvis.citations are functions so that the planner cannot turn them into joins. A
+-- spine that was just filled has no statistics, and a join would scan every node for each edge.
 create or replace function jarvis.node(wanted bigint) returns setof jarvis.nodes
 language plpgsql stable rows 1 as $$
 begin
@@ -15,7 +15,8 @@ begin
 end;
 $$;
 
--- A premise on a retired node is an error of its own, above.
+-- Finds live nodes that link to a retired one. Premises are left to stale_premise, which reports
+-- them as errors.
 create or replace view jarvis.cites_retired with (security_invoker = true) as
 select distinct on (edge.from_id, edge.to_id)
     node.workspace_id,

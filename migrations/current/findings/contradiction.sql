@@ -1,3 +1,4 @@
+-- Finds pairs of active nodes that are joined by `contradicts`.
 create or replace view jarvis.contradiction with (security_invoker = true) as
 select distinct on (least(node.id, other.id), greatest(node.id, other.id), node.project_id)
     node.workspace_id,

@@ -1,4 +1,5 @@
--- A Markdown link to a page outside the source's folders is not meant to reach a memory.
+-- Whether a link is a Markdown link to a page outside the source's folders. Such a link is not
+-- meant to reach a memory, so it is not reported as dangling.
 create or replace function jarvis.leaves_source(link jarvis.links, source jarvis.sources)
 returns boolean
 language sql stable
@@ -15,6 +16,7 @@ begin atomic
         );
 end;
 
+-- Finds links whose target matches no node.
 create or replace view jarvis.dangling_link with (security_invoker = true) as
 select
     node.workspace_id,

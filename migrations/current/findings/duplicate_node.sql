@@ -1,4 +1,5 @@
--- What the upserts must not merge: two files, two kinds, or two nodes that came to share an alias.
+-- Finds live nodes that share a title or an alias. An import does not merge them if they are two
+-- files, are of two kinds, or came to share the alias later.
 create or replace view jarvis.duplicate_node with (security_invoker = true) as
 with namesakes as materialized (
     select array_agg(distinct named.node_id) as ids, min(named.name) as name

@@ -1,4 +1,5 @@
--- A memory is worth having on its own; an imported node is there to be connected.
+-- Finds imported nodes that have no edge. Memories are left out, since a memory is useful without
+-- any link.
 create or replace view jarvis.orphan_node with (security_invoker = true) as
 select
     node.workspace_id,

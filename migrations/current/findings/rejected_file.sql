@@ -1,3 +1,4 @@
+-- Finds files on the default branch that could not be read.
 create or replace view jarvis.rejected_file with (security_invoker = true) as
 with rejected as (
     select source.workspace_id, source.project_id, rejection.path, rejection.line, rejection.message

@@ -1,3 +1,4 @@
+-- Finds nodes that rest on a retired one, directly or through other premises.
 create or replace view jarvis.stale_premise with (security_invoker = true) as
 with stale as materialized (
     select found.via_id, found.cause_id, node.id, node.workspace_id, node.project_id, node.name

@@ -1,3 +1,4 @@
+-- Finds hard rules that are shortened or left out in an agent's startup text.
 create or replace view jarvis.startup_overflow with (security_invoker = true) as
 select
     project.workspace_id,

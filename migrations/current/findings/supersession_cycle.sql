@@ -1,3 +1,4 @@
+-- Finds nodes that replace themselves, directly or through their successors.
 create or replace view jarvis.supersession_cycle with (security_invoker = true) as
 select distinct on (node.id)
     node.workspace_id,

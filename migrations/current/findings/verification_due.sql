@@ -1,3 +1,4 @@
+-- Finds memories that have not been verified within their `verify_every`.
 create or replace view jarvis.verification_due with (security_invoker = true) as
 select
     memory.workspace_id,

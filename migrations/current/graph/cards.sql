@@ -1,6 +1,7 @@
--- How a node is described in the answers of the API.
+-- How the API describes a node. The JSON object for one node is called its card.
 
--- A node's name as a target, for someone in project `seen_from`.
+-- Returns a node's name as someone in project `seen_from` would write it: with "@project/" in front
+-- if the node is in another project.
 create or replace function jarvis.label(node bigint, seen_from bigint) returns text
 language plpgsql stable as $$
 begin
@@ -12,7 +13,8 @@ begin
 end;
 $$;
 
--- "was reversed by a.md", and what is in force now if that has been replaced too.
+-- Says what happened to a retired node, such as "was reversed by a.md". If its successor is retired
+-- too, the text also names what is in force now.
 create or replace function jarvis.fate(node bigint, seen_from bigint) returns text
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
@@ -30,7 +32,8 @@ begin
 end;
 $$;
 
--- Nodes as the API shows them. `warning` says in a sentence why one is retired or stale.
+-- Returns the card of each node. The key `warning` says in a sentence why the node is retired or
+-- stale.
 create or replace function jarvis.cards(ids bigint[]) returns table (node_id bigint, card jsonb)
 language plpgsql stable set jit = off as $$
 begin

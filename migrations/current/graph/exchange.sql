@@ -1,6 +1,7 @@
--- graph import and graph export.
+-- The functions behind `jarvis graph import` and `jarvis graph export`.
 
--- Plans are cached while the tables grow from empty, so scans are ruled out from the start.
+-- Sequential scans are turned off, because a plan that was cached while the tables were empty would
+-- go on scanning them as the import fills them.
 create or replace function api.import_graph(
     project text,
     origin text,
@@ -52,7 +53,7 @@ begin
     node_outcomes := to_jsonb(array(
         select jarvis.upsert_node(home, given, origin, visible)
         from jsonb_array_elements(nodes) as given));
-    -- Files may have been waiting for these names.
+    -- Links in files that found no target before may now match the imported names.
     perform jarvis.restate_edges(
         jarvis.relink(home.workspace_id, array(
             select jarvis.name_key(name) from jsonb_array_elements(nodes) as given,
@@ -66,7 +67,8 @@ begin
 end;
 $$;
 comment on function api.import_graph is
-'Upserts nodes, then edges. Each is created, changed, removed, unchanged or left out for a reason.';
+'Adds, updates or removes nodes, and then edges. For each one, the answer says "created", '
+'"changed", "removed" or "unchanged", or why it was left out.';
 
 create or replace function api.export_graph(project text) returns jsonb
 language plpgsql stable set jit = off set enable_nestloop = off as $$

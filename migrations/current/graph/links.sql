@@ -1,7 +1,9 @@
--- From files to the graph. A link is what a file says; an edge is a link whose target was found.
--- Links keep their target by name, so they resolve again whenever a node takes or loses that name.
+-- Turns the links in files into edges. A link is what a file says; an edge is a link whose target
+-- was found. A link keeps its target's name, so it is resolved again whenever a node takes or loses
+-- that name.
 
--- A shared memory never links to a private one, and a private one only to its owner's.
+-- Returns the sources that a source's links must not reach. A shared memory cannot link to a
+-- private one, and a private memory can link only to private ones of the same person.
 create or replace function jarvis.sources_hidden_from(source bigint) returns bigint[]
 language sql stable
 begin atomic
@@ -11,7 +13,8 @@ begin atomic
     where own.id = source and not other.shared and (own.shared or own.person <> other.person);
 end;
 
--- Makes the edges that these memories state equal to their links.
+-- Adds and removes edges until they match these memories' links, and records each change in
+-- provenance.
 create or replace function jarvis.restate_edges(memory_ids bigint[], who text, moment timestamptz)
 returns void
 language plpgsql as $$
@@ -103,7 +106,8 @@ begin
 end;
 $$;
 
--- For the rare changes that can affect any link: a removed project, a folder made private.
+-- Resolves every link of a workspace again. This is for the rare changes that can affect any link,
+-- such as removing a project or making a folder private.
 create or replace function jarvis.relink_workspace(workspace integer) returns void
 language sql
 begin atomic

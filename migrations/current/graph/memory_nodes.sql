@@ -29,7 +29,7 @@ begin
 end;
 $$;
 
--- Returns the keys that were taken or given up.
+-- Rewrites the names of these memories, and returns the name keys that they gained or lost.
 create or replace function jarvis.restate_names(memory_ids bigint[]) returns text[]
 language plpgsql as $$
 declare
@@ -56,7 +56,8 @@ begin
 end;
 $$;
 
--- Imported edges go with the node; those that files stated have gone by now.
+-- Deletes the nodes of deleted memories. Their imported edges are deleted with them; the edges that
+-- files stated were removed earlier, by jarvis.restate_edges.
 create or replace function jarvis.remove_memory_nodes(memory_ids bigint[]) returns void
 language plpgsql as $$
 begin

@@ -1,13 +1,15 @@
 -- What a node can be called, and which node a target means.
 
--- Case and separators only. Anything looser would merge "C" with "C++".
+-- Makes names equal if they differ only in case or in separators. Anything looser would merge "C"
+-- with "C++".
 create or replace function jarvis.fold(name text) returns text
 language sql immutable
 return regexp_replace(
     lower(btrim(normalize(left(name, 500), nfc))) collate "C", '[-_ \t]+', '-', 'g'
 );
 
--- Also drops a file extension, and spells "0004", "#4" and "ADR-4" alike.
+-- Returns the key under which a name is looked up. It is the folded name without a file extension,
+-- and "0004", "#4" and "ADR-4" all give the same key.
 create or replace function jarvis.name_key(name text) returns text
 language sql immutable
 return regexp_replace(
@@ -36,7 +38,8 @@ begin atomic
     where named.name <> '';
 end;
 
--- "@project/target" names another project; anything else, the writer's own.
+-- Returns the project that a target of the form "@project/name" is in. For any other target it
+-- returns null, which means the project of the file that has the link.
 create or replace function jarvis.target_project(target text) returns text
 language sql immutable
 return substring(target from '^@([^/]+)/.');
@@ -45,8 +48,10 @@ create or replace function jarvis.target_name(target text) returns text
 language sql immutable
 return regexp_replace(target, '^@[^/]+/(?=.)', '');
 
--- The nodes that fit best: one if the target is clear. An exact match wins, then the writer's own
--- source, then the better form. `path` is the target read as relative to the writer's folder.
+-- Returns the nodes that match a target best; there is exactly one if the target is unambiguous. An
+-- exact match wins, then a node of the linking file's own source, then the lower `form` (path,
+-- stem, name, title, ADR number, alias). `writer` is the memory that has the link, and `path` is
+-- the target read as relative to its folder.
 create or replace function jarvis.matches(
     project bigint, target text, target_key text, path text, path_key text,
     own_source bigint, writer bigint, hidden_sources bigint[]
@@ -57,7 +62,8 @@ begin atomic
     from jarvis.names as named
     where
         named.project_id = project
-        -- Nothing beats the very file at `path`. That spares ranking a thousand other READMEs.
+        -- A file at exactly `path` always wins. If there is one, other nodes of that name, perhaps
+        -- a thousand READMEs, are not ranked at all.
         and named.key in (
             path_key,
             case when not exists (
@@ -88,13 +94,15 @@ begin atomic
     limit 1;
 end;
 
--- Full text of what a memory says it is about. Bodies are in the postings that search ranks by.
+-- Returns the words of a memory's title, topic and description, for "Did you mean" hints. Bodies
+-- are left out: search has its own index for them.
 create or replace function jarvis.about(title text, description text, topic text) returns tsvector
 language sql immutable
 return to_tsvector('english', left(title || ' ' || topic || ' ' || description, 2000));
 
--- The path of a memory that is about all of these words. SECURITY DEFINER, with its own filter:
--- under a row policy the GIN index cannot be used.
+-- Returns the path of a memory whose title, topic and description hold all of these words. It is
+-- SECURITY DEFINER and filters the sources itself, because a row policy would keep Postgres from
+-- using the GIN index.
 create or replace function jarvis.path_about(project bigint, words text) returns text
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
@@ -109,7 +117,8 @@ begin
 end;
 $$;
 
--- The node that a person's TARGET means. With `or_past`, also a memory deleted or renamed since.
+-- Returns the node that a command's TARGET names, and refuses if there is none or more than one.
+-- With `or_past`, it also finds a memory that has since been deleted or renamed.
 create or replace function jarvis.find(project text, target text, or_past boolean default false)
 returns bigint
 language plpgsql stable as $$

@@ -38,7 +38,8 @@ where
         where successor.id = edge.from_id
     );
 
--- Every reason for which a node is retired. The lowest precedence gives its status.
+-- One row for each reason why a node is retired. If it has several, the row with the lowest
+-- precedence gives its status.
 create or replace view jarvis.retirements with (security_invoker = true) as
 select workspace_id, id as node_id, status, 1 as precedence
 from jarvis.nodes
@@ -105,7 +106,7 @@ begin
 end;
 $$;
 
--- Whatever replaced this node, and whatever replaced that.
+-- Returns the nodes that replaced this one, directly or through a chain of successors.
 create or replace function jarvis.successors(node bigint) returns setof bigint
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin

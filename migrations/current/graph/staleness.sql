@@ -1,8 +1,10 @@
--- What is retired, and what is stale because it rests on something retired. Both are derived on
--- every read, never stored, so they cannot lag behind the files. The small lookups ask for generic
--- plans: under row security, to plan one takes ten times as long as to run it.
+-- Finds the nodes that are stale because they rest on a retired node. Retirement and staleness are
+-- worked out on every read and never stored, so they cannot lag behind the files. The small lookups
+-- here and in retirement.sql use generic plans, because under row security planning one takes ten
+-- times as long as running it.
 
--- Premise edges from a successor to what it replaced. They make nothing stale.
+-- Returns the premise edges that lead from a successor to a node that it replaced. These edges make
+-- nothing stale.
 create or replace function jarvis.exempt_edges() returns bigint[]
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
@@ -24,8 +26,8 @@ begin
 end;
 $$;
 
--- These nodes and all that rests on them, nearest first. UNION on the id alone visits a node once,
--- so a cycle costs nothing; the CYCLE clause would walk every path.
+-- Returns these nodes and every node that rests on them, nearest first. UNION on the id alone
+-- visits each node once, so cycles cost nothing; the CYCLE clause would walk every path.
 create or replace function jarvis.resting_on(ids bigint[], exempt bigint[])
 returns table (node_id bigint)
 language sql stable
@@ -63,7 +65,8 @@ begin atomic
     select id from walk;
 end;
 
--- Every stale node, with its nearest retired premise and the first step towards it.
+-- Returns every stale node, with its nearest retired premise (`cause_id`) and the first node on the
+-- way there (`via_id`).
 create or replace function jarvis.stale_nodes(
     retired bigint[] default jarvis.retired_ids(), exempt bigint[] default jarvis.exempt_edges()
 ) returns table (node_id bigint, via_id bigint, cause_id bigint)
@@ -72,8 +75,9 @@ declare
     places jsonb;
     children jsonb;
 begin
-    -- Each node hangs under its premise that the walk reached first. That is a forest, so the
-    -- second walk hands each cause down in one pass. The jsonb objects serve as hash maps.
+    -- The first walk finds the stale nodes. Each is made the child of whichever of its premises
+    -- that walk reached first. This forms trees with retired roots, so a second walk can pass each
+    -- root down as the cause. The jsonb objects serve as hash maps.
     select jsonb_object_agg(walk.id, walk.place) into places
     from jarvis.resting_on(retired, exempt) with ordinality as walk (id, place);
 
@@ -110,7 +114,8 @@ declare
     few constant integer := cardinality(retired) + 200;
     causes jsonb;
 begin
-    -- Walk from the cheaper end. Where much is stale, a few nodes each meet a retired premise soon.
+    -- If only a few nodes are asked for and many are stale, it is cheaper to walk from each of them
+    -- to a retired premise. Otherwise, all stale nodes are found in one walk.
     if cardinality(ids) <= 60
         and (select count(*) from (
             select from jarvis.resting_on(retired, exempt) limit few) as reached) = few

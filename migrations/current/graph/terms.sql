@@ -82,7 +82,7 @@ begin
             'A relation''s effect never changes. Add one with a new name.');
     end if;
 
-    -- Files may have used the word before it meant anything.
+    -- Files may have used the word before it was a term, so every source is read again.
     update jarvis.sources as s set reread = true, generation = s.generation + 1
     where s.workspace_id = workspace and is_new;
     return jsonb_build_object('sort', sort, 'name', term, 'added', is_new);
@@ -94,6 +94,7 @@ exception when check_violation then
 end;
 $$;
 comment on function api.add_term is
-'Adds a kind or a relation to the workspace. The next sync reads every file by the new vocabulary.';
+'Adds a kind or a relation to the workspace. The next sync reads every file again with the new '
+'vocabulary.';
 
 grant execute on function api.add_term to jarvis_writer;

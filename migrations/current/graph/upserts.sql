@@ -1,5 +1,5 @@
--- The only way in for nodes and edges that no file states. Both upserts run under the workspace's
--- write lock, and write provenance when, and only when, something changes.
+-- Writes the nodes and edges that come from an import, not from a file. Both upserts run under the
+-- workspace's write lock, and add a provenance row only if something changed.
 
 create or replace function jarvis.record_change(
     node jarvis.nodes, change text, origin text, line integer, edge jarvis.edges default null
@@ -16,8 +16,8 @@ begin
 end;
 $$;
 
--- The nodes that go by this name, best matches only. Case and separators are folded, nothing else;
--- a file's path is never folded, so that two files stay two nodes.
+-- Returns the nodes that match a name best. Only case and separators are ignored. A file's path
+-- must match exactly, so that two files stay two nodes.
 create or replace function jarvis.nodes_called(
     project bigint, wanted text, of_kind text, visible bigint[]
 ) returns bigint[]
@@ -46,7 +46,8 @@ language plpgsql as $$
 declare
     keys constant text[] := array(select key from jarvis.names where node_id = node.id);
 begin
-    -- Edges that files state go when their links resolve again, so the node stays until then.
+    -- The node is deleted last. Resolving the links again first removes the edges that files state
+    -- to it, and records their removal.
     perform jarvis.record_change(start, 'removed', origin, line, edge)
     from jarvis.edges as edge inner join jarvis.nodes as start on edge.from_id = start.id
     where node.id in (edge.from_id, edge.to_id) and edge.stated_by is null;
@@ -105,7 +106,7 @@ begin
         values (project.workspace_id, project.id, own_kind, own_name, own_name)
         returning * into node;
     end if;
-    if node.source_id is null then  -- a file has the last word on these
+    if node.source_id is null then  -- an import cannot change these for a memory
         node.title := coalesce(given ->> 'title', node.title);
         node.status := coalesce(own_status, node.status);
         node.description := coalesce(given ->> 'description', node.description);

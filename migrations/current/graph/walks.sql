@@ -1,4 +1,4 @@
--- why, impact, and the piece of the graph around a node.
+-- The functions behind `why`, `impact` and the picture of the graph around a node.
 
 -- Breadth first from a root, so each node appears once, under its nearest parent. `why` follows
 -- premises, `impact` follows them backwards, and `around` follows every edge both ways.
@@ -68,7 +68,8 @@ return jarvis.tree(jarvis.find(project, target), 'impact', depth);
 comment on function api.impact is
 'What rests on a node, nearest first. `via` is the relation that leads from each to its `parent`.';
 
--- What explains these nodes' warnings: the way down to a retired premise, and its successors.
+-- Returns the nodes that explain these nodes' warnings: those on the way to a retired premise, and
+-- the successors of the retired ones.
 create or replace function jarvis.explanation(ids bigint[]) returns setof bigint
 language plpgsql stable as $$
 declare
@@ -86,7 +87,8 @@ begin
 end;
 $$;
 
--- A project's nodes, most telling first: reversals with what they shook, then the best connected.
+-- Returns up to `enough` of a project's nodes in the order of their interest: retired nodes and
+-- their successors, then stale nodes, then those with the most edges.
 create or replace function jarvis.highlights(project bigint, enough integer) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -137,7 +139,7 @@ begin
             root, direction, coalesce(depth, case direction when 'around' then 2 end), most) as walk;
         depths := coalesce(depths, '{}') || jsonb_build_object(root, 0);
     end if;
-    -- A warning should be explained on the page, and the root's before any other.
+    -- Adds the nodes that explain warnings. Those for the root come first, so they are cut last.
     wanted := array(
         select id from unnest(
             array_remove(array[root], null) || array(select jarvis.explanation(array[root]))
@@ -166,7 +168,8 @@ begin
 end;
 $$;
 comment on function api.graph is
-'Nodes and the edges among them: `around` a target, its `why` or `impact`, or the whole project.';
+'Returns nodes and the edges among them. With a target, `direction` is `around`, `why` or '
+'`impact`. Without one, the nodes come from the whole project.';
 
 grant execute on function
 jarvis.walk, jarvis.tree, jarvis.explanation, jarvis.highlights, api.why, api.impact, api.graph

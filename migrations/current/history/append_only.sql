@@ -1,6 +1,7 @@
 -- History can only be added to. These triggers refuse every other change to its tables.
 
--- Only a cascade from a removed project, which runs one trigger deeper, gets past this.
+-- Refuses the statement that fired it. The one exception is a delete that cascades from a removed
+-- project, which is recognised by running one trigger level deeper.
 create or replace function jarvis.keep_rows() returns trigger
 language plpgsql as $$
 begin

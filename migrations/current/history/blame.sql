@@ -45,7 +45,7 @@ begin
             'commit', commit_id, 'at', changed_at, 'publisher', publisher
         ) order by place)
         from (
-            -- One memory's revisions keep git's order, even where clocks disagreed.
+            -- The revisions of one memory are in git's order, even if commit times disagree.
             select *, row_number() over (
                 order by case when node is null then changed_at end desc, id desc) as place
             from jarvis.revisions

@@ -13,7 +13,8 @@ begin atomic
     );
 end;
 
--- jarvis.standing for the graph of that moment, rebuilt from provenance.
+-- Returns each node's status and staleness at a past moment. It follows the rules of
+-- jarvis.standing, on a graph that it rebuilds from provenance.
 create or replace function jarvis.standing_at(moment timestamptz)
 returns table (node_id bigint, status text, stale boolean)
 language sql stable set jit = off set enable_nestloop = off

@@ -1,6 +1,7 @@
 -- The one exception to append-only history: the owner can take a leaked secret out of it.
 
--- These would refuse the change, or record it as a revision. Those that keep indexes stay on.
+-- Disables or enables the triggers that would refuse a redaction or record it as a revision. The
+-- triggers that keep the indexes up to date stay on.
 create or replace function jarvis.switch_history(state text) returns void
 language plpgsql as $$
 declare
@@ -16,7 +17,8 @@ begin
 end;
 $$;
 
--- The columns come from the catalogue, so a table that is added later is not forgotten.
+-- api.redact reads the list of columns from the catalogue, so it also covers tables that are added
+-- later.
 create or replace function api.redact(secrets jsonb, reason text, workspace text default 'default')
 returns jsonb
 language plpgsql as $$
@@ -71,4 +73,5 @@ begin
 end;
 $$;
 comment on function api.redact is
-'Replaces secrets with "[redacted]" in all of a workspace, history too, and logs that it did.';
+'Replaces each secret with "[redacted]" everywhere in a workspace, including its history, and '
+'logs the redaction.';

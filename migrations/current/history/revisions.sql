@@ -1,7 +1,8 @@
 -- Revisions and lines, kept by triggers so that no way of writing a memory can skip them.
 
--- With keep_rows, the next two triggers are a cascading foreign key from lines to memories. A
--- declared one would run a query for each line, which is a fifth of a first sync.
+-- The triggers require_memories and remove_lines, together with keep_rows, act as a cascading
+-- foreign key from lines to memories. A declared foreign key would run a query for each line, which
+-- would take a fifth of a first sync.
 create or replace function jarvis.require_memories() returns trigger
 language plpgsql as $$
 begin

@@ -1,7 +1,9 @@
--- One call for each MCP tool. A model has no working directory and no clock of ours, so these
--- work out the project and read dates, then add to what the everyday functions give.
+-- One function for each MCP tool. A model has no working directory and may not know the date, so
+-- these functions work out the project and read periods. They then call the functions that the
+-- commands use, and add to the answer.
 
--- The project that a target names or lies in; else the given one; else the only one there is.
+-- Returns the project that a call is about: the one that the target names or is in, otherwise
+-- `project`, otherwise the workspace's only project.
 create or replace function jarvis.project_meant(project text, target text default null) returns text
 language plpgsql stable as $$
 declare
@@ -40,7 +42,8 @@ begin
 end;
 $$;
 
--- Adds where each memory's file is, if it is in a repository: enough to link to it.
+-- Adds the remote and branch to each card of a memory that is in a repository, so that a client can
+-- link to the file.
 create or replace function jarvis.with_whereabouts(cards jsonb) returns jsonb
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
@@ -71,7 +74,8 @@ begin
 end;
 $$;
 comment on function api.mcp_search is
-'`search` with these named arguments, and each memory''s remote and branch.';
+'Calls `search` with the keys of `arguments` as its arguments, and adds each memory''s remote and '
+'branch.';
 
 create or replace function api.mcp_fetch(
     target text, project text default null, as_of text default null
@@ -85,7 +89,7 @@ begin
     return jarvis.with_whereabouts(jsonb_build_array(shown)) -> 0;
 end;
 $$;
-comment on function api.mcp_fetch is '`show`, and the memory''s remote and branch.';
+comment on function api.mcp_fetch is 'Calls `show`, and adds the memory''s remote and branch.';
 
 create or replace function api.mcp_rules(project text default null, as_of text default null)
 returns jsonb
@@ -101,7 +105,7 @@ begin
         from jsonb_array_elements(api.rules(jarvis.project_meant(project), moment)) as rule));
 end;
 $$;
-comment on function api.mcp_rules is '`rules`, each with the start of its body.';
+comment on function api.mcp_rules is 'Calls `rules`, and adds the start of each rule''s body.';
 
 create or replace function api.mcp_graph(
     direction text,
@@ -115,7 +119,7 @@ begin
     return api.graph(jarvis.project_meant(project, target), target, direction, depth, max_nodes);
 end;
 $$;
-comment on function api.mcp_graph is '`graph`, in the project that the target lies in.';
+comment on function api.mcp_graph is 'Calls `graph` in the project that the target is in.';
 
 -- The lines that a revision took out and put in, each numbered as in the file that had it.
 create or replace function jarvis.changed_lines(
@@ -137,7 +141,8 @@ begin atomic
     where fresh.line is null or held.line is null;
 end;
 
--- What a revision changed, and what it decided: the memories that it came to supersede or reverse.
+-- Describes a revision: the keys and lines that it changed, and the memories that it began to
+-- supersede or reverse.
 create or replace function jarvis.revision_card(r jarvis.revisions, max_lines integer) returns jsonb
 language plpgsql stable as $$
 declare
@@ -200,14 +205,14 @@ begin
     else
         project := jarvis.project_meant(project, target);
         node := jarvis.find(project, target, or_past => true);
-        -- One memory's revisions keep git's order, even where clocks disagreed.
+        -- The revisions of one memory are in git's order, even if commit times disagree.
         chosen := array(
             select r from jarvis.revisions as r where r.memory_id = node and r.changed_at >= moment
             order by r.id desc limit max_results);
     end if;
     return jsonb_build_object(
         'changes', array(
-            -- A memory is marked as it stands today, whatever it was then.
+            -- Each change carries the memory's status of today, not the one that it had then.
             select jarvis.revision_card(chosen[place], max_lines) || jsonb_strip_nulls(
                 jsonb_build_object(
                     'status', coalesce(now.card -> 'status', '"deleted"'),
@@ -237,7 +242,8 @@ begin
         max_results);
 end;
 $$;
-comment on function api.mcp_findings is '`check`, in the only project if none is named.';
+comment on function api.mcp_findings is
+'Calls `check`. The project may be left out if the workspace has only one.';
 
 grant execute on function
 jarvis.project_meant, jarvis.with_whereabouts, jarvis.changed_lines,

@@ -1,12 +1,14 @@
--- One HTTP MCP server reads for many people with one credential. Each of its calls names the
--- viewer by the digest of their bearer token, which decides whose private sources are in sight.
--- Any login can set this header, but to no gain: it takes a live token's digest to pass for anyone.
+-- The HTTP MCP server reads for many people with one credential. In each call it names the person,
+-- called the viewer, by the digest of their bearer token. That decides whose private sources are
+-- visible. Any login can set this header, but it needs the digest of a live token to pass for
+-- someone.
 
 create or replace function jarvis.viewer_digest() returns text
 language sql stable
 return nullif(current_setting('request.headers', true), '')::jsonb ->> 'jarvis-viewer';
 
--- Whose private rows are in sight: the viewer's if there is one, else the caller's own.
+-- Returns the person whose private rows are visible: the viewer if the call names one, and
+-- otherwise the caller.
 create or replace function jarvis.viewer(me jarvis.principals) returns text
 language plpgsql stable as $$
 declare
@@ -24,6 +26,7 @@ create or replace function api.mcp_status() returns jsonb
 language sql stable
 return api.status() || jsonb_build_object('viewer', jarvis.viewer_digest());
 comment on function api.mcp_status is
-'As `status`, with the `Jarvis-Viewer` header as it arrived: a gateway must not drop it.';
+'Calls `status`, and adds the `Jarvis-Viewer` header as it arrived. The MCP server uses this to '
+'check that no gateway drops the header.';
 
 grant execute on function jarvis.viewer_digest, api.mcp_status to jarvis_reader;

@@ -1,5 +1,6 @@
--- What a pushed branch changes. pre-push cannot know whether the remote will accept a push, so
--- all it writes is drafts, which can be searched by branch and never load as rules.
+-- Drafts are the changes to memories on a pushed branch. The pre-push hook cannot know whether the
+-- remote will accept a push, so it writes only drafts. They can be searched by branch, and never
+-- load as rules.
 
 create or replace function jarvis.repository(project text) returns jarvis.sources
 language plpgsql stable as $$
@@ -64,7 +65,8 @@ begin
 end;
 $$;
 comment on function api.save_drafts is
-'Upserts `files` as drafts of a branch. With `keep`, drops the branch''s drafts at any other path.';
+'Saves `files` as drafts of a branch. If `keep` is given, the branch''s drafts at all other paths '
+'are deleted.';
 
 grant execute on function jarvis.repository, api.drafts to jarvis_reader;
 grant execute on function api.save_drafts to jarvis_writer;

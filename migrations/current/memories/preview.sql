@@ -1,6 +1,6 @@
--- What a publish would do: it is done, looked at, and rolled back.
+-- Previews a publish: it is carried out, its findings are read, and it is rolled back.
 
--- Runs as its caller, so the findings are those that this caller may see.
+-- api.preview runs with the caller's rights, so it returns only findings that the caller may see.
 create or replace function api.preview(
     project text, steps jsonb, finish jsonb default null, name text default null
 ) returns jsonb
@@ -18,7 +18,8 @@ begin
     end;
     return to_jsonb(array(
         select finding || jsonb_build_object('new', is_new) || case
-            -- Another project cannot point at a successor until it exists, so it blocks nothing.
+            -- A finding in another project is only a warning, because that project cannot link to
+            -- the successor until it is published.
             when finding ->> 'project' <> project then '{"severity": "warning"}'::jsonb else '{}'
         end
         from jsonb_array_elements(after) as finding
@@ -29,7 +30,8 @@ begin
 end;
 $$;
 comment on function api.preview is
-'The findings as they would be after this publish, with those it causes in other projects.';
+'Returns the project''s findings as they would be after this publish, and any new findings that '
+'it would cause in other projects. Nothing is stored.';
 
 create or replace function api.preview_drafts(project text, branch text) returns jsonb
 language plpgsql as $$
@@ -39,7 +41,7 @@ declare
     changes jsonb;
     paths text[];
 begin
-    -- More than one batch of files is an import, and not worth holding up a push for.
+    -- More than 500 drafts are taken for an import, which is too slow to preview during a push.
     select jsonb_agg(to_jsonb(draft)), array_agg(draft.path) into changes, paths
     from (
         select d.path, d.blob, d.document from jarvis.drafts as d

@@ -1,8 +1,10 @@
--- The one way in for memories: the client reads a source's state, works out what changed, and
--- publishes it against the generation that it read.
+-- Publishing is the only way to write memories. The client reads a source's state, works out what
+-- changed, and sends that with the generation that it read. If the source has moved on since, the
+-- publish is refused.
 
--- One commit's changes, each path at most once. A change with no blob deletes its path; one with
--- `old_path` renames; one with no document only moves the last good row along with its file.
+-- Applies the changes of one commit, in which each path occurs at most once. A change with no blob
+-- deletes its path, and one with `old_path` renames it. A change with no document is a file that
+-- could not be read: the memory takes the new path and keeps its last good content.
 create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, who text)
 returns void
 language plpgsql as $$
@@ -29,7 +31,7 @@ begin
         update set
             deleted = c.blob is null, path = c.path, commit_id = c.commit_id, author = c.author,
             email = c.email, authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
-            -- A rewrite can bring back an old commit. It reached the branch now, not then.
+            -- A force-push can bring back an old commit, so the change is dated now.
             changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
     when matched and c.body is not null and (
         m.deleted or source.reread or (c.path, c.blob) <> (m.path, m.blob)
@@ -73,8 +75,9 @@ begin
 end;
 $$;
 
--- Of several commits, search indexes only the outcome. Each would rewrite hundreds of the index's
--- rows, and within one transaction every rewrite has to step over all the earlier ones.
+-- Applies commits in order. If there are several, the search index is updated once, at the end.
+-- Updating it for each commit would rewrite hundreds of its rows, and within one transaction every
+-- rewrite is slowed by the dead rows of the earlier ones.
 create or replace function jarvis.apply_steps(source jarvis.sources, steps jsonb, who text)
 returns void
 language plpgsql as $$
@@ -94,7 +97,8 @@ begin
 end;
 $$;
 
--- Refuses a bad value by the file's name. The table's own CHECK would echo the whole row.
+-- Refuses a bad tier, type, status or kind with a message that names the file. The table's own
+-- CHECK would print the whole row.
 create or replace function jarvis.check_steps(workspace integer, steps jsonb) returns void
 language plpgsql stable as $$
 declare
@@ -144,8 +148,9 @@ begin
 end;
 $$;
 
--- Plans are made once a call. Once a commit would take longer than the work; once a session would
--- keep the plans of empty tables. Tables also grow within a call, so scans are ruled out.
+-- api.publish plans its statements once for each call. Planning for each commit would take longer
+-- than the work, and plans kept for a session would be those for empty tables. Tables also grow
+-- during a call, so sequential scans are turned off.
 create or replace function api.publish(
     project text,
     generation bigint,
@@ -192,7 +197,8 @@ begin
     if finish is not null then
         perform jarvis.finish_publish(source, finish);
     else
-        -- The last batch waits for the disk, and so for all before it. A lost one is sent again.
+        -- Only the last batch waits for the disk, which makes the earlier ones durable too. If a
+        -- crash loses an earlier batch, the client sends it again.
         set local synchronous_commit = off;
     end if;
 
@@ -202,6 +208,7 @@ begin
 end;
 $$;
 comment on function api.publish is
-'Applies `steps`, one a commit, if the source is still at `generation`. `finish` moves the head.';
+'Applies `steps`, one for each commit, if the source is still at `generation`. The last call of a '
+'sync passes `finish`, which records the new head and the rejected files.';
 
 grant execute on function api.publish to jarvis_writer;

@@ -1,6 +1,7 @@
--- list, rules and show.
+-- The functions behind `jarvis list`, `jarvis rules` and `jarvis show`.
 
--- The named project with the packs or, when asked for, all of the workspace's.
+-- Returns the projects that a read covers: the named one and the packs or, with `all_projects`,
+-- every project of the workspace.
 create or replace function jarvis.scope(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
 declare
@@ -54,7 +55,8 @@ begin
 end;
 $$;
 comment on function api.list is
-'Every memory that passes the filters, retired ones too. With `branch`, as that branch has them.';
+'Lists the memories that pass the filters, including retired ones. With `branch`, that branch''s '
+'drafts take the place of the memories that they change.';
 
 -- Whether a memory's values pass the filters that list and search share. A null filter passes all.
 create or replace function jarvis.passes(
@@ -103,7 +105,8 @@ begin atomic
         and (other.id = (project).id or other.is_global);
 end;
 
--- With a module in use, its own and the project's core are in view, and other modules' are not.
+-- Whether a memory is in view. While a module is in use, its memories and those of no module are in
+-- view, and those of other modules are not.
 create or replace function jarvis.in_module(module text, in_use text) returns boolean
 language sql immutable
 return in_use is null or module is null or jarvis.fold(module) = jarvis.fold(in_use);

@@ -1,6 +1,7 @@
 -- What a client reads about a source before it publishes.
 
--- The project's repository or, given a machine, one of the caller's folders. Null if that is new.
+-- Returns the project's repository or, if `folder` is given, the caller's folder of that name on
+-- that machine. It returns null for a folder that was never published.
 create or replace function jarvis.source(project text, folder text, machine text)
 returns jarvis.sources
 language plpgsql stable as $$
@@ -23,7 +24,7 @@ create or replace function api.source(
 ) returns jsonb
 language plpgsql stable as $$
 declare
-    -- A folder that is new has every key too, with null values.
+    -- For a new folder this gives a row of nulls, so that the answer still has every key.
     source constant jarvis.sources := jsonb_populate_record(
         jarvis.source(project, folder, machine), '{}');
 begin
@@ -42,7 +43,7 @@ begin
 end;
 $$;
 comment on function api.source is
-'Where a source stands: its generation, head and rejected files, and the vocabulary.';
+'Returns a source''s generation, head and rejected files, and the workspace''s vocabulary.';
 
 create or replace function api.manifest(
     project text, folder text default null, machine text default null

@@ -1,4 +1,5 @@
--- What the owner does for the HTTP MCP server. Nothing here is granted.
+-- What the spine's owner does for the HTTP MCP server. Nobody else may call these functions, so
+-- there are no grants.
 
 create or replace function api.record_token(principal text, digest text) returns jsonb
 language sql
@@ -9,7 +10,7 @@ begin atomic
     returning jsonb_build_object('recorded', principal_id);
 end;
 comment on function api.record_token is
-'Keeps the SHA-256 of a principal''s token, by which the MCP server knows it.';
+'Stores the SHA-256 of a principal''s token, so that the MCP server can recognise the token.';
 
 create or replace function api.grants(workspace text default 'default') returns jsonb
 language plpgsql stable as $$
@@ -29,7 +30,8 @@ begin
         order by given.person, given.id));
 end;
 $$;
-comment on function api.grants is 'Who has let which MCP client in through OAuth.';
+comment on function api.grants is
+'Lists the OAuth grants in force: which person has allowed which MCP client.';
 
 create or replace function api.end_grants(person text, workspace text default 'default')
 returns jsonb

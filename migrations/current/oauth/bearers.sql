@@ -4,7 +4,8 @@ create or replace view jarvis.live_principals with (security_invoker = true) as
 select id, workspace_id, person, role from jarvis.principals
 where jarvis.is_in_force(revoked_at, expires_at);
 
--- A grant is only as good as the Jarvis token behind it, so revoking that token ends it.
+-- The grants that have not expired. A grant also ends when the Jarvis token that approved it is
+-- revoked or expires.
 create or replace view jarvis.live_grants with (security_invoker = true) as
 select id, workspace_id, client_id, resource, request, person, principal_id, created_at, expires_at
 from jarvis.oauth_grants
@@ -14,7 +15,7 @@ where
         where principal.id = principal_id
     ));
 
--- Whatever opens /mcp: an access token, or a Jarvis token that was made for the purpose.
+-- The bearer tokens that /mcp accepts: OAuth access tokens, and Jarvis tokens of the role `mcp`.
 create or replace view jarvis.bearers with (security_invoker = true) as
 select token.digest, token.workspace_id, given.person, given.client_id, given.resource
 from jarvis.oauth_tokens as token

@@ -1,5 +1,6 @@
--- The steps of OAuth 2.1, for `jarvis_oauth`, each within the caller's workspace. A credential
--- that is no good gets null rather than an error, which would undo what its reuse revoked.
+-- The steps of OAuth 2.1, which the role `jarvis_oauth` calls within its own workspace. A bad
+-- credential gets null, not an error. An error would roll the transaction back, and with it the
+-- revocation that reusing a credential causes.
 
 create or replace function jarvis.oauth_lifetime(kind text) returns interval
 language sql immutable
@@ -32,13 +33,15 @@ begin
     if found then
         return behind;
     end if;
-    -- Two parties hold it, and either may be the thief. A form sent twice is not that.
+    -- A credential that is used twice may have been stolen, so its grant is revoked. A request is
+    -- exempt, since a person may simply have sent the consent form twice.
     delete from jarvis.oauth_grants where id = behind and wanted_kind <> 'request';
     return null;
 end;
 $$;
 
--- Runs with each step that needs no sign-in, so that strangers cannot fill the tables.
+-- Deletes expired grants and clients. It runs in each step that needs no sign-in, so that strangers
+-- cannot fill the tables.
 create or replace function jarvis.oauth_sweep(workspace integer) returns void
 language plpgsql as $$
 begin
@@ -53,7 +56,8 @@ begin atomic
     select jsonb_build_object('workspace', name) from jarvis.workspaces
     where id = (jarvis.caller()).workspace_id;
 end;
-comment on function api.oauth_status is 'The workspace whose OAuth state the caller keeps.';
+comment on function api.oauth_status is
+'Returns the name of the workspace in which the caller signs people in.';
 
 create or replace function api.oauth_register(
     client text, metadata jsonb, secret_digest text default null
@@ -69,7 +73,8 @@ begin
 end;
 $$;
 comment on function api.oauth_register is
-'Keeps a client''s registration: for seven days, or for good once somebody allows it in.';
+'Stores a client''s registration. It expires after seven days unless somebody allows the client '
+'in.';
 
 create or replace function api.oauth_client(client text) returns jsonb
 language sql stable security definer set search_path = pg_catalog, pg_temp
@@ -97,7 +102,7 @@ begin
     return jsonb_build_object('grant', made);
 end;
 $$;
-comment on function api.oauth_begin is 'Holds an authorization request until somebody answers it.';
+comment on function api.oauth_begin is 'Stores an authorization request until somebody answers it.';
 
 create or replace function api.oauth_lookup(kind text, digest text) returns jsonb
 language sql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -155,7 +160,8 @@ begin
 end;
 $$;
 comment on function api.oauth_consent is
-'Turns a request into a code, for the holder of a Jarvis `token` or a `person` vouched for.';
+'Approves an authorization request and issues its code. The approver is the holder of the Jarvis '
+'`token`, or a `person` whom the identity provider has signed in.';
 
 create or replace function api.oauth_exchange(
     kind text, digest text, access text, refresh text default null
@@ -169,7 +175,8 @@ begin
         return null;
     end if;
     delete from jarvis.oauth_tokens where grant_id = given and expires_at < now();
-    -- Nothing tells us when a provider drops somebody, so such a grant is never prolonged.
+    -- Only a grant approved with a Jarvis token is prolonged. An identity provider does not tell us
+    -- when it removes a person, so their grant has to expire.
     update jarvis.oauth_grants set expires_at = now() + jarvis.oauth_lifetime('refresh')
     where id = given and principal_id is not null;
     perform jarvis.oauth_issue(given, 'access', access);
@@ -179,7 +186,8 @@ begin
 end;
 $$;
 comment on function api.oauth_exchange is
-'Spends a code or refresh token on new tokens. Spending one twice ends its grant, and gives null.';
+'Exchanges a code or a refresh token for new tokens. Using the same one twice revokes its grant '
+'and returns null.';
 
 create or replace function api.oauth_revoke(digest text) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -201,7 +209,9 @@ language sql stable security definer set search_path = pg_catalog, pg_temp as $$
         bearer.digest = oauth_bearer.digest
         and bearer.workspace_id = (select (jarvis.caller()).workspace_id);
 $$;
-comment on function api.oauth_bearer is 'Whose access token or `mcp` token this is, or null.';
+comment on function api.oauth_bearer is
+'Returns the person behind an access token or an `mcp` token, or null if the token is not in '
+'force.';
 
 grant execute on function
 api.oauth_status, api.oauth_register, api.oauth_client, api.oauth_begin, api.oauth_lookup,

@@ -1,8 +1,10 @@
--- The files beside memories that git owns: workflows, and the parts of a pack other than its rules.
--- A person's own workflows are here too, by machine, so laptops never delete each other's files.
+-- Definitions are the files, other than memories, that git owns: workflows, and the parts of a pack
+-- other than its rules. A person's own workflows are stored here too. They are kept by machine, so
+-- that one laptop never deletes another's.
 
--- What holds in a project for the caller. A higher layer overrides a lower: a pack (1), a pack's
--- override for this project (2), the project (3), the person (4).
+-- Returns the definitions of one sort that apply to the caller in a project. A higher layer
+-- overrides a lower one. The layers are a pack (1), a pack's override for this project (2), the
+-- project (3) and the person (4).
 create or replace function jarvis.definitions_for(project jarvis.projects, wanted text)
 returns table (layer integer, origin text, name text, path text, content jsonb)
 language plpgsql stable as $$
@@ -69,9 +71,11 @@ begin
 end;
 $$;
 comment on function api.definitions is
-'The workflow and pack files last published from a repository, and the caller''s own on a machine.';
+'Returns the workflow and pack files that were last published from a repository, and the '
+'caller''s personal workflows on `machine`.';
 
--- Adds a file's vocabulary and checks its providers. On a refusal nothing of the file is kept.
+-- Adds the terms of a vocabulary file, or checks the entries of a providers file. If one is
+-- refused, nothing of the file takes effect, and the file is returned with its problem.
 create or replace function jarvis.admit(file jsonb) returns jsonb
 language plpgsql as $$
 declare
@@ -104,7 +108,7 @@ declare
     vetted jsonb;
 begin
     vetted := to_jsonb(array(select jarvis.admit(file) from jsonb_array_elements(files) as file));
-    raise sqlstate 'JV001';  -- rolls the terms back; a variable keeps its value
+    raise sqlstate 'JV001';  -- undoes the added terms; `vetted` keeps its value
 exception when sqlstate 'JV001' then
     return vetted;
 end;
@@ -148,7 +152,8 @@ declare
     owner constant bigint := (jarvis.project(project)).id;
 begin
     perform jarvis.lock_workspace();
-    -- The memories' head was settled with the remote, so a stale clone or a fork cannot match it.
+    -- `head` must be the commit that the memories were published from. That commit was checked
+    -- against the remote, so a stale clone or a fork cannot publish definitions.
     perform from jarvis.sources as s
     where s.kind = 'git' and s.head = head and s.project_id = coalesce(
         (select pack.host_id from jarvis.packs as pack where pack.project_id = owner), owner);
@@ -161,7 +166,8 @@ begin
 end;
 $$;
 comment on function api.publish_definitions is
-'Stores `files` of a project or pack and drops those not in `keep`, if `head` is published.';
+'Stores the workflow or pack `files` of a project or pack, and deletes those whose paths are not '
+'in `keep`. `head` must be the commit that the memories were last published from.';
 
 create or replace function api.save_personal_workflows(machine text, files jsonb, keep jsonb)
 returns jsonb

@@ -1,7 +1,9 @@
--- A pack is a folder in one project's repository, its host. Its rules are the memories of a global
--- project of the pack's name, so they load, guard and keep their history as any others do.
+-- A pack is a folder in the repository of one project, which is called its host. The pack's rules
+-- are stored as the memories of a global project with the pack's name, so they load, guard and keep
+-- their history like any other rules.
 
--- Without its host, nobody could change a pack's rules again.
+-- Deletes a pack's rules along with the pack. Once the host is removed, nobody could change those
+-- rules again.
 create or replace function jarvis.on_pack_removed() returns trigger
 language plpgsql as $$
 begin
@@ -13,7 +15,8 @@ $$;
 create or replace trigger remove_rules after delete on jarvis.packs
 for each row execute function jarvis.on_pack_removed();
 
--- A pack is read in every project, but only its host can mend it, and so answers for its findings.
+-- Returns the projects whose findings `check` reports. A pack applies to every project, but its
+-- findings are reported only to its host, where they can be mended.
 create or replace function jarvis.answering_for(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
 begin
@@ -43,7 +46,8 @@ begin
     if is_new then
         insert into jarvis.projects (workspace_id, name, is_global)
         values (host.workspace_id, jarvis.as_slug('pack', name), true) returning id into own;
-        -- No clone is this checkout: a pack is published at its host's head, and from nowhere else.
+        -- The checkout "pack" matches no clone, so no repository can register as this project. A
+        -- pack is published only from its host's head.
         insert into jarvis.sources (workspace_id, project_id, kind, name, shared, checkout, branch)
         select host.workspace_id, own, 'git', 'git', true, 'pack', s.branch
         from jarvis.sources as s where s.project_id = host.id and s.kind = 'git';
@@ -66,7 +70,8 @@ exception when unique_violation then
 end;
 $$;
 comment on function api.add_pack is
-'Lets a folder of a project''s repository bind the whole workspace, or says where it has moved.';
+'Makes a folder of a project''s repository a pack, which applies to the whole workspace. For an '
+'existing pack, it records the new folder.';
 
 create or replace function api.remove_pack(name text, workspace text default 'default')
 returns jsonb
@@ -104,7 +109,8 @@ begin
         order by own.name));
 end;
 $$;
-comment on function api.packs is 'The packs of the workspace, and whose repository each is in.';
+comment on function api.packs is
+'Lists the workspace''s packs, each with the project whose repository holds it.';
 
 create or replace function api.pack_exceptions() returns jsonb
 language plpgsql stable as $$
@@ -128,6 +134,8 @@ begin
         order by p.name, own.reason));
 end;
 $$;
-comment on function api.pack_exceptions is 'What projects have chosen that no pack overrules.';
+comment on function api.pack_exceptions is
+'Lists the providers and skills that projects have set or disabled for themselves. These take '
+'precedence over those of any pack.';
 
 grant execute on function jarvis.answering_for, api.packs, api.pack_exceptions to jarvis_reader;

@@ -1,4 +1,5 @@
--- The skills of a project and of its modules. Those of a pack are files of the pack.
+-- The skills of a project and of its modules. A pack's skills are stored with its other files, as
+-- definitions.
 
 create or replace function api.skills(
     project text, module text default null, with_files boolean default false
@@ -44,7 +45,8 @@ begin
 end;
 $$;
 comment on function api.skills is
-'A project''s skills, and which are active in `module`: a module''s, else its own, else a pack''s.';
+'Lists a project''s skills, and says which are active in `module`. Among skills of one name, the '
+'module''s wins, then the project''s, then a pack''s.';
 
 create or replace function api.add_skill(
     project text, name text, files jsonb, module text default null
@@ -120,7 +122,7 @@ begin
 end;
 $$;
 comment on function api.switch_skill is
-'Enables or disables a skill in a project, whoever it is from.';
+'Enables or disables a skill in a project, whether it comes from the project, a module or a pack.';
 
 grant execute on function api.skills to jarvis_reader;
 grant execute on function api.add_skill, api.remove_skill, api.switch_skill to jarvis_writer;

@@ -1,6 +1,6 @@
 -- What only the spine's owner may do to a project.
 
--- For the owner, who may act in any workspace.
+-- Finds a project by its workspace and name. The spine's owner may act in any workspace.
 create or replace function jarvis.project_in(workspace text, project text) returns jarvis.projects
 language plpgsql stable as $$
 declare

@@ -1,4 +1,5 @@
--- Modules are the verticals of a project. One exists once it is added, or a memory names it.
+-- A module is a part of a project, such as billing. It exists once someone adds it or a memory
+-- names it.
 
 create or replace function jarvis.modules_of(project bigint)
 returns table (name text, description text)
@@ -17,7 +18,8 @@ begin atomic
     order by jarvis.fold(known.name), known.precedence, known.name;
 end;
 
--- The module that a name means, as the project spells it. Null stays null: the project's core.
+-- Returns the project's own spelling of a module's name. A null means the project's core, and is
+-- returned as it is.
 create or replace function jarvis.module(project bigint, given text) returns text
 language plpgsql stable as $$
 declare
@@ -42,7 +44,9 @@ $$;
 create or replace function api.module(project text, name text) returns jsonb
 language sql stable
 return jsonb_build_object('module', jarvis.module((jarvis.project(project)).id, name));
-comment on function api.module is 'The module that a name means, whatever its case and separators.';
+comment on function api.module is
+'Returns the project''s own spelling of a module''s name. Case and separators in `name` are '
+'ignored.';
 
 create or replace function api.modules(project text) returns jsonb
 language sql stable

@@ -56,6 +56,7 @@ begin
 end;
 $$;
 comment on function api.register_repository is
-'Ties a git repository to the first of `names` that is free or already its own.';
+'Ties a git repository to a project. It takes the first of `names` that is free or already '
+'belongs to this repository.';
 
 grant execute on function api.register_repository to jarvis_writer;

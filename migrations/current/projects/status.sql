@@ -1,4 +1,4 @@
--- What a caller can see of the projects, and of itself.
+-- Listing the projects, and reporting who the caller is.
 
 create or replace function jarvis.project_card(project bigint) returns jsonb
 language plpgsql stable as $$

@@ -1,6 +1,6 @@
 -- Keeping the postings in step with the memories.
 
--- Takes every place in these memories' slots out of the postings of their terms.
+-- Removes these texts from a block's postings.
 create or replace function jarvis.unpost(block jarvis.blocks, texts jarvis.searchable[])
 returns void
 language plpgsql as $$
@@ -41,8 +41,9 @@ begin
 end;
 $$;
 
--- Takes some texts out of a block and puts others in. Writers hold the workspace's lock, so no two
--- do this at once. The plans are made once, and suit one text as well as 500.
+-- Removes the texts `gone` from a block and adds the texts `come`. Writers hold the workspace's
+-- lock, so two never do this at once. The settings give one cached plan that suits a single text as
+-- well as 500.
 create or replace function jarvis.repost(
     block jarvis.blocks, gone jarvis.searchable[], come jarvis.searchable[]
 ) returns void
@@ -64,7 +65,8 @@ begin
 end;
 $$;
 
--- Indexes memories that have no slot yet. They join the source's last block if they all fit.
+-- Adds memories that are not in the index yet. They join the source's last block if they all fit
+-- there, and otherwise fill new blocks.
 create or replace function jarvis.enlist(
     workspace integer, source bigint, texts jarvis.searchable[]
 ) returns void
@@ -86,7 +88,8 @@ begin
 end;
 $$;
 
--- Takes the index from some memories as they were to those memories as they are.
+-- Updates the index for changed memories. `were` holds their rows before the change, and `are`
+-- their rows after it.
 create or replace function jarvis.reindex(were jarvis.memories[], are jarvis.memories[])
 returns void
 language plpgsql as $$
@@ -137,7 +140,8 @@ begin
 end;
 $$;
 
--- jarvis.apply_steps stands in for these two while it replays commits.
+-- These two triggers are off while jarvis.apply_steps replays several commits. It updates the index
+-- itself afterwards.
 create or replace trigger post_on_insert after insert on jarvis.memories
 referencing new table as changed
 for each statement when (current_setting('jarvis.replaying', true) is distinct from 'on')
@@ -148,7 +152,8 @@ referencing old table as former new table as changed
 for each statement when (current_setting('jarvis.replaying', true) is distinct from 'on')
 execute function jarvis.post_memories();
 
--- For the owner, after a major upgrade of Postgres, which can change how a few words are stemmed.
+-- Rebuilds the whole index. The spine's owner runs this after a major upgrade of Postgres, which
+-- can change how a few words are stemmed.
 create or replace procedure jarvis.rebuild_postings()
 language plpgsql as $$
 begin

@@ -1,6 +1,7 @@
 -- Ranking by meaning, and combining that with the ranking by words.
 
--- How near each of these memories is to a query, by its nearest passage.
+-- Returns how near each of these memories is to the query's vector, measured by its nearest
+-- passage.
 create or replace function jarvis.nearness(meaning jsonb, ids bigint[]) returns jarvis.match[]
 language plpgsql stable as $$
 declare
@@ -19,7 +20,7 @@ begin
 end;
 $$;
 
--- The memories of the nearest passages, by the HNSW index.
+-- Returns the memories whose passages are nearest to the query's vector, using the HNSW index.
 create or replace function jarvis.neighbours(meaning jsonb, sources bigint[], passages integer)
 returns bigint[]
 language plpgsql stable set enable_sort = off as $$
@@ -27,7 +28,7 @@ declare
     ids bigint[];
 begin
     perform set_config('hnsw.ef_search', least(passages, 1000)::text, true);
-    -- From 0.8 on, a scan goes on until enough passages have passed the filter.
+    -- From pgvector 0.8 on, a scan can go on until enough passages have passed the filter.
     perform set_config('hnsw.iterative_scan', 'relaxed_order', true)
     from pg_extension
     where extname = 'vector' and string_to_array(extversion, '.')::integer[] >= '{0,8}';
@@ -42,9 +43,10 @@ begin
 end;
 $$;
 
--- Adds nearness in meaning to the matches by words, and those of `others` that are near. A score
--- by words counts as a share of what the query could reach, so that one stray word in common does
--- not outrank a paraphrase. Cosines lie closer together than such shares, so they count threefold.
+-- Combines the score by words with nearness in meaning, for `matches` and for the memories in
+-- `others`. The score by words is divided by the query's total weight, so that one stray word in
+-- common does not outrank a paraphrase. Cosines differ less from one another than those scores do,
+-- so they are multiplied by three.
 create or replace function jarvis.fused(
     matches jarvis.match[], sought jarvis.sought[], meaning jsonb, others bigint[], pool integer
 ) returns jarvis.match[]
@@ -53,7 +55,7 @@ declare
     reach constant double precision := (select sum(weight) from unnest(sought));
     near constant jarvis.match[] := jarvis.nearness(
         meaning, array(select id from unnest(matches) union select unnest(others)));
-    -- A draft, or a memory that is not embedded yet, is taken to be as near as its rivals.
+    -- A draft or a memory that has no vectors yet gets the average nearness of the matches.
     usual constant double precision := (
         select avg(score) from unnest(near) where id in (select id from unnest(matches)));
 begin

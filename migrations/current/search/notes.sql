@@ -1,4 +1,4 @@
--- Notes among search results, and as something that `show` and the MCP server's `fetch` can open.
+-- Presents notes as search results, and lets `show` and the MCP tool `fetch` open them.
 
 create or replace function jarvis.note_as_memory(note jarvis.notes) returns jsonb
 language sql stable
@@ -39,8 +39,9 @@ begin
 end;
 $$;
 
--- Scored by the weights that the terms have among memories, so that both rank in one list. A note
--- that was written on a branch stays with it until that is merged.
+-- Returns the notes that match a query. They are scored with the weights that the terms have among
+-- memories, so that notes and memories rank in one list. A note that was written on a branch is
+-- found only on that branch until it is merged.
 create or replace function jarvis.matching_notes(
     projects bigint[], sought jarvis.sought[], usual_bytes double precision, in_view text[],
     want_module text, in_use text, want_ref text, enough integer

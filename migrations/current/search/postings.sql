@@ -1,6 +1,8 @@
--- The full-text index. GIN knows which rows have a word, but not how often or on which line, so
--- ranking would read every matching row. Postings know both. A row for each would make indexing
--- dearer than the rest of a sync, so they are stored by the bucketful.
+-- The layout of the full-text index. A GIN index knows which rows have a word, but not how often or
+-- on which line, so ranking with it would read every matching row. A posting lists the places where
+-- a term occurs in one block of up to 500 memories. Many postings share one row, called a bucket,
+-- because a row for each would cost more than the rest of a sync. A place is one integer that holds
+-- the memory's slot in its block, its size, and a slice of its lines.
 
 create or replace function jarvis.place(slot integer, bytes integer, slice integer) returns integer
 language sql immutable
@@ -18,13 +20,15 @@ create or replace function jarvis.slice_at(place integer) returns integer
 language sql immutable
 return place & 63;
 
--- Words that start alike share a bucket, which is how a half-typed word is completed. Ticket
--- numbers all start alike, so they are spread.
+-- Returns the bucket of a term. Words with the same first five letters share a bucket, so that a
+-- half-typed word can be completed. A term that ends in a digit is hashed whole, since ticket
+-- numbers all start alike and would crowd one bucket.
 create or replace function jarvis.bucket_of(term text) returns integer
 language sql immutable
 return hashtext(case when right(term, 1) collate "C" > '9' then left(term, 5) else term end) & 1023;
 
--- The title counts twice. What only repeats the title or the body does not count again.
+-- Returns the text that is indexed beside the body. The title is in it twice, to weigh more. The
+-- description, file name and topic are left out if they only repeat the body, title or path.
 create or replace function jarvis.heading(
     path text, title text, description text, topic text, module text, refs text[], body text
 ) returns text
@@ -55,12 +59,14 @@ create or replace function jarvis.written_lines(body text) returns text[]
 language sql immutable
 return array_remove(string_to_array(body, e'\n'), '');
 
--- The heading is slice 0, and each written line is the next, until 60 must be shared out.
+-- Slice 0 is the heading. Each non-empty line gets one of slices 1-60; in a longer file,
+-- neighbouring lines share one.
 create or replace function jarvis.slice_of(line integer, lines integer) returns integer
 language sql immutable
 return (line - 1) * 60 / greatest(lines, 60) + 1;
 
--- The postings of these texts, whose slots `members` gives.
+-- Returns the terms of these texts, with their places. A text's slot is the position of its id in
+-- `members`.
 create or replace function jarvis.postings_of(texts jarvis.searchable[], members bigint[])
 returns table (term text, places integer[])
 language sql stable
@@ -85,7 +91,7 @@ begin atomic
         from slotted
     ),
 
-    -- Gathered first, so that a word is read and stemmed once however often it is used.
+    -- Equal chunks are grouped first, so that a word is stemmed once however often it occurs.
     chunk as (
         select used.text, array_agg(used.place) as places
         from (select place, unnest(jarvis.chunks(text)) collate "C" as text from line) as used

@@ -1,6 +1,7 @@
 -- Looking a query's terms up in the postings, and correcting its typos.
 
--- A block and a slot in one number.
+-- Packs a block's id and a slot in that block into one number, which identifies a memory in the
+-- index. Drafts are in block 0.
 create or replace function jarvis.address(block bigint, slot integer) returns bigint
 language sql immutable
 return (block << 16) | slot;
@@ -34,7 +35,8 @@ begin
 end;
 $$;
 
--- A term with its postings, weighed by how few memories have it.
+-- Returns a term with its postings and its weight. The fewer memories have the term, the more it
+-- weighs.
 create or replace function jarvis.seek(corpus jarvis.corpus, wanted text, weak boolean, trust real)
 returns jarvis.sought
 language plpgsql stable as $$
@@ -57,7 +59,8 @@ begin
         select block_id, sum(cardinality(places)) over (order by block_id) as so_far
         from unnest(postings)) as running;
 
-    -- Memories are counted for the first 200 occurrences or so. The rest go by that proportion.
+    -- Distinct memories are counted among the first 200 or so occurrences only. The total is
+    -- estimated from that proportion.
     select least(corpus.memories, occurrences::float
         * count(distinct jarvis.address(block_id, jarvis.slot_at(place))) / greatest(count(*), 1))
     into memories
@@ -71,7 +74,8 @@ begin
 end;
 $$;
 
--- What `word` is with one letter added, dropped or changed, or with two letters swapped.
+-- Returns every spelling that is one slip away from `word`: a letter added, dropped or changed, or
+-- two neighbouring letters swapped.
 create or replace function jarvis.respellings(word text) returns setof text
 language sql immutable
 begin atomic
@@ -84,8 +88,8 @@ begin atomic
     from generate_series(1, length(word) - 1) as place;
 end;
 
--- The term probably meant by a word that no memory has: one slip away, or else one that starts
--- with the word. Of several, the most used.
+-- Guesses the term that was meant by a word that no memory has. It prefers a term that is one slip
+-- away, then a term that starts with the word. Among several, it takes the most frequent.
 create or replace function jarvis.meant(word text, blocks bigint[]) returns text
 language plpgsql stable as $$
 declare
@@ -101,7 +105,8 @@ begin
             where length(term) > 3 group by 1) as near
         cross join lateral (
             select unnest(terms) as term, unnest(postings) as posting from jarvis.buckets
-            -- Slips in the first letters lead to 250 buckets, so those get ten blocks at most.
+            -- Slips in the first five letters lead to about 250 other buckets, so those are read in
+            -- the first ten blocks only.
             where block_id = any(case near.bucket when home then blocks else blocks[:10] end)
                 and bucket = near.bucket and terms && near.terms) as held
         where held.term = any(near.terms)
@@ -134,7 +139,7 @@ begin
         from (
             select distinct jarvis.meant(word, corpus.blocks) as term
             from (
-                -- Words only: ENG-442 is no slip for ENG-441.
+                -- Only words made of letters are corrected: ENG-442 is not a slip for ENG-441.
                 select word
                 from regexp_split_to_table(
                     lower(jarvis.unaccented(left(query, 2000))), '[^[:alnum:]]+') as word

@@ -1,8 +1,9 @@
--- BM25 over the postings. Every figure comes from the blocks that the caller searches, so neither
--- a score nor a corrected typo tells of words that they may not read.
+-- Ranks memories by BM25. Every statistic comes from the blocks that the caller may search, so
+-- neither a score nor a corrected typo reveals words that the caller may not read.
 
--- The terms that find candidates. A common term does not, if `plenty` of memories have a rarer one
--- that outweighs it and all commoner ones together. It still counts for those that are found.
+-- Returns the leading terms, whose memories become the candidates. A common term does not lead if
+-- at least `plenty` memories have a rarer term that weighs more than it and all commoner terms
+-- together. It still adds to the candidates' scores.
 create or replace function jarvis.leading(sought jarvis.sought[], plenty integer) returns text[]
 language plpgsql immutable as $$
 begin
@@ -57,7 +58,8 @@ begin atomic
         select * from led
         union all
         select other.* from rest, jarvis.occurrences(sought, rest.terms) as other
-        where (other.address in (select led.address from led)) is true  -- hashed, never a loop
+        -- IS TRUE makes Postgres hash the subquery, so that it never becomes a nested loop.
+        where (other.address in (select led.address from led)) is true
     ),
 
     hit as (
@@ -73,8 +75,9 @@ begin atomic
         address asc;
 end;
 
--- BM25 of these memories, and half the weight again of terms that stand within three lines.
--- The heading goes with any three.
+-- Scores these memories by BM25, plus a bonus for terms that stand close together. The bonus is
+-- half the weight of the terms in the best three neighbouring slices. Terms in the heading count as
+-- part of any three.
 create or replace function jarvis.scored(
     addresses bigint[], sought jarvis.sought[], usual_bytes double precision
 ) returns jarvis.match[]

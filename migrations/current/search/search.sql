@@ -11,7 +11,8 @@ return case
         || case when length(line) > place + 217 then '…' else '' end
 end;
 
--- Up to three lines from these slices of a body; without any, its first line of prose.
+-- Returns up to three matching lines from these slices of a body. If no slices are given, it
+-- returns the first line of prose.
 create or replace function jarvis.snippet(body text, slices bigint, sought jarvis.sought[])
 returns text
 language plpgsql immutable as $$
@@ -33,7 +34,8 @@ begin
                 from unnest(lines) with ordinality as line (text, number)
                 where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
                 offset 0) as line
-            -- A stem is how its word starts, but for a last "i" or "e": polici, make.
+            -- A word starts with its stem, apart from a final "i" or "e": the stem of "policy" is
+            -- "polici", and that of "making" is "make".
             cross join lateral (
                 select sum(weight) as weight,
                     coalesce((array_agg(place order by weight desc))[1], 1) as place
@@ -45,7 +47,8 @@ begin
 end;
 $$;
 
--- A query that is a memory's path, title or ADR number asks for that memory, unless many share it.
+-- Puts a memory first if the query is its path, title or ADR number. This does not apply if more
+-- than three memories have that name.
 create or replace function jarvis.named_first(matches jarvis.match[], query text, sources bigint[])
 returns jarvis.match[]
 language plpgsql stable as $$
@@ -68,8 +71,8 @@ begin
 end;
 $$;
 
--- Whoever finds a retired memory needs what replaced it: a successor takes its score, and the
--- retired one falls behind. Successors that are retired too are not brought in.
+-- Ranks a retired memory's successor above it: the successor gets its score, and its own score is
+-- lowered. A successor that is retired too is not added to the matches.
 create or replace function jarvis.successors_first(matches jarvis.match[]) returns jarvis.match[]
 language plpgsql stable as $$
 declare
@@ -102,8 +105,9 @@ begin
 end;
 $$;
 
--- SECURITY DEFINER, with its own filter on sources: a row policy would look the caller up again
--- for each table of each statement. The settings keep plans the same as tables grow.
+-- api.search is SECURITY DEFINER and filters the sources itself, because a row policy would look
+-- the caller up again for each table of each statement. The settings keep its plans the same as the
+-- tables grow.
 create or replace function api.search(
     query text,
     project text default null,
@@ -148,7 +152,7 @@ begin
     type := jarvis.one_of('type', type, jarvis.types());
 
     if branch is not null then
-        -- Drafts are few, so they are read on the spot. They go by the ids -1, -2 and so on.
+        -- Drafts are few, so they are indexed during the call. They get the ids -1, -2 and so on.
         select coalesce(array_agg((-d.nth, jarvis.heading(
                 d.path, d.title, d.description, d.topic, d.module, d.refs, d.body), d.body
             )::jarvis.searchable order by d.nth), '{}'), array_agg(d.card order by d.nth)
@@ -169,7 +173,7 @@ begin
 
     corpus := jarvis.corpus_of(sources, drafts);
     sought := jarvis.seek_all(corpus, query);
-    -- A filter may pass none of what the rare terms find, so then all terms lead.
+    -- A filter may reject every memory that has a rare term, so with a filter every term leads.
     leaders := jarvis.leading(sought, case when is_filtered then 2e9::integer else pool end);
     matches := jarvis.scored(
         case when is_filtered or branch is not null then array(
@@ -188,7 +192,8 @@ begin
         sought, corpus.usual_bytes);
 
     if by_meaning then
-        -- Few memories are compared one by one, which is exact. So are those that pass a filter.
+        -- In a small corpus or with a filter, every memory is compared with the query's vector,
+        -- which is exact. Otherwise the HNSW index finds the nearest ones.
         matches := jarvis.fused(matches, sought, meaning,
             case when is_filtered or corpus.memories <= 1000 then array(
                 select m.id from jarvis.memories as m
@@ -222,7 +227,7 @@ begin
         left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
             on best.id = live.node_id), '[]');
 
-    -- A note has no tier, type or topic to pass those filters with.
+    -- A note has no tier, type or topic, so any of those filters leaves all notes out.
     select jsonb_agg(note) into notes from jarvis.matching_notes(
         projects, sought, corpus.usual_bytes, array[branch, working_branch], module, in_use, ref,
         wanted) as note
@@ -233,7 +238,8 @@ begin
 end;
 $$;
 comment on function api.search is
-'The memories and notes that best match any word of `query` and, given its vector, its `meaning`. '
-'With `branch`, as that branch has them; `working_branch` adds only its notes.';
+'Returns the memories and notes that best match the words of `query`. If `meaning` holds the '
+'query''s vector, nearness in meaning counts too. `branch` adds that branch''s drafts and notes, '
+'and `working_branch` adds only its notes.';
 
 grant execute on function api.search to jarvis_reader;

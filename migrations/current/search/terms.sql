@@ -1,8 +1,9 @@
--- Text into terms, the same way for what is stored and for what is asked. Postgres supplies the
--- stemmers and the stop words. Its parser is not used: that keeps a path in one piece, reads "C++"
--- as "c", drops whatever looks like a tag, and takes a Chinese sentence for one word.
+-- Turns text into terms, in the same way for memories and for queries. Postgres supplies the
+-- stemmers and the stop words. Its parser is not used, because it keeps a path in one piece, reads
+-- "C++" as "c", drops whatever looks like a tag, and takes a Chinese sentence for one word.
 
--- Without accents, ligatures or full-width forms. The second pass puts Hangul and kana together.
+-- Removes accents, and replaces ligatures and full-width forms with plain letters. The first
+-- `normalize` also splits Hangul and kana apart, so the second composes them again.
 create or replace function jarvis.unaccented(text text) returns text
 language sql immutable
 return case
@@ -30,7 +31,8 @@ declare
     words text[] := '{}';
     joined text;
 begin
-    -- --force, -rf and .env are more than force, rf and env. C++ and C# are not C at all.
+    -- --force, -rf and .env are kept as words beside force, rf and env. C++ and C# are kept whole,
+    -- and do not give the word "c".
     if chunk ~ '(^|[^[:alnum:]])[-.]' then
         words := array(select lower(part[1]) from regexp_matches(chunk, flag, 'g') as part);
     end if;
@@ -48,8 +50,8 @@ begin
             '[^[:alnum:]]+');
     end if;
 
-    -- Also joined up, so that max_retries, max-retries and maxRetries share a term: each
-    -- identifier, each dotted name, each path.
+    -- The parts of an identifier, a dotted name or a path are also joined into one word, so that
+    -- max_retries, max-retries and maxRetries share a term.
     joined := translate(lower(chunk), '-_', '');
     if joined <> lower(chunk) then
         words := words || regexp_split_to_array(joined, '[^[:alnum:]]+');
@@ -63,17 +65,19 @@ begin
 end;
 $$;
 
--- The words of a chunk that is more than one plain word.
+-- Returns the words of a chunk that is not one plain word, such as a path, an identifier or Chinese
+-- text.
 create or replace function jarvis.mixed_words(chunk text) returns text[]
 language plpgsql immutable as $$
 declare
-    -- Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: words are not set apart, or take suffixes.
+    -- Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. These scripts put no spaces between words,
+    -- or attach suffixes to them.
     unspaced constant text := '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa'
         '\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+';
 begin
     chunk := jarvis.unaccented(btrim(chunk, e'`\r'));
     if chunk ~ unspaced then
-        -- Each character, and each pair of neighbours.
+        -- In these scripts, each character and each pair of neighbouring characters is a word.
         return jarvis.compound_words(regexp_replace(chunk, unspaced, ' ', 'g')) || array(
             select unnest(
                 case when next = ' ' then array[letter] else array[letter, letter || next] end)
@@ -85,13 +89,13 @@ begin
     elsif chunk ~ '[[:alnum:]]' then
         return jarvis.compound_words(chunk);
     end if;
-    -- An operator or an emoji, but not Markdown's bullets and rules.
+    -- A short operator or an emoji is a word. Markdown's bullets and rules are not.
     return case when length(chunk) <= 4 and btrim(chunk, '-*#|') <> '' then array[chunk] end;
 end;
 $$;
 
--- The words of a run of text with no space in it. Most are one word and some punctuation, and
--- need none of the patterns above.
+-- Returns the words of a chunk, which is a run of text with no space in it. Most chunks are one
+-- word with some punctuation, and take the quick branch that needs none of the patterns above.
 create or replace function jarvis.words(chunk text) returns text[]
 language sql immutable
 return case
@@ -100,7 +104,8 @@ return case
     else jarvis.mixed_words(chunk)
 end;
 
--- A word's stem. Stop words stay as they are, but for the commonest, which have no term.
+-- Returns the term for a word, which is its stem. A stop word is its own term, except that the
+-- commonest ones have none.
 create or replace function jarvis.term(word text) returns text
 language sql immutable
 return coalesce(
@@ -126,8 +131,10 @@ begin atomic
     where jarvis.term(word) is not null;
 end;
 
--- The terms of a query. A weak one is a stop word, a sign or a single Chinese character. It tells
--- "migrate up" from "migrate down", is noise in a longer question, and counts in full when alone.
+-- Returns the terms of a query. A term is weak if it is a stop word, a sign or a single Chinese
+-- character. Weak terms tell "migrate up" from "migrate down", but are noise in a longer question,
+-- so they are dropped if there are three other terms or more. If there is no other term, they count
+-- in full.
 create or replace function jarvis.query_terms(query text) returns table (term text, weak boolean)
 language sql immutable
 begin atomic

@@ -7,7 +7,8 @@ create or replace function jarvis.text_digest(title text, description text, body
 language sql stable
 return encode(sha256(convert_to(concat_ws(e'\n\n', title, description, body), 'utf8')), 'hex');
 
--- The vectors go in the transaction that changes the text, so a stale one is never seen.
+-- Deletes a memory's vectors in the transaction that changes its text, so that no search uses
+-- outdated ones.
 create or replace function jarvis.forget_vectors() returns trigger
 language plpgsql as $$
 begin
@@ -122,7 +123,8 @@ begin
 end;
 $$;
 comment on function api.unembedded is
-'The next memories past the id `after` that lack vectors of `model`. Without `after`, their total.';
+'Returns the next memories after the id `after` that have no vectors of `model`. Without `after`, '
+'the answer also says how many there are in all.';
 
 create or replace function api.save_embeddings(model text, memories jsonb) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -162,7 +164,8 @@ begin
 end;
 $$;
 comment on function api.save_embeddings is
-'Stores the vectors of each memory''s passages, unless its text has changed since `digest`.';
+'Stores the vectors of each memory''s passages. A memory is skipped if its text no longer has the '
+'given `digest`.';
 
 grant execute on function
 jarvis.text_digest, jarvis.vector_schema, api.embedded_models, api.unembedded

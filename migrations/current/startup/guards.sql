@@ -1,4 +1,5 @@
--- The globs that the guard hook enforces: those of all hard rules, shown at startup or not.
+-- The globs that the guard hook enforces. They come from every hard rule, including those that did
+-- not fit into the startup text.
 
 create or replace function jarvis.guards(project jarvis.projects) returns jsonb
 language plpgsql stable as $$

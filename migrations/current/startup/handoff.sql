@@ -1,6 +1,8 @@
--- The handoff as a starting agent reads it: as data, and in whatever room the hard rules leave.
+-- The handoff as a starting agent reads it. It is marked as untrusted, and cut to the room that the
+-- hard rules leave.
 
--- How to go back into the session before this one. It exists only on the machine that ran it.
+-- Returns the command that resumes the previous session. Only sessions on this machine count, since
+-- an agent keeps them locally.
 create or replace function jarvis.resume_command(own jarvis.sessions) returns text
 language plpgsql stable as $$
 begin
@@ -20,7 +22,8 @@ create or replace function jarvis.bullets(heading text, lines text[]) returns te
 language sql stable
 return heading || e':\n- ' || nullif(array_to_string(lines, e'\n- '), '');
 
--- What matters most comes first, and no one section may take all the room.
+-- Writes a handoff as text, the most urgent section first. If the text is longer than `room`, each
+-- section is cut to a third of that.
 create or replace function jarvis.handoff_text(card jsonb, room integer) returns text
 language plpgsql stable as $$
 declare

@@ -1,8 +1,10 @@
--- What an agent reads first. Agents cut a hook's output at about 10,000 bytes, so the text is
--- fitted here, where `jarvis check` can also see what did not fit.
+-- The hard rules as a starting agent reads them. Agents cut a hook's output at about 10,000 bytes,
+-- so the text is fitted to that. It is fitted in SQL so that `jarvis check` can report the rules
+-- that do not fit.
 
--- Up to 25 rules in `room` bytes. The longest shrink to their descriptions first; if that is not
--- enough, descriptions are clipped, and only then are the last rules left out.
+-- Fits up to 25 rules into `room` bytes. The longest rules are shortened to their descriptions
+-- first. If that is not enough, the descriptions are clipped, and only then are the last rules left
+-- out.
 create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
 returns table (text text, shown integer, shortened bigint[])
 language plpgsql stable as $$
@@ -21,7 +23,8 @@ begin
     ),
     worded as materialized (
         select rule.place, rule.heading, rule.description,
-            -- The body's own heading repeats the title; its first sentence may be the description.
+            -- The description is left out if the body has it or it equals the title. Below, a
+            -- heading that repeats the title is taken off the body.
             concat_ws(e'\n',
                 case when strpos(
                     translate(prose.body, e' \n\t*_`', ''),
@@ -29,7 +32,7 @@ begin
                     and rule.description <> rule.title then rule.description end,
                 nullif(prose.body, '')) as whole
         from rule
-        -- OFFSET 0 has each text worked out once, and not again wherever it is named.
+        -- OFFSET 0 makes Postgres compute each text once, instead of once for each use.
         cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body offset 0) as raw
         cross join lateral (
             select case when btrim(split_part(raw.body, e'\n', 1), '# ') = rule.title
@@ -98,7 +101,8 @@ begin
                     from jarvis.memories where id = node.id), true)
             order by at desc nulls last, node.name desc limit 3
         ),
-        -- An edit does not make a decision new, so the last few edited go by when they were added.
+        -- An edit does not make a decision new. So the 25 decisions that were edited last are
+        -- sorted by when they were added.
         decision as (
             select id, title, path, (
                 select min(changed_at) from jarvis.revisions where memory_id = edited.id) as at
@@ -138,7 +142,8 @@ create or replace function jarvis.startup_page(
 )
 language plpgsql stable set jit = off as $$
 declare
-    -- Of 9,500 bytes, the rest is for the envelope and the hook's notice of an outage.
+    -- A hook's output stays under 9,500 bytes. The 400 bytes beyond this budget are for its JSON
+    -- envelope and its notice of an outage.
     budget constant integer := 9100;
     overflow_room constant integer := 220;
     ids constant bigint[] := jarvis.rule_ids(project, module);

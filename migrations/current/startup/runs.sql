@@ -1,6 +1,6 @@
 -- The unfinished runs, as a starting agent reads them.
 
--- For startup: the caller's own runs first, in at most `room` bytes.
+-- Lists the open runs in at most `room` bytes, the caller's own first.
 create or replace function jarvis.runs_section(project jarvis.projects, room integer) returns text
 language plpgsql stable as $$
 declare

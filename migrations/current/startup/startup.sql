@@ -29,6 +29,7 @@ begin
 end;
 $$;
 comment on function api.startup is
-'An agent''s opening text, how many hard rules it shortens or leaves out, and the guards of all.';
+'Returns the text that an agent starts with, how many hard rules it shortens or leaves out, and '
+'the guards of every hard rule.';
 
 grant execute on function api.startup to jarvis_reader;

@@ -1,5 +1,5 @@
--- What agents' writes have in common. A write that got no answer is sent again with the same
--- request id, and must count once.
+-- Functions that the writes of agents share. A client that got no answer sends a write again with
+-- the same request id, and the write must take effect only once.
 
 create or replace function jarvis.is_first_delivery(request text) returns boolean
 language plpgsql as $$
@@ -13,7 +13,8 @@ begin
 end;
 $$;
 
--- A text that is worth keeping and fits, without its outer white space.
+-- Returns the text without its outer white space. Refuses a text that is empty or longer than
+-- `bytes`.
 create or replace function jarvis.bounded(what text, content text, bytes integer) returns text
 language plpgsql stable as $$
 begin
@@ -32,7 +33,7 @@ create or replace function jarvis.texts(list jsonb) returns text[]
 language sql immutable
 return array(select jsonb_array_elements_text(list));
 
--- Both lists' items, each once, in the order in which they first came.
+-- Joins two lists, keeping the first occurrence of each item and dropping empty ones.
 create or replace function jarvis.joined(earlier text[], later text[]) returns text[]
 language sql immutable
 return array(

@@ -1,4 +1,5 @@
--- When a branch merges, its notes gain the base branch's label and its drafts go.
+-- Tracks pushed branches. When a branch is merged, its notes are also labelled with the base
+-- branch, and its drafts are deleted.
 
 create or replace function api.save_branch(project text, branch text, tip text) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -37,7 +38,8 @@ begin
 end;
 $$;
 comment on function api.open_branches is
-'The branches with drafts, or with notes that the default branch lacks; last pushed first.';
+'Lists the branches that have drafts, or notes that the default branch lacks. The branch that was '
+'pushed last comes first.';
 
 create or replace function api.promote(project text, branch text, base text default null)
 returns jsonb
@@ -65,7 +67,8 @@ begin
 end;
 $$;
 comment on function api.promote is
-'Says that a branch was merged: its notes gain the label of `base`, and its drafts go.';
+'Records that a branch was merged. Its notes are also labelled with `base`, and its drafts are '
+'deleted.';
 
 grant execute on function api.open_branches to jarvis_reader;
 grant execute on function api.save_branch, api.promote to jarvis_writer;

@@ -1,6 +1,7 @@
 -- Saving, pruning and claiming a handoff, and closing a session that saved none.
 
--- The caller's handoff, made if need be, and locked so that saves take turns.
+-- Returns the caller's handoff, and creates it if there is none. The row is locked, so that saves
+-- take turns.
 create or replace function jarvis.lock_handoff(project jarvis.projects, in_module text)
 returns jarvis.handoffs
 language plpgsql as $$
@@ -17,7 +18,8 @@ begin
 end;
 $$;
 
--- An empty text clears the section. One that waited out an outage replaces nothing newer.
+-- Replaces the text of a section; an empty text clears it. A save that was queued during an outage
+-- does not replace a newer text.
 create or replace function jarvis.replace_section(
     handoff jarvis.handoffs, wanted text, content text, moment timestamptz
 ) returns void
@@ -45,7 +47,8 @@ language plpgsql as $$
 declare
     item record;
 begin
-    -- A save that outlasts the client's patience looks like an outage, and is sent again for ever.
+    -- A larger save could outlast the client's timeout. The client would take that for an outage,
+    -- and send it again for ever.
     if jsonb_array_length(items) > 2000 then
         perform jarvis.refuse(
             413, format('One save can add at most 2000 items to %s.', wanted),
@@ -71,7 +74,8 @@ begin
 end;
 $$;
 
--- By its number in the list, or by words that only one question has.
+-- Marks questions as answered. Each is named by its number in the list, or by words that only one
+-- open question has.
 create or replace function jarvis.answer_questions(handoff jarvis.handoffs, answered jsonb)
 returns void
 language plpgsql as $$
@@ -127,7 +131,7 @@ begin
             perform jarvis.add_items(handoff, section, sections -> section, moment);
         end if;
     end loop;
-    -- Saying what was done accounts for the work that nobody had logged.
+    -- A save that lists what was done also closes the earlier entries of unlogged work.
     update jarvis.handoff_items as item set ended_at = moment
     where item.handoff_id = handoff.id and item.section = 'unlogged' and item.ended_at is null
         and item.written_at <= moment and sections ? 'done';
@@ -141,7 +145,8 @@ begin
 end;
 $$;
 comment on function api.save_handoff is
-'Changes only the sections given: now, next and running are replaced; the lists are added to.';
+'Changes only the given sections of a handoff. `now`, `next` and `running` are replaced. Items in '
+'`done`, `decisions` and `questions` are added to those lists.';
 
 create or replace function api.prune_handoff(project text, module text default null) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
@@ -159,7 +164,8 @@ begin
 end;
 $$;
 comment on function api.prune_handoff is
-'Folds done items older than two weeks into a count. Decisions stay.';
+'Hides the done items that are older than two weeks, and shows only their count. Decisions are '
+'kept.';
 
 create or replace function api.claim(
     project text,
@@ -194,7 +200,8 @@ begin
 end;
 $$;
 comment on function api.claim is
-'Takes or renews the claim on a module for `seconds`; 0 gives it up. Refused while another has it.';
+'Takes or renews the claim on a module for `seconds`; 0 releases it. It is refused while someone '
+'else holds the claim, unless `force` is true.';
 
 create or replace function api.close_session(
     project text,
@@ -236,7 +243,8 @@ begin
 end;
 $$;
 comment on function api.close_session is
-'Ends an agent''s presence. Its `work` goes into the handoff, unless that was saved meanwhile.';
+'Ends an agent''s session. If the handoff was not saved during the session, `work` is added to it '
+'as unlogged work.';
 
 grant execute on function api.save_handoff, api.prune_handoff, api.claim, api.close_session
 to jarvis_agent;

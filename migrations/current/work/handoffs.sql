@@ -1,4 +1,5 @@
--- A handoff says what is half done: one living record for a person, project and module.
+-- A handoff says what is half done. There is one for each person, project and module, and each save
+-- updates it.
 
 create or replace function jarvis.items(handoff bigint, wanted text) returns jsonb
 language plpgsql stable as $$
@@ -87,7 +88,8 @@ begin
 end;
 $$;
 comment on function api.handoff is
-'A handoff: the caller''s, or a shared one. `history` adds what was replaced, answered or folded.';
+'Returns the caller''s handoff, or one that another person has shared. `history` adds the items '
+'that were replaced, answered or pruned.';
 
 grant execute on function jarvis.items, jarvis.handoff_card, jarvis.handoff_of, api.handoff
 to jarvis_reader;

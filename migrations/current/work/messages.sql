@@ -1,5 +1,5 @@
--- Messages between agents. Each recipient acknowledges one after it was printed, so a crash may
--- repeat a message and never loses one.
+-- Messages between agents. A recipient acknowledges a message only after printing it, so a crash
+-- may repeat a message but never loses one.
 
 -- As many waiting messages as fit into one hook's output. The rest come with the next prompt.
 create or replace function jarvis.inbox(session bigint) returns jsonb
@@ -64,7 +64,8 @@ declare
     me constant jarvis.principals := jarvis.caller();
     home constant bigint := (jarvis.project(project)).id;
     own constant jarvis.sessions := jarvis.own_session(home, session);
-    -- An agent whose person is at lunch has no presence, and will still want to know.
+    -- Agents seen within the last day count, not only those present now. An agent whose person is
+    -- at lunch should still get the message.
     recipients constant bigint[] := array(
         select s.id from jarvis.sessions as s
         where s.project_id = home and s.ended_at is null and s.seen_at > now() - interval '1 day'
@@ -94,7 +95,8 @@ begin
 end;
 $$;
 comment on function api.send_message is
-'Sends to one agent, by id, session or token name; or to all others at work in the project.';
+'Sends a message to one agent, named by its id, session or token name. With no recipient, it goes '
+'to every other agent at work in the project.';
 
 create or replace function api.messages(project text, max_results integer default 50) returns jsonb
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
@@ -118,7 +120,8 @@ begin
 end;
 $$;
 comment on function api.messages is
-'The messages that the caller sent or was sent, newest first, with who has yet to see each.';
+'Lists the messages that the caller sent or received, newest first, each with the recipients that '
+'have not seen it yet.';
 
 grant execute on function api.messages to jarvis_reader;
 grant execute on function api.acknowledge, api.send_message to jarvis_agent;

@@ -3,7 +3,8 @@
 create or replace function jarvis.note_kinds() returns text[] language sql immutable
 return array['decision', 'gotcha', 'progress', 'knowledge', 'convention', 'workdone', 'note'];
 
--- Declared immutable, which array_to_string is for text, so that a column can be made from it.
+-- Returns the search terms of a note. It is declared immutable so that a generated column can use
+-- it. Postgres marks array_to_string only as stable, but for text its result never changes.
 create or replace function jarvis.note_terms(key text, refs text[], content text) returns text[]
 language sql immutable
 return jarvis.terms_of(key || ' ' || array_to_string(refs, ' ') || ' ' || content);
@@ -26,7 +27,7 @@ declare
     is_rewritten boolean;
 begin
     note.text := jarvis.bounded('The note', given ->> 'text', 65536);
-    -- With no key, the text is its own: saying the same thing twice makes one note.
+    -- A note with no key is keyed by its text's hash, so saving a text twice makes one note.
     note.key := jarvis.bounded('The key', coalesce(
         given ->> 'key', left(encode(sha256(convert_to(note.text, 'utf8')), 'hex'), 10)), 200);
     -- Keys share 64 locks, because one for each would fill the lock table in a large import.
@@ -60,7 +61,8 @@ begin
         note.id := held.id;
         update jarvis.notes set module = note.module, refs = note.refs, branches = note.branches
         where id = held.id;
-        -- A write that waited out an outage joins the history, but replaces nothing newer.
+        -- A write that was queued during an outage is added to the history, but does not replace a
+        -- newer text.
         update jarvis.notes
         set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at
         where id = held.id and is_rewritten and written_at <= note.written_at;
@@ -87,7 +89,8 @@ begin
     if not jarvis.is_first_delivery(request_id) then
         return '[]';
     end if;
-    -- Two lists would lock their keys in different orders, so a list is saved alone.
+    -- Two lists of notes could lock their keys in different orders and deadlock. So a list takes
+    -- the project's lock exclusively, and single notes share it.
     if jsonb_array_length(notes) > 1 then
         perform pg_advisory_xact_lock(hashtextextended('notes', home.id));
     else
@@ -99,7 +102,8 @@ begin
 end;
 $$;
 comment on function api.save_notes is
-'Upserts notes by key. A changed text is a new version; refs and branch labels are added to.';
+'Adds or updates notes by key. A changed text becomes a new version. New refs and branches are '
+'added to those that the note has.';
 
 create or replace function api.notes(
     project text,

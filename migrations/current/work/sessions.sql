@@ -1,6 +1,7 @@
--- Agents at work. The hooks register each one, keep its presence fresh and end it.
+-- The sessions of agents at work. The hooks register each session, renew its presence and end it.
 
--- Thirty idle minutes end a presence; the next prompt brings it back.
+-- The sessions that are present. A session is absent after thirty idle minutes, and present again
+-- with its next prompt.
 create or replace view jarvis.presences with (security_invoker = true) as
 select * from jarvis.sessions  -- noqa: AM04
 where ended_at is null and seen_at > now() - interval '30 minutes';
@@ -91,9 +92,10 @@ begin
     return jsonb_build_object('id', own, 'task', task);
 end;
 $$;
-comment on function api.set_task is 'Says what one of the caller''s agents is working on.';
+comment on function api.set_task is 'Records what one of the caller''s agents is working on.';
 
--- Tells a starting agent of those who are on its branch or in its files.
+-- Tells a starting agent about the other agents that are on its branch or are changing the same
+-- files.
 create or replace function jarvis.peers_section(own jarvis.sessions, room integer) returns text
 language plpgsql stable as $$
 declare

@@ -1,7 +1,8 @@
--- Which tool gives a project a capability. A step asks for `forge.open_review`; the row for that,
--- or else for all of `forge`, names the tool.
+-- A provider says which tool gives a project a capability. If a step asks for `forge.open_review`,
+-- the provider of that capability names the tool, or else the provider of all of `forge`.
 
--- The first setting that holds a credential, by its name or its look. A variable's name is none.
+-- Returns the first setting that holds a credential, judged by the setting's name or its value's
+-- shape. A reference to a variable, such as $TOKEN, is not a credential.
 create or replace function jarvis.secret_setting(tool text, settings jsonb) returns text
 language sql immutable
 begin atomic
@@ -22,7 +23,8 @@ begin atomic
         or setting.value ~* '\mbearer +[\w.-]{8}|(token|secret|password|api[_-]?key)=[^$\s&]';
 end;
 
--- Refuses in words. The table's own CHECK would echo the row, credential and all.
+-- Refuses a bad provider with a message. The table's own CHECK would print the whole row, including
+-- any credential.
 create or replace function jarvis.check_provider(capability text, tool text, settings jsonb)
 returns void
 language plpgsql stable as $$
@@ -47,7 +49,8 @@ exception when check_violation then
 end;
 $$;
 
--- A project's own rows, then what the packs' templates add. The first to fit a step serves it.
+-- Returns a project's own providers, then those from packs. A step uses the first one that matches
+-- its capability.
 create or replace function jarvis.providers_of(project jarvis.projects)
 returns table (place bigint, capability text, provider jsonb)
 language plpgsql stable as $$
@@ -127,7 +130,8 @@ begin
     return jsonb_build_object('removed', capability);
 end;
 $$;
-comment on function api.unset_provider is 'Drops a project''s own provider; a pack''s holds again.';
+comment on function api.unset_provider is
+'Removes a project''s own provider of a capability. If a pack has one, that applies again.';
 
 grant execute on function jarvis.providers_of, jarvis.with_provider, api.providers to jarvis_reader;
 grant execute on function api.set_provider, api.unset_provider to jarvis_writer;

@@ -1,7 +1,8 @@
 -- A run is one pass through a workflow. Its steps are copied when it starts, so that no later edit
 -- can take a gate out of it.
 
--- Everyone but the starter who holds a token or login that can approve.
+-- Returns the people who could approve a gate: everyone other than the starter who has an agent's
+-- or a writer's token or login.
 create or replace function jarvis.approvers(starter text) returns text[]
 language sql stable security definer set search_path = pg_catalog, pg_temp
 begin atomic
@@ -42,8 +43,8 @@ begin
 end;
 $$;
 
--- By its number; else the one open run, of that workflow if one is named. Among several, the
--- caller's own comes first, and then the one on this branch.
+-- Finds a run. `run` is its number, a workflow's name, or null for any open run. If several open
+-- runs match, the caller's own are preferred, and then those on `branch`.
 create or replace function jarvis.find_run(project text, run text, branch text) returns jarvis.runs
 language plpgsql stable as $$
 declare
@@ -74,7 +75,8 @@ begin
 end;
 $$;
 
--- As find_run, but locked, so that two callers cannot both pass the same step.
+-- Finds an open run as find_run does, and locks it, so that two callers cannot both finish the same
+-- step.
 create or replace function jarvis.take_run(project text, run text, branch text, step text)
 returns jarvis.runs
 language plpgsql as $$
@@ -124,7 +126,8 @@ begin
     end if;
     facts := '{"module": ""}' || jsonb_strip_nulls(facts)
         || jsonb_build_object('project', home.name, 'person', me.person);
-    -- Guessing would let a forgotten or misspelt fact pass over a gate.
+    -- Every fact that a condition names must be given. Otherwise a forgotten or misspelt fact could
+    -- skip a gate.
     select min(fact) into lacking
     from jsonb_array_elements(plan -> 'steps') as step,
         jsonb_object_keys(coalesce(step -> 'when', '{}') || coalesce(step -> 'unless', '{}'))
@@ -176,7 +179,9 @@ begin atomic
         run.project_id = (select (jarvis.project(project)).id)
         and (ended_too or run.status = 'open');
 end;
-comment on function api.runs is 'The open runs of a project, newest first; on request, all.';
+comment on function api.runs is
+'Lists a project''s open runs, newest first. With `ended_too`, it also lists finished and '
+'cancelled ones.';
 
 grant execute on function
 jarvis.approvers, jarvis.next_step, jarvis.run_card, jarvis.find_run, api.run, api.runs

@@ -27,7 +27,8 @@ begin
 end;
 $$;
 comment on function api.finish_step is
-'Passes the step that is next, which must be `step` if that is given. A gate needs its approval.';
+'Marks the next step of a run as done. If `step` is given, it must name that step. A gate must '
+'have been approved first.';
 
 create or replace function api.approve_step(
     project text,
@@ -65,7 +66,8 @@ begin
 end;
 $$;
 comment on function api.approve_step is
-'Approves the gate that is next. Its starter may only when alone, and `at_terminal`.';
+'Approves the gate that a run has reached. The run''s starter may approve only if nobody else '
+'can, and only with `at_terminal`.';
 
 create or replace function api.cancel_run(
     project text, run text default null, branch text default null
@@ -80,6 +82,6 @@ begin
     return jarvis.run_card(taken.id);
 end;
 $$;
-comment on function api.cancel_run is 'Ends a run where it stands. Its record stays.';
+comment on function api.cancel_run is 'Cancels a run. Its record is kept.';
 
 grant execute on function api.finish_step, api.approve_step, api.cancel_run to jarvis_agent;

@@ -1,4 +1,5 @@
--- A workflow is every file of one name, laid over one another step by step.
+-- A workflow is merged, step by step, from all the files of its name: those of packs, of the
+-- project and of the person.
 
 create or replace function jarvis.step_index(steps jsonb, id text) returns integer
 language sql immutable
@@ -8,7 +9,8 @@ begin atomic
     where step.body ->> 'id' = id;
 end;
 
--- One step of a higher layer, applied: its keys replace those of the step with its id.
+-- Merges one step of a higher layer into `steps`. Its keys replace those of the step with the same
+-- id.
 create or replace function jarvis.lay_step(inout steps jsonb, step jsonb, out problem text)
 language plpgsql immutable as $$
 declare
@@ -21,7 +23,7 @@ declare
     ) || jsonb_build_object('overrides', coalesce(
         old -> 'overrides' || jsonb_build_array(old -> 'origin'), '[]'));
 begin
-    -- Nobody reviews a person's file, so it must not take them round a gate.
+    -- Nobody reviews a personal workflow, so it must not let its owner avoid a gate.
     if step ->> 'origin' = 'person' and (old ? 'gate' or (old is not null and anchor is not null))
     then
         problem := 'a personal workflow can neither change a gate nor move a step. Take it out.';
@@ -95,7 +97,8 @@ create or replace function api.workflow(project text, name text) returns jsonb
 language sql stable
 return jarvis.workflow(jarvis.project(project), name);
 comment on function api.workflow is
-'A workflow as it holds for the caller: its steps, where each came from, and the tool for each.';
+'Returns a workflow as it applies to the caller: its steps, where each came from, and the tool '
+'for each.';
 
 create or replace function api.workflows(project text) returns jsonb
 language sql stable
