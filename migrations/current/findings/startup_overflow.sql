@@ -12,7 +12,7 @@ select
     end as detail,
     'Shorten the hard rules, or make some of them `tier: medium`.' as remedy
 from jarvis.projects as project
-cross join lateral jarvis.startup_page(project) as fitted
+cross join lateral jarvis.rules_page(project, null, '{}') as fitted
 cross join lateral unnest(fitted.left_out || fitted.shortened) as rule (id);
 
 grant select on jarvis.startup_overflow to jarvis_reader;

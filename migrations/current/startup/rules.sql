@@ -6,7 +6,7 @@
 -- first. If that is not enough, the descriptions are clipped, and only then are the last rules left
 -- out.
 create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
-returns table (text text, shown integer, shortened bigint[])
+returns table (sections jsonb, shortened bigint[])
 language plpgsql stable as $$
 begin
     return query
@@ -15,7 +15,9 @@ begin
             format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
                 jarvis.label(m.id, project.id),
                 'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
-            m.description, m.title, m.body
+            m.description, m.title, m.body,
+            case when m.project_id = project.id and cards.card ->> 'warning' is null
+                then jsonb_build_object('path', m.path, 'blob', m.blob) else '{}' end as file
         from unnest(ids[:25]) with ordinality as loaded (id, place)
         inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
         cross join lateral (
@@ -66,10 +68,13 @@ begin
             max(used) over () + sum(growth) over (order by growth, place) <= room as is_whole
         from kept
     )
-    select coalesce(string_agg(case when is_whole then long else short end, '' order by place), ''),
-        count(*)::integer,
+    select
+        coalesce(jsonb_agg(
+            rule.file || jsonb_build_object(
+                'kind', 'rule', 'text', case when is_whole then long else short end)
+            order by place), '[]'),
         coalesce(array_agg(ids[place]) filter (where not is_whole), '{}')
-    from chosen;
+    from chosen inner join rule using (place);
 end;
 $$;
 
@@ -135,9 +140,39 @@ begin
 end;
 $$;
 
-create or replace function jarvis.startup_page(
-    project jarvis.projects, module text default null,
-    out text text, out rules integer, out shortened bigint[], out left_out bigint[],
+-- The rules whose files the agent loads by itself. `files` has the blob id of each such path, since
+-- a file that was edited on a branch is not the published rule. A stale rule needs its warning.
+create or replace function jarvis.already_loaded(project jarvis.projects, ids bigint[], files jsonb)
+returns bigint[]
+language plpgsql stable as $$
+begin
+    return array(
+        select m.id from jarvis.standing(ids) as standing
+        cross join lateral (select * from jarvis.memories where id = standing.node_id limit 1) as m
+        where standing.cause_id is null and m.project_id = project.id
+            and m.blob = files ->> m.path);
+end;
+$$;
+
+create or replace function jarvis.section(kind text, content text) returns jsonb
+language sql stable
+return case
+    when content <> ''
+        then jsonb_build_array(jsonb_build_object('kind', kind, 'text', content))
+    else '[]'::jsonb
+end;
+
+create or replace function jarvis.sections_text(sections jsonb) returns text
+language sql stable
+return (
+    select string_agg(section.value ->> 'text', '' order by section.ordinality)
+    from jsonb_array_elements(sections) with ordinality as section
+);
+
+-- The hard rules and the latest decisions, without the rules whose ids are in `skipped`.
+create or replace function jarvis.rules_page(
+    project jarvis.projects, module text, skipped bigint[],
+    out sections jsonb, out rules integer, out shortened bigint[], out left_out bigint[],
     out room integer  -- the bytes that are left
 )
 language plpgsql stable set jit = off as $$
@@ -146,23 +181,24 @@ declare
     -- envelope and its notice of an outage.
     budget constant integer := 9100;
     overflow_room constant integer := 220;
-    ids constant bigint[] := jarvis.rule_ids(project, module);
+    in_force constant bigint[] := jarvis.rule_ids(project, module);
+    ids constant bigint[] := array(select id from unnest(in_force) as id where id <> all(skipped));
     opening constant text := format(
-        case when cardinality(ids) = 0
+        case when cardinality(in_force) = 0
             then e'Project %s has no hard rules in Jarvis. '
             else e'# Hard rules of project %s\nThe team keeps these rules in git, and they hold '
                 || 'for all work in this repository. '
         end || e'`jarvis search WORDS` finds its other rules and decisions.\n', project.name);
     news constant text := jarvis.news(project, module);
     fitted record;
+    overflow text;
 begin
     select * into fitted from jarvis.fit_rules(
         project, ids, budget - overflow_room - jarvis.wire_size(opening || news));
-    rules := cardinality(ids);
+    rules := cardinality(in_force);
     shortened := fitted.shortened;
-    left_out := ids[fitted.shown + 1:];
-    text := concat(
-        opening, fitted.text,
+    left_out := ids[jsonb_array_length(fitted.sections) + 1:];
+    overflow := concat(
         case when shortened || left_out <> '{}' then e'\n' end,
         case when shortened <> '{}' then format(
             e'%s of these rules %s shortened to fit; `jarvis show PATH` prints one in full.\n',
@@ -171,10 +207,14 @@ begin
         case when left_out <> '{}' then format(
             e'%s more hard %s left out; `jarvis rules` lists all %s.\n', cardinality(left_out),
             case cardinality(left_out) when 1 then 'rule was' else 'rules were' end, rules)
-        end,
-        news);
-    room := budget - jarvis.wire_size(text);
+        end);
+    sections := jarvis.section('opening', opening) || fitted.sections
+        || jarvis.section('overflow', overflow) || jarvis.section('news', news);
+    room := budget - jarvis.wire_size(jarvis.sections_text(sections));
 end;
 $$;
 
-grant execute on function jarvis.fit_rules, jarvis.news, jarvis.startup_page to jarvis_reader;
+grant execute on function
+jarvis.fit_rules, jarvis.news, jarvis.already_loaded, jarvis.section, jarvis.sections_text,
+jarvis.rules_page
+to jarvis_reader;

@@ -4,32 +4,39 @@ create or replace function api.startup(
     project text,
     module text default null,
     session text default null,
-    rules_only boolean default false
+    rules_only boolean default false,
+    loaded jsonb default null
 ) returns jsonb
 language plpgsql stable as $$
 declare
     home constant jarvis.projects := jarvis.project(project);
     own constant jarvis.sessions := jarvis.own_session(home.id, session);
+    skipped bigint[] := '{}';
     page record;
     peers text;
     runs text;
     handoff text;
+    sections jsonb;
 begin
-    select * into page from jarvis.startup_page(home, module);
+    if loaded is not null then
+        skipped := jarvis.already_loaded(home, jarvis.rule_ids(home, module), loaded);
+    end if;
+    select * into page from jarvis.rules_page(home, module, skipped);
     if not rules_only then
         peers := coalesce(jarvis.peers_section(own, page.room), '');
         runs := jarvis.runs_section(home, least((page.room - jarvis.wire_size(peers)) / 2, 900));
         handoff := jarvis.handoff_section(
             home, module, own, page.room - jarvis.wire_size(peers || runs));
     end if;
+    sections := page.sections || jarvis.section('work', concat(handoff, runs, peers));
     return jsonb_build_object(
-        'text', concat(page.text, handoff, runs, peers), 'rules', page.rules,
-        'guards', jarvis.guards(home),
+        'text', jarvis.sections_text(sections), 'sections', sections, 'rules', page.rules,
+        'guards', jarvis.guards(home), 'skipped', cardinality(skipped),
         'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out));
 end;
 $$;
 comment on function api.startup is
-'Returns the text that an agent starts with, how many hard rules it shortens or leaves out, and '
-'the guards of every hard rule.';
+'An agent''s opening text, whole and in sections, and the guards of all hard rules. `loaded` maps '
+'the paths that the agent reads by itself to their blob ids; those rules are skipped.';
 
 grant execute on function api.startup to jarvis_reader;
