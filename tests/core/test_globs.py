@@ -1,6 +1,6 @@
 import pytest
 
-from jarvis_core.globs import flaw, matches_command, matches_path
+from jarvis_core.globs import flaw, matches_command, matches_path, may_match_within
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,18 @@ def test_a_command_glob_matches_the_whole_command():
 )
 def test_a_glob_that_could_not_work_has_a_flaw(glob, of_paths, cause):
     assert cause in flaw(glob, of_paths=of_paths)
+
+
+@pytest.mark.parametrize(
+    ("glob", "folder", "expected"),
+    [
+        (".env", "build", True),
+        ("db/live/**", "", True),
+        ("db/live/**", "db/live/old", True),
+        ("db/**/*.sql", "db/a/b", True),
+        ("db/live/**", "db/draft", False),
+        ("/Makefile", "build", False),
+    ],
+)
+def test_a_folder_is_ruled_out_only_if_nothing_in_it_can_match(glob, folder, expected):
+    assert may_match_within(glob, folder) is expected

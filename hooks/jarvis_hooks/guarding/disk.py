@@ -12,7 +12,7 @@ from jarvis_hooks.guarding.paths import absolute, is_glob, start_of
 
 Text = Callable[[], str]  # worked out when someone reads it
 
-_MOST_FILES = 60_000  # that the searches of one line look at
+_MOST_FILES = 40_000  # that the searches of one line look at
 
 
 def known(text: str) -> Text:

@@ -77,11 +77,11 @@ class Guards:
         root_of, real = cache(self._root_of), cache(os.path.realpath)
         for named, removed in dict.fromkeys(files):
             for path in _spellings(named, removed, real):
-                is_file = os.path.isfile(path)
-                root = root_of(os.path.dirname(path) if is_file else path)
+                root = root_of(path if os.path.isdir(path) else os.path.dirname(path))
+                is_emptied = removed and not os.path.isfile(path)
                 inside = path[len(root) :].strip("/")
                 for guard in self._on_paths(root):
-                    if matches_path(guard["glob"], inside, or_holds=removed and not is_file):
+                    if matches_path(guard["glob"], inside, or_holds=is_emptied):
                         yield Objection(guard, inside)
                         if guard["decision"] == "deny":
                             return

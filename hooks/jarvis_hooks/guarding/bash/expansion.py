@@ -23,8 +23,6 @@ _LONGEST_NAME = 500
 
 def expand(word: Word, shell: "Shell") -> list[str]:
     """With braces expanded, and split where an unquoted variable holds blanks."""
-    if len(word) == 1 and type(word[0]) is Part and "{" not in word[0].text:
-        return [word[0].text]
     text = "".join([_marked(part, shell) for part in word])
     is_quoted = any(part.is_quoted for part in word)
     return [

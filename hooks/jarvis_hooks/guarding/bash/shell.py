@@ -2,7 +2,7 @@
 
 from itertools import islice, zip_longest
 
-from jarvis_hooks.guarding.bash.expansion import expand, expand_whole
+from jarvis_hooks.guarding.bash.syntax import Part, Word, as_typed
 from jarvis_hooks.guarding.command_line import Command, is_assignment, parse_script
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.paths import UNKNOWN, from_environment
@@ -88,7 +88,7 @@ class Shell:
     def _run_command(self, command: Command, given: Text) -> Text:
         self.actions.spend(1)
         for word in command.asides:
-            expand_whole(word, self)
+            self._expand_whole(word)
         given, targets = self._redirect(command, given)
         folder = self.place.folder
         printed = self._run_compound(command, given) if command.opener else given
@@ -102,7 +102,7 @@ class Shell:
         """Returns the command's input, and the files that get its output."""
         disk, folder, targets = self.actions.disk, self.place.folder, []
         for operator, word in command.redirections:
-            text = expand_whole(word, self)
+            text = self._expand_whole(word)
             if operator == "<<":
                 given = known(text)
             elif operator == "<":
@@ -138,7 +138,7 @@ class Shell:
         return joined(outputs)
 
     def _items(self, command: Command) -> list[str]:
-        return [item for word in command.items or [] for item in expand(word, self)]
+        return [item for word in command.items or [] for item in self._expand(word)]
 
     def _rounds(self, items: list[str]) -> list[str]:
         disk, folder = self.actions.disk, self.place.folder
@@ -155,7 +155,7 @@ class Shell:
         may_assign = True
         for typed, word in zip(command.words, command.arguments, strict=True):
             assigns = may_assign and is_assignment(typed)
-            words += [expand_whole(word, self)] if assigns else expand(word, self)
+            words += [self._expand_whole(word)] if assigns else self._expand(word)
             may_assign = assigns or command.words[0] in _DECLARATIONS
         items = None if command.items is None else self._items(command)
         if not self.expands:
@@ -173,6 +173,20 @@ class Shell:
             printed = self.run(body, given)
             self.variables["@"], self._functions[words[0]] = outer, body
         return printed
+
+    def _expand(self, word: Word) -> list[str]:
+        if _is_plain(word):
+            return [as_typed(word)]
+        from jarvis_hooks.guarding.bash.expansion import expand
+
+        return expand(word, self)
+
+    def _expand_whole(self, word: Word) -> str:
+        if _is_plain(word):
+            return as_typed(word)
+        from jarvis_hooks.guarding.bash.expansion import expand_whole
+
+        return expand_whole(word, self)
 
     def _assign(self, words: list[str], items: list[str] | None) -> None:
         for word in filter(is_assignment, words):
@@ -194,6 +208,8 @@ class Shell:
             name = names[0] if names else "~" if call.program == "cd" else "-"
             name = name if "$" in name else next(call.names([name]))
             self.place = self.place.moved(name, self.actions, pushes=call.program == "pushd")
+        elif call.words[:2] == ["set", "--"]:
+            self.variables["@"] = names
         elif call.program == "set":
             self._stops_at_failure |= arguments.has("-e") or "errexit" in names
             self._stops_at_failure &= "+e" not in names
@@ -205,6 +221,11 @@ class Shell:
                 self.variables[name] = [field]
         elif names:  # mapfile
             self.variables[names[-1]] = call.given().splitlines() or [UNKNOWN]
+
+
+def _is_plain(word: Word) -> bool:
+    """Most lines have nothing to expand, and are spared the import."""
+    return all(type(part) is Part and "{" not in part.text for part in word)
 
 
 def _leaves(command: Command | None) -> bool:

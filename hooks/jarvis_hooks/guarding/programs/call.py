@@ -45,7 +45,12 @@ class Call:
 
     def _look_into(self) -> Text:
         if is_assignment(self.program):
-            return self.instead(self.arguments).run()
+            name, _, value = self.program.partition("=")
+            shell = self.shell.child()
+            shell.variables[name] = [value]
+            # A builtin acts on the shell itself, as in `IFS= read line`.
+            shell = self.shell if {*_BUILTINS, "eval"} & {*self.arguments[:2]} else shell
+            return Call(shell, self.arguments, self.folder, self.given).run()
         if plainer := spellings.plainer(self):
             return plainer.run()
         if printed := wrappers.run_wrapped(self):
@@ -72,8 +77,10 @@ class Call:
 
     def read(self, names: list[str]) -> str:
         """These files, or with `-` or no name the standard input."""
-        texts = (self.given() if n == "-" else self.disk.content(n, self.folder) for n in names)
-        return "".join(texts) if names else self.given()
+        return "".join(
+            self.given() if name in ("-", "/dev/stdin") else self.disk.content(name, self.folder)
+            for name in names or ["-"]
+        )
 
     def change(self, words: Iterable[str], *, removed: bool = False) -> None:
         """The words may be globs or placeholders."""

@@ -52,6 +52,8 @@ def _names_in(call: Call, diff: str) -> Iterator[str]:
         if line.startswith("--- ") and following.startswith("+++ "):
             names = (each[4:].partition("\t")[0].strip('" ') for each in (line, following))
             yield from (name for name in names if name != "/dev/null")
+        elif line.startswith("+++ b/"):
+            yield line[4:].partition("\t")[0]
         elif line.startswith(("rename from ", "rename to ", "copy to ")):
             yield f"a/{line.split(' ', 2)[2]}"
         elif line.startswith("diff --git "):  # all that a binary or empty file has

@@ -54,6 +54,7 @@ WRAPPERS = {
         folder="-D --chdir",
         unless="-l --list",
     ),
+    "ssh-agent": Wrapper("-a -t"),
     "doas": Wrapper("-u -C"),
     "runuser": Wrapper("-u -g --user --group", line="-c --command"),
     "gosu": Wrapper(skips=1),

@@ -57,7 +57,7 @@ def _files_with(
     dropped = arguments.has("-L --files-without-match") and call.program != "rg"
     for name in _searched(call, arguments, starts):
         content = start_of(call.path(name))
-        if not call.disk.may_look(call.folder, len(content) // 2000):
+        if not call.disk.may_look(call.folder, 1 + len(content) // 2000):
             return
         if arguments.has("-v") or holds(content.decode(errors="replace")) is not dropped:
             yield name
