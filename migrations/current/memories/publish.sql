@@ -26,7 +26,9 @@ begin
         from jsonb_to_recordset(step -> 'changes')
             as change (path text, old_path text, blob text, document jarvis.document)
         offset 0
-    ) as c on m.id = c.id
+    ) as c
+    -- ANY rules out a hash join, which would read every memory and give new ones ids in reverse.
+    on m.id = any(array[c.id])
     when matched and c.body is null and (c.blob is null, c.path) <> (m.deleted, m.path) then
         update set
             deleted = c.blob is null, path = c.path, commit_id = c.commit_id, author = c.author,
