@@ -65,5 +65,5 @@ def measure(files: int = 10_000, rounds: int = 30) -> Iterator[Row]:
         )
         yield Row("`hook session-start`", hook, python, "`python -c pass`", 5)
         yield Row("`hook session-start`, direct transport", direct_hook, python, "`python -c pass`")
-        yield Row("`hook pre-tool-use`", guard, python, "`python -c pass`", 3.5)
+        yield Row("`hook pre-tool-use`", guard, python, "`python -c pass`", 2.5)
         yield Row("`hook user-prompt-submit`", prompt, python, "`python -c pass`", 5)

@@ -40,6 +40,7 @@ from jarvis_cli.commands import (
     workflows,
 )
 from jarvis_cli.failure import reported
+from jarvis_hooks.dialects.agents import DIALECTS
 from jarvis_hooks.dispatch import HOOKS
 
 app = typer.Typer(
@@ -55,7 +56,7 @@ app = typer.Typer(
 
 def hook(
     name: Annotated[str, typer.Argument(help=", ".join(HOOKS))],
-    agent: Annotated[str, typer.Option(help="claude, codex, gemini or cursor.")] = "claude",
+    agent: Annotated[str, typer.Option(help=", ".join(DIALECTS))] = "claude",
 ) -> None:
     """What a coding agent runs: its event on stdin, its envelope on stdout."""
     # Here for `--help` only: the entry point hands hooks over before typer is imported.

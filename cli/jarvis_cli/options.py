@@ -39,7 +39,7 @@ EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 
 def project_here() -> str | None:
-    checkout = Checkout.around(Path.cwd())
+    checkout = Checkout.of_project(Path.cwd())
     project_file = checkout.project_file(or_last_good=True) if checkout else None
     return project_file.project if project_file else None
 
@@ -56,7 +56,7 @@ def current_project(chosen: str | None, target: str | None = None) -> str:
 
 
 def _checkout_of(project: str) -> Checkout | None:
-    return Checkout.around(Path.cwd()) if project == project_here() else None
+    return Checkout.of_project(Path.cwd()) if project == project_here() else None
 
 
 def module_here(project: str) -> str | None:
@@ -71,9 +71,13 @@ def session_here(project: str) -> str | None:
     return sessions.current(checkout) if (checkout := _checkout_of(project)) else None
 
 
+def own_session(project: str) -> str | None:
+    return sessions.own(checkout) if (checkout := _checkout_of(project)) else None
+
+
 def as_target(target: str) -> str:
     """A file that the shell completed, from any folder, becomes its path in the repository."""
-    checkout = Checkout.around(Path.cwd())
+    checkout = Checkout.of_project(Path.cwd())
     if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
         path = Path(target).resolve()
         if path.is_file() and path.is_relative_to(checkout.root):

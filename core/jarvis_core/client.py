@@ -38,6 +38,11 @@ def connect(*, revive: bool = True) -> Client:
     return _direct(state.database_url("writer"), timeout)
 
 
+def has_spine() -> bool:
+    """Whether this machine was ever set up with one."""
+    return settings.is_remote() or LocalState.path().exists()
+
+
 def owner_url() -> str:
     """Where the database's owner logs in. Migrations and administration never use PostgREST."""
     if database_url := settings.get("database_url"):

@@ -57,6 +57,7 @@ MODULES = {
 
 # Names that left a module: for the module as it is called today, where each of them is now.
 NAMES: dict[str, dict[str, str]] = {
+    "jarvis_hooks.installing.install": {"program": "jarvis_hooks.installing.hook_entries"},
     "jarvis_core.local.spine": {"local_state": "jarvis_core.client"},
 }
 

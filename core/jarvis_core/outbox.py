@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from jarvis_core import settings
-from jarvis_core.client import Client
+from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
 from jarvis_core.files import write_atomically
-from jarvis_core.local.state import LocalState
 
 
 def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any:
@@ -26,7 +25,7 @@ def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any
         deliver(client)
         return client.call(function, **arguments)
     except UnreachableError:
-        if not (settings.is_remote() or LocalState.path().exists()):
+        if not has_spine():
             raise  # there is no spine that could ever take it
         keep(function, **arguments)
         return None

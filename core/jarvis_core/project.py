@@ -6,9 +6,12 @@ import tomllib
 from pathlib import Path
 from typing import NamedTuple
 
+from jarvis_core import places
 from jarvis_core.errors import JarvisError
 
 PROJECT_FILE = ".jarvis.toml"
+# Where git does not say which branch is the default, it is the first of these that exists.
+USUAL_BRANCHES = ("main", "master", "trunk", "develop", "development", "dev")
 
 
 class ProjectFile(NamedTuple):
@@ -62,19 +65,27 @@ class Checkout(NamedTuple):
     def around(cls, folder: Path) -> "Checkout | None":
         folder = folder.resolve()
         for root in (folder, *folder.parents):
-            git_dir = root / ".git"
-            if git_dir.is_file():
-                git_dir = root / git_dir.read_text().removeprefix("gitdir:").strip()
-                if (git_dir / "commondir").is_file():
-                    git_dir /= (git_dir / "commondir").read_text().strip()
-            if (git_dir / "HEAD").exists():
-                return cls(root, git_dir.resolve())
+            if git_folders := places.git_folders(str(root)):
+                return cls(root, Path(git_folders[1]).resolve())
         return None
+
+    @classmethod
+    def of_project(cls, folder: Path) -> "Checkout | None":
+        """As `around`, but a submodule that is no project belongs to the project around it."""
+        nearest = checkout = cls.around(folder)
+        while checkout:
+            if any((each / PROJECT_FILE).exists() for each in (checkout.root, checkout.state_dir)):
+                return checkout
+            root = checkout.root
+            checkout = cls.around(root.parent) if root != root.parent else None
+            if checkout and not places.has_submodule(str(checkout.root), str(root)):
+                break
+        return nearest
 
     @property
     def state_dir(self) -> Path:
         """What Jarvis keeps about this clone. It is inside .git, so it is never committed."""
-        return self.git_dir / "jarvis"
+        return Path(places.state_in(str(self.git_dir)))
 
     def project_file(self, *, or_last_good: bool = False) -> ProjectFile | None:
         """The worktree's own or, on a branch from before Jarvis, the copy that `init` kept.

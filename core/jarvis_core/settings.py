@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from jarvis_core import places
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked, write_atomically
 
@@ -54,17 +55,11 @@ CONNECTION = (
 
 
 def home() -> Path:
-    return _folder("JARVIS_HOME", "XDG_DATA_HOME", ".local/share")
+    return Path(places.home())
 
 
 def cache() -> Path:
-    return _folder("JARVIS_CACHE", "XDG_CACHE_HOME", ".cache")
-
-
-def _folder(variable: str, xdg_variable: str, under_home: str) -> Path:
-    if chosen := os.environ.get(variable):
-        return Path(chosen).expanduser().absolute()
-    return Path(os.environ.get(xdg_variable) or Path.home() / under_home) / "jarvis"
+    return Path(places.cache())
 
 
 def read_json(path: Path) -> dict[str, Any]:

@@ -2,19 +2,18 @@
 
 from pathlib import Path
 
+from jarvis_core import places
 from jarvis_core.project import Checkout
 
 
 def git_dir(checkout: Checkout) -> Path:
     """This worktree's own, where `Checkout.git_dir` is the one that all of them share."""
-    path = checkout.root / ".git"
-    if path.is_file():
-        return checkout.root / path.read_text().removeprefix("gitdir:").strip()
-    return path
+    git_folders = places.git_folders(str(checkout.root))
+    return Path(git_folders[0]) if git_folders else checkout.git_dir
 
 
 def state_dir(checkout: Checkout) -> Path:
-    return git_dir(checkout) / "jarvis"
+    return Path(places.state_in(str(git_dir(checkout))))
 
 
 def branch(checkout: Checkout) -> str | None:

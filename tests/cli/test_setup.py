@@ -6,8 +6,11 @@ import pytest
 from tests.support.world import hard_rule, write_files
 
 ALL_AGENTS = [
-    word for name in ("claude", "codex", "gemini", "cursor") for word in ("--agent", name)
+    word
+    for name in ("claude", "codex", "gemini", "copilot", "cursor")
+    for word in ("--agent", name)
 ]
+IF_INSTALLED = "command -v jarvis >/dev/null || exit 0; exec "
 OWN_SETTINGS = """{
 \t"permissions": {"allow": ["Bash(ls)"]},
 \t"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo hi"}]}]}
@@ -47,15 +50,15 @@ def test_agent_settings_are_kept_and_come_back_byte_for_byte(bare):
     before = bare.files()
     bare.jarvis("init", *ALL_AGENTS)
     settings = json.loads((bare.root / ".claude/settings.json").read_text())
-    assert settings["permissions"] == {"allow": ["Bash(ls)"]}
+    assert settings["permissions"]["allow"][:2] == ["Bash(ls)", "Bash(jarvis search:*)"]
     commands = [group["hooks"][0]["command"] for group in settings["hooks"]["SessionStart"]]
-    assert commands == ["echo hi", "jarvis hook session-start"]
+    assert commands == ["echo hi", f"{IF_INSTALLED}jarvis hook session-start"]
     assert "SubagentStart" in settings["hooks"]
     gemini = json.loads((bare.root / ".gemini/settings.json").read_text())
     assert gemini["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] == 10_000
     cursor = json.loads((bare.root / ".cursor/hooks.json").read_text())
     assert cursor["hooks"]["sessionStart"] == [
-        {"command": "jarvis hook session-start --agent cursor"}
+        {"command": f"{IF_INSTALLED}jarvis hook session-start --agent cursor"}
     ]
     bare.jarvis("uninstall")
     assert bare.files() == before

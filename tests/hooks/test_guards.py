@@ -124,7 +124,7 @@ def test_each_agent_gets_its_own_envelope_and_one_that_cannot_ask_is_denied(shop
         shop.root, "run_shell_command", "gemini", command="rm 1.sql", dir_path="db/live"
     )
     assert (gemini["decision"], "schema.md" in gemini["reason"]) == ("deny", True)
-    assert answer(shop.root, "replace", "gemini", file_path="uv.lock")["decision"] == "ask"
+    assert answer(shop.root, "replace", "gemini", file_path="uv.lock")["decision"] == "deny"
 
     patch = "*** Begin Patch\n*** Update File: a\n*** Move to: uv.lock\n*** End Patch"
     codex = answer(shop.root, "apply_patch", "codex", command=patch)
@@ -132,7 +132,7 @@ def test_each_agent_gets_its_own_envelope_and_one_that_cannot_ask_is_denied(shop
     assert codex["hookSpecificOutput"]["permissionDecision"] == "deny"
 
     event = {"workspace_roots": [str(shop.root)], "hook_event_name": "beforeShellExecution"}
-    assert pre_tool_use.respond(event | {"command": "git push"}, "cursor")["permission"] == "ask"
+    assert pre_tool_use.respond(event | {"command": "git push"}, "cursor")["permission"] == "deny"
     assert answer(shop.root, "Delete", "cursor", file_path="uv.lock")["permission"] == "deny"
 
 
@@ -187,7 +187,7 @@ def test_the_hook_imports_nothing_slow(shop):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ask" in done.stdout
     assert "json" in imported
-    assert imported.isdisjoint({"socket", "pathlib", "tomllib", "subprocess"})
+    assert imported.isdisjoint({"socket", "pathlib", "tomllib", "subprocess", "typing"})
 
 
 @pytest.mark.parametrize("text", ["# ours\nproject='shop'", 'project = "shop" # ours\r\n'])

@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 import sys
 
 import pytest
@@ -119,6 +120,20 @@ def test_a_message_reaches_each_recipient_once_and_survives_a_crash(team, shop, 
     assert hook(peer, "user-prompt-submit", "bo") == hook(shop, "user-prompt-submit", "ada") == ""
     assert len(third.call("check_in", project="shop", session="cy", agent="codex")["messages"]) == 2
     assert "No agent at work here" in shop.fails("message", "send", "--to", "nobody", "Hi")
+
+
+def test_a_message_from_a_terminal_reaches_the_agent_in_the_same_worktree(shop):
+    script = f"{KILLED_AGENT}; print(flush=True); import time; time.sleep(120)"
+    options = {"cwd": shop.root, "env": shop.machine.env, "stdin": -1, "stdout": -1}
+    with subprocess.Popen([sys.executable, "-c", script], **options) as agent:
+        agent.stdin.write(b'{"session_id": "beside"}')
+        agent.stdin.close()
+        agent.stdout.readline()
+        try:
+            shop.jarvis("message", "send", "Lunch")
+        finally:
+            agent.kill()
+    assert "from ada-laptop" in hook(shop, "user-prompt-submit", "beside")
 
 
 def test_sending_is_limited_for_each_token_and_a_backlog_comes_in_parts(team, shop):

@@ -5,7 +5,7 @@ import pytest
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_hooks.installing import mcp_registration
-from jarvis_hooks.installing.install import program
+from jarvis_hooks.installing.hook_entries import program
 
 
 @pytest.fixture

@@ -203,8 +203,19 @@ class Clone:
         ).stdout
         return json.loads(printed) if printed else None
 
-    def context(self):
-        return self.startup()["hookSpecificOutput"]["additionalContext"]
+    def context(self, *arguments, **event):
+        answer = self.startup(*arguments, **event)
+        return answer["hookSpecificOutput"]["additionalContext"] if answer else ""
+
+    def guard(self, command, **event):
+        """What the guard hook decides on a shell command: "deny", "ask" or None."""
+        event = {
+            "cwd": str(self.root),
+            "tool_name": "Bash",
+            "tool_input": {"command": command},
+        } | event
+        printed = self.run("jarvis", "hook", "pre-tool-use", stdin=json.dumps(event)).stdout
+        return json.loads(printed)["hookSpecificOutput"]["permissionDecision"] if printed else None
 
     def files(self):
         """Everything that `init` might touch: the working tree, the hooks and git's settings."""

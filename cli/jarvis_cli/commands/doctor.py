@@ -7,16 +7,14 @@ from typing import Any
 
 import typer
 
-from jarvis_cli.diagnoses import Diagnosis, git_hooks
+from jarvis_cli.diagnoses import Diagnosis, agents, git_hooks
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, show, subject
 from jarvis_core import outbox, settings
 from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
-from jarvis_core.project import Checkout
-from jarvis_hooks.installing import install as agent_hooks
-from jarvis_hooks.installing import mcp_registration
-from jarvis_hooks.installing.settings_file import SettingsFile
+from jarvis_core.project import PROJECT_FILE, Checkout
+from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.guards_snapshot import stored_guards
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import registration
@@ -36,12 +34,12 @@ def doctor(as_json: Json = False) -> None:
         status = error.exit_status
         found.append(Diagnosis("spine", "error", error.message, _way_to_the_spine(error)))
     try:
-        if checkout := Checkout.around(Path.cwd()):
+        if checkout := Checkout.of_project(Path.cwd()):
             for diagnosis in _repository(Repository(checkout), client):
                 found.append(diagnosis)
     except JarvisError as error:
         found.append(Diagnosis("project", "error", error.message, error.hint))
-    found += _outbox()
+    found += [*_outbox(), *agents.failed_hooks()]
     show([each._asdict() for each in found], as_json, _report)
     raise typer.Exit(status if any(each.severity == "error" for each in found) else 0)
 
@@ -112,15 +110,16 @@ def _outbox() -> Iterator[Diagnosis]:
 
 
 def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
-    project_file = repo.checkout.project_file()
+    project_file = repo.project_file_if_any()
     if project_file is None:
         yield Diagnosis("project", "note", "This repository is not set up.", "Run `jarvis init`.")
         return
+    if (in_force := projects.around(str(repo.root))) and in_force[0].name != project_file.project:
+        detail = f'{PROJECT_FILE} names "{project_file.project}", but agents get the rules of '
+        remedy = "Undo the edit. To change project, run `jarvis init` and push the file."
+        yield Diagnosis("project", "warning", f'{detail}"{in_force[0].name}".', remedy)
     yield from git_hooks.diagnose(repo)
-    try:
-        yield from _agents(repo.checkout)
-    except JarvisError as error:
-        yield Diagnosis("agents", "error", error.message, error.hint)
+    yield from agents.diagnose(repo.checkout)
     if client:
         yield from _publishing(repo, client, project_file.project)
         startup = client.call("startup", project=project_file.project)
@@ -128,32 +127,6 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
         if stored_guards(project_file.project) != startup["guards"]:
             detail = "This machine's copy is missing or out of date."
             yield Diagnosis("guards", "warning", detail, "Run `jarvis guard list`.")
-
-
-def _agents(checkout: Checkout) -> Iterator[Diagnosis]:
-    agents = agent_hooks.installed_agents(checkout)
-    if not agents:
-        yield Diagnosis("agents", "error", "No agent has the startup hook.", "Run `jarvis init`.")
-    for agent in agents:
-        if not agent_hooks.is_working(checkout, agent):
-            detail = f"A hook of {agent} is missing, or names a program that is not there."
-            yield Diagnosis("agents", "error", detail, f"Run `jarvis init --agent {agent}`.")
-        elif agent == "claude" and (name := _disabling_hooks(checkout)):
-            detail = f"{name} switches all of claude's hooks off."
-            yield Diagnosis("agents", "error", detail, 'Take "disableAllHooks" out of it.')
-        else:
-            yield Diagnosis("agents", "ok", f"{agent} has its hooks.")
-    name = mcp_registration.FILE
-    if mcp_registration.prepare(checkout).content != SettingsFile(checkout, name).content:
-        detail = f"{name} has no jarvis server, or names a program that is not there."
-        yield Diagnosis("mcp", "warning", detail, "Run `jarvis init`.")
-
-
-def _disabling_hooks(checkout: Checkout) -> str | None:
-    for name in (".claude/settings.local.json", ".claude/settings.json"):  # the first outranks
-        if (disabled := SettingsFile(checkout, name).content.get("disableAllHooks")) is not None:
-            return name if disabled is True else None
-    return None
 
 
 def _publishing(repo: Repository, client: Client, project: str) -> Iterator[Diagnosis]:

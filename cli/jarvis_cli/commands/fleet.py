@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from jarvis_cli import writing
-from jarvis_cli.options import AllProjects, Json, Project, current_project, session_here
+from jarvis_cli.options import (
+    AllProjects,
+    Json,
+    Project,
+    current_project,
+    own_session,
+    session_here,
+)
 from jarvis_cli.output import count, local_time, say, show, table
 from jarvis_cli.writing import AllowSecrets
 from jarvis_core.client import connect
@@ -83,7 +90,7 @@ def send(
         project=home,
         text=text,
         recipient=None if to == "all" else to,
-        session=session or session_here(home),
+        session=session or own_session(home),
     )
     words = f"Message {sent['id']} waits for {count(len(sent['recipients']), 'agent')}."
     show(sent, as_json, lambda _: say(words))

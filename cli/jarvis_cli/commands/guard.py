@@ -9,10 +9,10 @@ import typer
 from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
 from jarvis_cli.output import flow, say, show, table, tell
 from jarvis_core.client import connect
-from jarvis_core.errors import UnreachableError, UsageError
+from jarvis_core.errors import NotFoundError, UnreachableError, UsageError
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
-from jarvis_hooks.offline import snapshot
+from jarvis_hooks.offline import from_git, projects, snapshot
 from jarvis_hooks.offline.guards_snapshot import Guard, guards_path, project_around, stored_guards
 
 app = typer.Typer(name="guard", help="The commands and paths that hard rules stop an agent at.")
@@ -47,11 +47,12 @@ def try_out(
         )
     if not (command or "").strip() and not path:
         raise UsageError("Nothing to test.", "Give a command line in quotes, or --path FILE.")
-    name, folder = current_project(project), str(Path.cwd())
+    folder = str(Path.cwd())
+    root, name = project_around(folder) or (folder, None)
+    name = current_project(project or name)
     actions = Actions()
     actions.add_line(command or "", folder)
     actions.add_file(path or "", folder)
-    root = (project_around(folder) or (folder,))[0]
     objection = Guards(root, _in_force(name)).objection(actions, [folder])
     outcome = {
         "decision": objection and objection.decision,
@@ -64,14 +65,18 @@ def try_out(
 
 
 def _in_force(project: str) -> list[Guard]:
-    """The spine's, which the hook then has too; in an outage, what the hook has."""
+    """The spine's, which the hook then has too. Without the spine, what the hook has."""
     try:
         snapshot.save(project, startup := connect().call("startup", project=project))
-    except UnreachableError as error:
-        if not Path(guards_path(project)).exists():
+    except (UnreachableError, NotFoundError) as error:
+        if isinstance(error, UnreachableError) and Path(guards_path(project)).exists():
+            tell(f"jarvis: warning: {error.message} These are the guards of its last snapshot.")
+            return stored_guards(project)
+        here = next((each for each in projects.around(".") if each.name == project), None)
+        if not (here and (from_files := from_git.startup(here))):
             raise
-        tell(f"jarvis: warning: {error.message} These are the guards of its last snapshot.")
-        return stored_guards(project)
+        tell(f"jarvis: warning: {error.message} These guards are from {from_git.origin(here)}.")
+        return from_files["guards"]
     return list(startup["guards"])
 
 

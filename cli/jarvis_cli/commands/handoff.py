@@ -155,7 +155,7 @@ def claim(
     lasts = periods.parse(duration, also={"m": periods.MINUTE}, longest=7 * periods.DAY)
     if not lasts:
         raise UsageError(f'A claim cannot last "{duration}".', "Write 30m, 2h or up to 7d.")
-    place, checkout = _place(project, module), Checkout.around(Path.cwd())
+    place, checkout = _place(project, module), Checkout.of_project(Path.cwd())
     worktree = f"{settings.machine_id()}:{checkout.root if checkout else ''}"
     held = caught_up().call(
         "claim",

@@ -46,7 +46,7 @@ def _serve_stdio(project: str | None) -> None:
 
     if sys.stdin.isatty():
         tell("Waiting for an MCP client on stdin. `jarvis mcp --http` serves one over HTTP.")
-    checkout = Checkout.around(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
+    checkout = Checkout.of_project(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
     own = _project_of(checkout)
     beside = checkout if own and project in (None, own) else None
     Server(lambda: connect().reading(), project or own, checkout=beside).run("stdio")

@@ -12,16 +12,15 @@ from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.commands import spine
 from jarvis_cli.commands.memories import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import Json
-from jarvis_cli.output import count, progress_bar, say, show, tell
+from jarvis_cli.output import count, flow, progress_bar, say, show, tell
 from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core import settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, ProjectFile
-from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
-from jarvis_hooks.installing import install as agent_hooks
-from jarvis_hooks.installing import mcp_registration, skill
+from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT, DIALECTS
+from jarvis_hooks.installing import choosing, hook_entries, install, mcp_registration, skill
 from jarvis_hooks.offline import snapshot
 from jarvis_sync.definition_files import skills_folder
 from jarvis_sync.definition_files.definitions_sync import sync_all
@@ -38,7 +37,8 @@ _MOST_LISTED = 10
 def init(
     project: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
     agent: Annotated[
-        list[str] | None, typer.Option(help=f"{', '.join(AGENTS)}; may be repeated.")
+        list[str] | None,
+        typer.Option(help=f"{', '.join(AGENTS)}; may be repeated. Else those that seem in use."),
     ] = None,
     log_commits: Annotated[
         bool, typer.Option("--log-commits", help="Also save a note for each commit.")
@@ -47,10 +47,10 @@ def init(
 ) -> None:
     """Set Jarvis up in this repository: spine, project, hooks and a first sync."""
     repo = Repository.here()
-    agents = _agents(repo, agent)
     # Whatever can be refused is read before anything is written.
-    agent_files = [agent_hooks.prepare(repo.checkout, name) for name in agents]
-    agent_files.append(mcp_registration.prepare(repo.checkout))
+    agents = _agents(repo, agent)
+    agent_files = install.Plan(repo.checkout, list(agents))
+    mcp_registration.prepare(repo.checkout)
     existing = repo.project_file_if_any()
     if existing and project not in (None, existing.project):
         raise UsageError(
@@ -71,9 +71,13 @@ def init(
             write_if_changed(path, project_file.to_toml())
         changed.append(repo.root / PROJECT_FILE)
     write_if_changed(repo.checkout.state_dir / PROJECT_FILE, project_file.to_toml())
-    changed += [file.path for file in agent_files if file.save()]
-    if "claude" in agents:
+    changed += agent_files.save()
+    if (usual_mcp_file := mcp_registration.prepare(repo.checkout)).save():
+        changed.append(usual_mcp_file.path)
+    if agents.keys() & {"claude", "copilot"}:
         changed += skill.install(repo.checkout)
+    if agent:
+        choosing.remember(repo.checkout, agent)
 
     report = _first_sync(repo, client)
     refresh_snapshot(client, name)
@@ -86,7 +90,8 @@ def init(
         "transport": client.transport,
         "url": client.url,
         "branch": status["branch"],
-        "agents": agents,
+        "agents": list(agents),
+        "agent_signs": agents,
         "changed": [_shown(repo, path) for path in changed],
         "sync": report and report.as_json(),
         "unpushed": unpushed,
@@ -102,8 +107,8 @@ def uninstall(as_json: Json = False) -> None:
     """Undo `init` in this repository. Memory files and the spine stay."""
     repo = Repository.here()
     skills_folder.write(repo.checkout, [])
-    changed = [*mcp_registration.uninstall(repo.checkout), *skill.uninstall(repo.checkout)]
-    changed += [*agent_hooks.uninstall(repo.checkout), *git_hooks.uninstall(repo)]
+    changed = [*skill.uninstall(repo.checkout), *install.uninstall(repo.checkout)]
+    changed += git_hooks.uninstall(repo)
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
     # Once it is committed or edited, the project file is the team's work and not ours.
@@ -124,12 +129,22 @@ def uninstall(as_json: Json = False) -> None:
     show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
 
 
-def _agents(repo: Repository, chosen: list[str] | None) -> list[str]:
+def _agents(repo: Repository, chosen: list[str] | None) -> dict[str, str]:
+    """The agents to set up, each with the reason."""
     for name in chosen or ():
         if name not in AGENTS:
             raise UsageError(f'"{name}" is not a known agent.', f"Use {', '.join(AGENTS)}.")
-    names = chosen or agent_hooks.installed_agents(repo.checkout) or [DEFAULT_AGENT]
-    return list(dict.fromkeys(names))
+    if chosen:
+        return dict.fromkeys(chosen, "--agent")
+    agents = choosing.by_signs(repo.checkout)
+    # An agent that nobody asked for must not keep the others from being set up.
+    for name in [name for name in agents if name != DEFAULT_AGENT and len(agents) > 1]:
+        try:
+            install.Plan(repo.checkout, [name])
+        except JarvisError as error:
+            tell(f"jarvis: warning: {name} was not set up. {error}")
+            del agents[name]
+    return agents
 
 
 def _ready_spine() -> Client:
@@ -169,8 +184,9 @@ def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
     say(f"  spine    {outcome['url']} ({outcome['transport']})")
     say(f"  branch   {outcome['branch']}")
     say(f"  sources  {', '.join(outcome['sources'])}")
-    say(f"  agents   {', '.join(outcome['agents'])}")
-    say(f"  changed  {', '.join(outcome['changed']) or 'nothing'}")
+    signs = (f"{name} ({sign})" for name, sign in outcome["agent_signs"].items())
+    flow(", ".join(signs).replace(" (--agent)", ""), lead="  agents   ")
+    flow(", ".join(outcome["changed"]) or "nothing", lead="  changed  ")
     if report:
         say(f"  synced   {summary(report)}; {count(outcome['rules'], 'hard rule')} in force")
     if unpushed := outcome["unpushed"]:
@@ -188,7 +204,10 @@ def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
         say(f"  jarvis sync --dir {shlex.quote(folder)} --project {outcome['project']}")
     if PROJECT_FILE in outcome["changed"]:
         say(f"\nCommit {PROJECT_FILE}, so that other clones join the same project.")
-    if agent_hooks.program() != "jarvis":
+    if hook_entries.program() != "jarvis":
         say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
-    if "codex" in outcome["agents"] and outcome["changed"]:
-        say("\nCodex skips new hooks until you trust them in its /hooks.")
+    steps = [step for name in outcome["agents"] if (step := DIALECTS[name].next_step)]
+    if steps and outcome["changed"]:
+        say()
+        for step in steps:
+            flow(step)

@@ -1,63 +1,40 @@
-"""What each coding agent expects of a hook: where it is registered, and how it answers."""
+"""The agents that Jarvis knows, and which of them sent an event."""
+
+from __future__ import annotations
 
 import json
 import sys
-from typing import Any, NamedTuple
 
+from jarvis_hooks.dialects.claude import Claude
+from jarvis_hooks.dialects.codex import Codex
+from jarvis_hooks.dialects.copilot import Copilot
+from jarvis_hooks.dialects.cursor import Cursor
+from jarvis_hooks.dialects.dialect import Agent, Dialect
+from jarvis_hooks.dialects.gemini import Gemini
 
-class Agent(NamedTuple):
-    settings_file: str
-    events: dict[str, str]  # the agent's name for an event, and the hook that serves it
-    timeout: int | None  # in the agent's own unit
-    matchers: tuple[tuple[str, str], ...] = ()  # for an event, the tools that it is limited to
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_hooks.dialects.shapes import Answer, Event
 
-
-_CLAUDE_EVENTS = {
-    "SessionStart": "session-start",
-    "SubagentStart": "session-start",
-    "UserPromptSubmit": "user-prompt-submit",
-    "PreToolUse": "pre-tool-use",
-    "SessionEnd": "session-end",
+DIALECTS: dict[str, Dialect] = {
+    each.name: each for each in (Claude(), Codex(), Gemini(), Copilot(), Cursor())
 }
-_GEMINI_EVENTS = {
-    "SessionStart": "session-start",
-    "BeforeAgent": "user-prompt-submit",
-    "BeforeTool": "pre-tool-use",
-    "SessionEnd": "session-end",
-}
-_CURSOR_EVENTS = {
-    "sessionStart": "session-start",
-    "beforeSubmitPrompt": "user-prompt-submit",
-    "beforeShellExecution": "pre-tool-use",
-    "preToolUse": "pre-tool-use",
-    "sessionEnd": "session-end",
-}
-_CLAUDE_TOOLS = (("PreToolUse", "Bash|Monitor|Edit|MultiEdit|Write|NotebookEdit"),)
-_CODEX_TOOLS = (("PreToolUse", "Bash|apply_patch"),)
-_GEMINI_TOOLS = (("BeforeTool", "run_shell_command|write_file|replace"),)
-_CURSOR_TOOLS = (("preToolUse", "Write|Delete"),)
-
-AGENTS = {
-    "claude": Agent(".claude/settings.json", _CLAUDE_EVENTS, 10, _CLAUDE_TOOLS),
-    "codex": Agent(".codex/hooks.json", _CLAUDE_EVENTS, 3, _CODEX_TOOLS),  # its end allows no more
-    "gemini": Agent(".gemini/settings.json", _GEMINI_EVENTS, 10_000, _GEMINI_TOOLS),
-    "cursor": Agent(".cursor/hooks.json", _CURSOR_EVENTS, None, _CURSOR_TOOLS),
-}
+AGENTS: dict[str, Agent] = {name: dialect.hooks for name, dialect in DIALECTS.items()}
 DEFAULT_AGENT = "claude"
+# Agents run each other's hooks, so a tool is known by its name whoever calls it.
+TOOLS = {tool: kind for dialect in DIALECTS.values() for tool, kind in dialect.tools.items()}
 
 
-def context_envelope(agent: str, event: str, text: str, notice: str | None) -> dict[str, Any]:
-    """Text for the model and, where the agent can show one, a notice for the person."""
-    if agent == "cursor":
-        return {"additional_context": text}
-    envelope: dict[str, Any] = {
-        "hookSpecificOutput": {"hookEventName": event, "additionalContext": text}
-    }
-    if notice and agent != "codex":  # Codex fails a hook for a key that it does not know
-        envelope["systemMessage"] = notice
-    return envelope
+def sender(event: Event, agent: str) -> Dialect:
+    """`agent` is the one that the hook was registered for."""
+    guests = DIALECTS.values() if agent == DEFAULT_AGENT else ()
+    return next((each for each in guests if each.runs_claudes_hook(event)), DIALECTS[agent])
 
 
-def emit(answer: dict[str, Any]) -> None:
+def context_envelope(agent: str, event: str, text: str, notice: str | None) -> Answer:
+    return DIALECTS[agent].context(event, text, notice)
+
+
+def emit(answer: Answer) -> None:
     sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace") + b"\n")
     sys.stdout.flush()

@@ -1,18 +1,21 @@
 """The event that an agent sends on standard input."""
 
+from __future__ import annotations
+
 import json
 import os
 import select
 import time
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jarvis_core.project import Checkout
+    from jarvis_hooks.dialects.shapes import Event
 
 _WAIT_SECONDS = 0.3
 
 
-def read_event() -> dict[str, Any]:
+def read_event() -> Event:
     """Empty if there is none: run by hand, or by an agent that never closes the pipe."""
     data = b""
     deadline = time.monotonic() + _WAIT_SECONDS
@@ -24,20 +27,25 @@ def read_event() -> dict[str, Any]:
                 break
             data += chunk
             deadline = time.monotonic() + _WAIT_SECONDS  # a large edit arrives in many parts
-        event = json.loads(data)
+        event: Event = json.loads(data)
     except (OSError, ValueError, RecursionError):
         return {}
     return event if isinstance(event, dict) else {}
 
 
-def checkout_of(event: dict[str, Any]) -> "Checkout | None":
+def folders_of(event: Event) -> list[str]:
+    """Where the agent is now, and then where it was started."""
+    roots = event.get("workspace_roots")
+    named = [event.get("cwd"), *(roots if isinstance(roots, list) else [])]
+    named.append(os.environ.get("CLAUDE_PROJECT_DIR"))
+    folders = [os.path.abspath(each) for each in named if isinstance(each, str) and each]
+    return list(dict.fromkeys(folders)) or [os.getcwd()]
+
+
+def checkout_of(event: Event) -> Checkout | None:
     # The guard hook has no time for these imports.
     from pathlib import Path
 
     from jarvis_core.project import Checkout
 
-    roots = event.get("workspace_roots")
-    folder = event.get("cwd") or (roots[0] if isinstance(roots, list) and roots else None)
-    if not isinstance(folder, str):
-        folder = os.environ.get("CLAUDE_PROJECT_DIR", ".")
-    return Checkout.around(Path(folder))
+    return Checkout.of_project(Path(folders_of(event)[0]))

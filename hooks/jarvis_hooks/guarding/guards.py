@@ -7,7 +7,8 @@ from functools import cache
 from jarvis_core.globs import matches_command, matches_path, may_match_within
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.prose import Wording
-from jarvis_hooks.offline.guards_snapshot import Guard, project_around, stored_guards
+from jarvis_hooks.offline import projects
+from jarvis_hooks.offline.guards_snapshot import Guard, guards_of
 
 
 class Objection:
@@ -44,20 +45,21 @@ class Guards:
     def __init__(self, root: str = "", guards: list[Guard] | None = None) -> None:
         """`guards`, if given, hold in `root` in place of its project's."""
         self._by_root = {} if guards is None else {root: guards}
+        self._holding_in = cache(projects.holding_in)
 
     def objection(self, actions: Actions, homes: list[str]) -> Objection | None:
         """A denial, else a question, else nothing. Those of `homes` bind a command anywhere."""
         found = []
         folders = dict.fromkeys([*homes, *(folder for _, folder, _ in actions.commands)])
-        roots = {folder: self._root_of(folder) for folder in folders}
+        roots = {folder: self._roots_of(folder) for folder in folders}
         for words, folder, wrapped in actions.commands:
-            for root in dict.fromkeys(roots[each] for each in (*homes, folder)):
+            for root in dict.fromkeys(root for each in (*homes, folder) for root in roots[each]):
                 found += self._against_command(root, words, wrapped)
         found += self._against_files(actions.files)
         for folder in actions.disk.unsearched:
             found += self._against_unsearched(folder)
         if not actions.is_whole:  # any guard might have matched
-            guards = (guard for root in roots.values() for guard in self._by_root.get(root, ()))
+            guards = (g for each in roots.values() for root in each for g in self._by_root[root])
             found += [Objection(guard | {"decision": "ask"}, None) for guard in guards]
         return min(found, key=lambda each: each.decision != "deny", default=None)
 
@@ -65,7 +67,7 @@ class Guards:
         wording = Wording(words)
         return [
             Objection(guard, wording.whole)
-            for guard in self._by_root.get(root, ())
+            for guard in self._by_root[root]
             if guard["on"] == "commands"
             and wording.matches(guard["glob"])
             # What also matches without the wrapper is judged there, where prose can be told.
@@ -74,36 +76,41 @@ class Guards:
 
     def _against_files(self, files: list[tuple[str, bool]]) -> Iterator[Objection]:
         """Ends at a denial. A search can list thousands of files, so a folder is looked up once."""
-        root_of, real = cache(self._root_of), cache(os.path.realpath)
+        roots_of, real = cache(self._roots_of), cache(os.path.realpath)
         for named, removed in dict.fromkeys(files):
             for path in _spellings(named, removed, real):
-                root = root_of(path if os.path.isdir(path) else os.path.dirname(path))
+                roots = roots_of(path if os.path.isdir(path) else os.path.dirname(path))
                 is_emptied = removed and not os.path.isfile(path)
-                inside = path[len(root) :].strip("/")
-                for guard in self._on_paths(root):
+                for guard, inside in self._on_path(path, roots):
                     if matches_path(guard["glob"], inside, or_holds=is_emptied):
                         yield Objection(guard, inside)
                         if guard["decision"] == "deny":
                             return
 
     def _against_unsearched(self, folder: str) -> list[Objection]:
-        root = self._root_of(folder)
         return [
             Objection(guard | {"decision": "ask"}, None)
-            for guard in self._on_paths(root)
-            if may_match_within(guard["glob"], folder[len(root) :].strip("/"))
+            for guard, inside in self._on_path(folder, self._roots_of(folder))
+            if may_match_within(guard["glob"], inside)
         ]
 
-    def _on_paths(self, root: str) -> list[Guard]:
-        return [guard for guard in self._by_root.get(root, ()) if guard["on"] == "paths"]
+    def _on_path(self, path: str, roots: list[str]) -> list[tuple[Guard, str]]:
+        """The path guards of these projects, each with the path as seen from its project's root."""
+        return [
+            (guard, path[len(root) :].strip("/"))
+            for root in roots
+            for guard in self._by_root[root]
+            if guard["on"] == "paths"
+        ]
 
-    def _root_of(self, path: str) -> str:
-        place = project_around(path)
-        if place is None:
-            return next((root for root in self._by_root if f"{path}/".startswith(f"{root}/")), "")
-        if place[0] not in self._by_root:
-            self._by_root[place[0]] = stored_guards(place[1])
-        return place[0]
+    def _roots_of(self, path: str) -> list[str]:
+        found = self._holding_in(tuple(projects.checkouts_around(path)))
+        if not found:
+            return [root for root in self._by_root if f"{path}/".startswith(f"{root}/")][:1]
+        for project in found:
+            if project.root not in self._by_root:
+                self._by_root[project.root] = guards_of(project)
+        return [project.root for project in found]
 
 
 def _spellings(path: str, removed: bool, real: Callable[[str], str]) -> list[str]:

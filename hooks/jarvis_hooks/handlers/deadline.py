@@ -2,28 +2,39 @@
 
 import _thread
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
 
+Result = TypeVar("Result")
+# Importing the database driver can take seconds while an agent starts its MCP servers. That is no
+# outage, so it has a limit of its own.
+_IMPORT_SECONDS = 2
 
-def with_spine(seconds: float, work: Callable[[Client], Any]) -> Any:
-    """Socket timeouts do not cover a stuck name lookup or a slow import; a thread covers all."""
-    outcome: list[Any] = []
-    finished = _thread.allocate_lock()
+
+def with_spine(seconds: float, work: Callable[[Client], Result]) -> Result:
+    """Runs in a thread, since socket timeouts do not cover a stuck name lookup."""
+    outcome: list[Result | Exception] = []
+    ready, finished = _thread.allocate_lock(), _thread.allocate_lock()
+    ready.acquire()
     finished.acquire()
 
     def run() -> None:
         try:
-            outcome.append(work(connect(revive=False).within(seconds)))
+            try:
+                client = connect(revive=False).within(seconds)
+            finally:
+                ready.release()
+            outcome.append(work(client))
         except Exception as error:
             outcome.append(error)
         finished.release()
 
     _thread.start_new_thread(run, ())
+    ready.acquire(timeout=_IMPORT_SECONDS)
     if not finished.acquire(timeout=seconds):
         raise UnreachableError("The spine did not answer in time.", "Run `jarvis doctor`.")
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
+    if isinstance(result := outcome[0], Exception):
+        raise result
+    return result

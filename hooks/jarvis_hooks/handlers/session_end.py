@@ -2,26 +2,27 @@
 
 import contextlib
 import time
-from typing import Any
 
 from jarvis_core import outbox
+from jarvis_core.client import has_spine
 from jarvis_core.errors import JarvisError
-from jarvis_hooks.dialects.event import checkout_of
+from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.handlers.deadline import with_spine
+from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.presence import sessions, work
 
-_SECONDS = 0.9  # Codex allows 1 s in all, Claude Code 1.5
+_SECONDS = 0.9  # agents give this hook little time, and the outbox keeps what it cannot send
 
 
-def respond(event: dict[str, Any], agent: str) -> None:
+def respond(event: Event, agent: str) -> None:
     began = time.monotonic()
-    checkout, name = checkout_of(event), sessions.name_in(event)
-    project_file = checkout and checkout.project_file(or_last_good=True)
-    if not (checkout and project_file and name):
+    visit = Visit.of(event, agent)
+    if not (visit and visit.session and has_spine()):
         return
+    checkout, name = visit.checkout, visit.session
     known = [session for session in sessions.open_in(checkout) if session.name == name]
     unknown = sessions.Session(
-        name, project_file.project, [], time.time(), work.reflog_size(checkout)
+        name, visit.project.name, [], time.time(), work.reflog_size(checkout)
     )
     sessions.close(checkout, known[0] if known else unknown)
     with contextlib.suppress(JarvisError):  # the outbox keeps it for the next start

@@ -1,105 +1,133 @@
-"""Gives an agent the hard rules when it starts: from the spine, or else from the snapshot."""
+"""Gives an agent the hard rules when it starts, and a subagent when it does."""
 
 import contextlib
-import os
 import sys
 import time
-from typing import Any
+from pathlib import Path
 
 from jarvis_core import module, outbox, settings
-from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
+from jarvis_core.client import Client, has_spine
+from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
-from jarvis_hooks.dialects.agents import context_envelope
+from jarvis_hooks.dialects.agents import sender
 from jarvis_hooks.dialects.event import checkout_of
+from jarvis_hooks.dialects.shapes import Answer, Event
+from jarvis_hooks.handlers import briefing, once
 from jarvis_hooks.handlers.deadline import with_spine
+from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.offline import snapshot
+from jarvis_hooks.offline.projects import Project
+from jarvis_hooks.offline.startup import Section, Startup, wire_size
 from jarvis_hooks.presence import sessions, work
 
 _WAIT_SECONDS = 1.2  # leaves room to answer within 2 s on a busy machine
+_SHORT_WAIT_SECONDS = 0.5
 _CATCH_UP_EVERY = 15
+_MOST_BYTES = 9200
 
 
-def respond(event: dict[str, Any], agent: str) -> dict[str, Any] | None:
-    checkout = checkout_of(event)
-    if checkout is None:
-        return None
-    is_subagent = event.get("hook_event_name") == "SubagentStart"
+def respond(event: Event, agent: str) -> Answer | None:
+    dialect = sender(event, agent)
     try:
-        project_file = checkout.project_file(or_last_good=True)
-        if project_file is None:
+        visit = Visit.of(event, agent)
+        if visit is None:
+            if checkout := checkout_of(event):
+                checkout.project_file(or_last_good=True)  # raises if it is there and unreadable
             return None
-        if not is_subagent:
-            _catch_up(checkout)
-        session = None if is_subagent else sessions.name_in(event)
-        text, notice = _context(checkout, project_file.project, agent, session, is_subagent)
+        text, notice = _context(visit)
     except (JarvisError, OSError) as error:
-        text = notice = f"Jarvis could not load this project's hard rules. {str(error)[:1000]}"
-    return context_envelope(agent, "SubagentStart" if is_subagent else "SessionStart", text, notice)
+        cause = " ".join(str(error)[:1000].split())
+        text = notice = f"Jarvis could not load this project's hard rules. {cause}"
+    if not text:
+        return None
+    if dialect.is_subagent(event):
+        return dialect.delegation(event, text)
+    return dialect.context("SessionStart", text, notice)
 
 
-def _context(
-    checkout: Checkout, project: str, agent: str, session: str | None, is_subagent: bool
-) -> tuple[str, str | None]:
-    """The text for the agent, and a notice if it is not the spine's current word."""
-    in_use = module.in_use(checkout)
-    began = time.monotonic()
-    if session:
-        with contextlib.suppress(OSError):
-            sessions.begin(checkout, project, session)
-
-    def ask(client: Client) -> Any:
-        if session:
-            _arrive(client, checkout, project, agent, session)
-        return client.call(
-            "startup", project=project, module=in_use, session=session, rules_only=is_subagent
-        )
-
-    try:
-        startup = with_spine(max(_WAIT_SECONDS - (time.monotonic() - began), 0.5), ask)
-    except NotFoundError:
-        snapshot.discard(project, in_use)
-        raise
-    except JarvisError as error:
-        kept = snapshot.load(project, in_use) or snapshot.load(project)
-        if kept is None:
-            raise
-        cause = "cannot be reached" if isinstance(error, UnreachableError) else "gave an error"
-        cause = "refused the token" if isinstance(error, NotAllowedError) else cause
-        taken = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(kept[1]))
-        marker = f"The Jarvis spine {cause}. This is its snapshot of {taken}; it may be outdated."
-        notice = "Jarvis: rules are from a snapshot; run `jarvis doctor`."
-        return f"{marker}\n\n{kept[0]['text']}", notice
+def _context(visit: Visit) -> tuple[str, str | None]:
+    """The text for the agent, and a notice if it is not the spine's present word."""
+    project, checkout, session = visit.project, visit.checkout, visit.session
+    is_subagent = visit.dialect.is_subagent(visit.event)
+    in_use, began = module.in_use(checkout), time.monotonic()
     if not is_subagent:
-        snapshot.save(project, startup, in_use)
-    return startup["text"], None
+        _catch_up(checkout)
+    if session:
+        with contextlib.suppress(OSError, JarvisError):
+            if has_spine():  # or the session's end would wait in the outbox for ever
+                sessions.begin(checkout, project.name, session)
+
+    def ask(client: Client, loaded: dict[str, str] | None = None) -> Startup:
+        if session and not loaded:
+            _arrive(client, visit, session)
+        about = {"module": in_use, "session": session, "rules_only": is_subagent, "loaded": loaded}
+        startup: Startup = client.call("startup", project=project.name, **about)
+        return startup
+
+    def refit(loaded: dict[str, str]) -> Startup:
+        return with_spine(_SHORT_WAIT_SECONDS, lambda client: ask(client, loaded))
+
+    seconds = max(_WAIT_SECONDS - (time.monotonic() - began), _SHORT_WAIT_SECONDS)
+    startup, marker, notice = briefing.fetch(project, in_use, ask, seconds)
+    if not (marker or is_subagent):
+        snapshot.save(project.name, startup, in_use)
+    sections = once.without_loaded(visit, checkout.root, startup, None if marker else refit)
+    sections = [each for each in sections if not (is_subagent and each["kind"] == "work")]
+    for outer in visit.outer:
+        sections = _within(outer, sections)
+    text = once.still_to_say(visit, sections)
+    return (f"{marker}\n\n{text}" if marker and text else text), notice
 
 
-def _arrive(client: Client, checkout: Checkout, project: str, agent: str, session: str) -> None:
+def _within(outer: Project, inner: list[Section]) -> list[Section]:
+    """In a submodule that is a project too, the outer project's rules hold, and come first."""
+
+    def ask(client: Client) -> Startup:
+        startup: Startup = client.call("startup", project=outer.name, rules_only=True)
+        return startup
+
+    startup = briefing.fetch(outer, None, ask, _SHORT_WAIT_SECONDS).startup
+    whole = startup.get("sections") or [Section(kind="rule", text=startup["text"])]
+    kept = [each for each in whole if each["kind"] not in ("news", "work")]
+    kept.append(Section(kind="opening", text="\n"))
+    more = (
+        "\nThe submodule has more than fits here; `jarvis rules` in its folder lists its rules.\n"
+    )
+    room = _MOST_BYTES - wire_size("".join(each["text"] for each in kept) + more)
+    for section in inner:
+        if (room := room - wire_size(section["text"])) < 0:
+            return [*kept, Section(kind="overflow", text=more)]
+        kept.append(section)
+    return kept
+
+
+def _arrive(client: Client, visit: Visit, session: str) -> None:
     """None of this may cost the agent its rules: a reader's token, for one, can write nothing."""
+    who = (client, visit.checkout, visit.project.name, session, visit.dialect.name)
     with contextlib.suppress(JarvisError, OSError):
         outbox.deliver(client)
         # Asking git for the changed files is worth its time only if they could clash.
-        if sessions.check_in(client, checkout, project, session, agent, None)["peers_have_files"]:
-            files = work.changed_files(checkout)
-            sessions.check_in(client, checkout, project, session, agent, files)
+        if sessions.check_in(*who, None)["peers_have_files"]:
+            sessions.check_in(*who, work.changed_files(visit.checkout))
 
 
 def _catch_up(checkout: Checkout) -> None:
-    """Sync behind the agent's back: a merge made on the forge ran no hook on any machine."""
+    """Syncs in the background, because a merge made on the forge ran no hook on any machine."""
     stamp = checkout.state_dir / "caught-up"
-    # A clone in which nobody ran `init` is only read.
-    if settings.get("catch_up") == "no" or not (checkout.state_dir / "hook").exists():
-        return
-    with contextlib.suppress(OSError):
+    with contextlib.suppress(OSError, JarvisError):
+        # A clone in which nobody ran `init` is only read.
+        if settings.get("catch_up") == "no" or not (checkout.state_dir / "hook").exists():
+            return
         if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _CATCH_UP_EVERY:
             return
         stamp.touch()
-        os.posix_spawn(
-            sys.executable,
-            [sys.executable, "-P", "-m", "jarvis_cli", "hook", "catch-up", str(checkout.root)],
-            os.environ,
-            # The agent waits until its pipes close, so the child must not inherit them.
-            file_actions=[(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in range(3)],
-            setsid=True,
-        )
+        _start_detached(checkout.root)
+
+
+def _start_detached(root: Path) -> None:
+    # Not os.posix_spawn, which cannot start a session in a Python that was built for an old glibc.
+    from subprocess import DEVNULL, Popen
+
+    command = [sys.executable, "-P", "-m", "jarvis_cli", "hook", "catch-up", str(root)]
+    # The agent waits until its pipes close, so the child must not inherit them.
+    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)

@@ -1,33 +1,32 @@
 """At each prompt: keeps the agent's presence fresh, and hands it its messages."""
 
 import contextlib
-from typing import Any
 
 from jarvis_core.errors import JarvisError
-from jarvis_hooks.dialects.agents import context_envelope, emit
-from jarvis_hooks.dialects.event import checkout_of
+from jarvis_hooks.dialects.agents import emit
+from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.handlers.deadline import with_spine
+from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.presence import sessions, work
 
 
-def respond(event: dict[str, Any], agent: str) -> None:
-    checkout, name = checkout_of(event), sessions.name_in(event)
-    project_file = checkout and checkout.project_file(or_last_good=True)
-    if not (checkout and project_file and name):
+def respond(event: Event, agent: str) -> None:
+    visit = Visit.of(event, agent)
+    if not (visit and visit.session):
         return
-    project = project_file.project
+    checkout, dialect = visit.checkout, visit.dialect
+    project, name = visit.project.name, visit.session
 
     # Startup announces an outage; saying so at every prompt would only be noise.
     with contextlib.suppress(JarvisError):
         inbox = with_spine(
             1.2,
             lambda client: sessions.check_in(
-                client, checkout, project, name, agent, work.changed_files(checkout)
+                client, checkout, project, name, dialect.name, work.changed_files(checkout)
             ),
         )
-        # Cursor's prompt hook cannot add to the context, so there `jarvis message list` has them.
-        if inbox["messages"] and agent != "cursor":
-            hook = "BeforeAgent" if agent == "gemini" else "UserPromptSubmit"
-            emit(context_envelope(agent, hook, inbox["text"], None))
+        # Where this hook cannot add to the context, `jarvis message list` has the messages.
+        if inbox["messages"] and dialect.prompt_event:
+            emit(dialect.context(dialect.prompt_event, inbox["text"], None))
             receipt = {"project": project, "session": name, "messages": inbox["messages"]}
             with_spine(0.5, lambda client: client.call("acknowledge", **receipt))

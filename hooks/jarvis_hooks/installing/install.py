@@ -1,67 +1,79 @@
-"""Registers the hooks with a coding agent, in the repository's own settings."""
+"""Sets a coding agent up in the repository's own settings: hooks, MCP server and permissions."""
 
 import re
-import shlex
-import shutil
-import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
-from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
+from jarvis_hooks.dialects.agents import AGENTS, DIALECTS
+from jarvis_hooks.dialects.dialect import Dialect
+from jarvis_hooks.installing import hook_entries, mcp_registration
+from jarvis_hooks.installing.own_file import COMMENT, OwnFile
 from jarvis_hooks.installing.settings_file import SettingsFile
 
-_OURS = re.compile(r"(?:^|/)jarvis'? hook [a-z-]+( --agent \w+)?$")
 
+class Plan:
+    """The files as they are to be, not yet saved. It raises for one that cannot be edited."""
 
-def program() -> str:
-    """Plain `jarvis` if it is on PATH, so that the settings can be committed for the team."""
-    return "jarvis" if shutil.which("jarvis") else str(Path(sys.executable).with_name("jarvis"))
+    def __init__(self, checkout: Checkout, agents: list[str]) -> None:
+        self._checkout = checkout
+        self._dialects = [DIALECTS[agent] for agent in agents]
+        self.settings: dict[str, SettingsFile] = {}
+        self._own: list[OwnFile] = []
+        for dialect in self._dialects:
+            for holder, name in _hook_files(checkout, dialect):
+                hook_entries.add(file := self._file(holder, name), dialect)
+                for keys, items in dialect.listed_settings().items():
+                    present = file.list_at(*keys)
+                    present += [item for item in items if item not in present]
+            mcp_registration.add(self._file(checkout, dialect.mcp_file), dialect)
+            self._own += _own_files(checkout, dialect)
+        for file in self.settings.values():
+            if file.is_changed:
+                file.formatted()  # raises now for a file that could not be written later
+
+    def _file(self, checkout: Checkout, name: str) -> SettingsFile:
+        if name not in self.settings:
+            self.settings[name] = SettingsFile.named(checkout, name)
+        return self.settings[name]
+
+    def changes(self) -> list[SettingsFile | OwnFile]:
+        files: list[SettingsFile | OwnFile] = [*self.settings.values(), *self._own]
+        return [file for file in files if file.is_changed]
+
+    def save(self) -> list[Path]:
+        """Returns the files that changed."""
+        for dialect in self._dialects:
+            if dialect.local_settings_file:
+                _exclude(self._checkout, dialect.local_settings_file, is_wanted=True)
+        return [file.path for file in self.changes() if file.save()]
 
 
 def prepare(checkout: Checkout, agent: str) -> SettingsFile:
     """The agent's settings with our hooks in, not yet saved."""
-    file_name, events, timeout, matchers = AGENTS[agent]
-    file = SettingsFile(checkout, file_name)
-    if agent == "cursor":
-        file.content.setdefault("version", 1)
-    for event, hook in events.items():
-        flag = "" if agent == DEFAULT_AGENT else f" --agent {agent}"
-        command = f"{shlex.quote(program())} hook {hook}{flag}"
-        groups = _groups(file, event)
-        present = [handler for handler in _handlers(groups) if _is_ours(handler)]
-        for handler in present:
-            if not _can_run(handler):
-                handler["command"] = command
-        if present:
-            continue
-        limit = {"matcher": dict(matchers)[event]} if event in dict(matchers) else {}
-        if agent == "cursor":
-            groups.append({"command": command} | limit)
-        else:
-            handler = {"type": "command", "command": command, "timeout": timeout}
-            groups.append(limit | {"hooks": [handler]})
+    file = SettingsFile(checkout, AGENTS[agent].settings_file)
+    hook_entries.add(file, DIALECTS[agent])
     return file
 
 
 def uninstall(checkout: Checkout) -> list[Path]:
+    """Takes Jarvis out of every agent's files, and returns those that changed."""
     changed = []
-    for agent in installed_agents(checkout):
-        file = SettingsFile(checkout, AGENTS[agent].settings_file)
-        hooks = file.content.get("hooks")
-        if not isinstance(hooks, dict):  # the command is only mentioned, as in a permission
-            continue
-        for event in list(hooks):
-            groups = _groups(file, event)
-            if any(map(_is_ours, _handlers(groups))):
-                hooks[event] = [group for group in map(_without_ours, groups) if group]
-                if not hooks[event]:
-                    del hooks[event]
-        if not hooks:
-            del file.content["hooks"]
-        if file.restore():
-            changed.append(file.path)
+    for dialect in DIALECTS.values():
+        changed += [file.path for file in _own_files(checkout, dialect) if file.remove()]
+        hook_files = _hook_files(checkout, dialect)
+        for holder, name in dict.fromkeys([*hook_files, (checkout, dialect.mcp_file)]):
+            if not (file := SettingsFile.mentioning_jarvis(holder, name)):
+                continue
+            if (holder, name) in hook_files:
+                hook_entries.remove(file)
+                for keys, items in dialect.listed_settings().items():
+                    file.take_out(keys, items)
+            if name == dialect.mcp_file:
+                mcp_registration.remove(file, dialect)
+            changed += [file.path] * file.restore()
+            if name == dialect.local_settings_file and not file.path.exists():
+                _exclude(checkout, name, is_wanted=False)
     return changed
 
 
@@ -75,39 +87,39 @@ def installed_agents(checkout: Checkout) -> list[str]:
 
 
 def is_working(checkout: Checkout, agent: str) -> bool:
-    """Whether every event has our hook, and its program is there to run."""
+    """Whether each hook that the agent cannot do without is there, and so is its program."""
     file = SettingsFile(checkout, AGENTS[agent].settings_file)
     return all(
-        any(_is_ours(handler) and _can_run(handler) for handler in _handlers(_groups(file, event)))
-        for event in AGENTS[agent].events
+        any(
+            hook_entries.can_run(each)
+            for _, each in hook_entries.ours(file.list_at("hooks", event))
+        )
+        for event, hook in AGENTS[agent].events.items()
+        if hook != "post-tool-use"
     )
 
 
-def _groups(file: SettingsFile, event: str) -> list[Any]:
-    hooks = file.content.setdefault("hooks", {})
-    groups = hooks.setdefault(event, []) if isinstance(hooks, dict) else None
-    if not isinstance(groups, list):
-        raise file.unexpected(f"hooks.{event}")
-    return groups
+def main_worktree(checkout: Checkout) -> Checkout:
+    """Agents look for a linked worktree's local settings, and its trust, in the main one."""
+    git_dir = checkout.git_dir
+    return Checkout(git_dir.parent, git_dir) if git_dir.name == ".git" else checkout
 
 
-def _handlers(groups: list[Any]) -> Iterator[Any]:
-    for group in groups:
-        nested = group.get("hooks") if isinstance(group, dict) else None
-        yield from nested if isinstance(nested, list) else [group]
+def _hook_files(checkout: Checkout, dialect: Dialect) -> list[tuple[Checkout, str]]:
+    files = [(checkout, dialect.hooks.settings_file)]
+    if dialect.local_settings_file:
+        files.append((main_worktree(checkout), dialect.local_settings_file))
+    return files
 
 
-def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, dict) and bool(_OURS.search(str(handler.get("command"))))
+def _own_files(checkout: Checkout, dialect: Dialect) -> list[OwnFile]:
+    return [OwnFile(checkout, name, COMMENT + text) for name, text in dialect.own_files().items()]
 
 
-def _can_run(handler: dict[str, Any]) -> bool:
-    return shutil.which(shlex.split(handler["command"])[0]) is not None
-
-
-def _without_ours(group: Any) -> Any:
-    handlers = list(_handlers([group]))
-    others = [handler for handler in handlers if not _is_ours(handler)]
-    if len(others) == len(handlers):
-        return group
-    return {**group, "hooks": others} if others else None
+def _exclude(checkout: Checkout, name: str, *, is_wanted: bool) -> None:
+    """Keeps a file out of git in this clone, or no longer does."""
+    path = checkout.git_dir / "info" / "exclude"
+    entry = f"# Added by `jarvis init`\n/{name}\n".encode()
+    data = path.read_bytes() if path.exists() else b""
+    if is_wanted != (entry in data):
+        write_if_changed(path, entry + data if is_wanted else data.replace(entry, b""))

@@ -1,8 +1,9 @@
-"""Edits one of an agent's JSON files, and can put it back byte for byte."""
+"""Edits one of an agent's JSON or TOML files, and can put it back byte for byte."""
 
 import contextlib
 import json
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,17 @@ class SettingsFile:
         self._original = checkout.state_dir / "originals" / name.replace("/", "_")
         self._data = self.path.read_bytes() if self.path.exists() else b""
         self.content = self._parse(self._data)
+
+    @staticmethod
+    def named(checkout: Checkout, name: str) -> "SettingsFile":
+        return (TomlFile if name.endswith(".toml") else SettingsFile)(checkout, name)
+
+    @staticmethod
+    def mentioning_jarvis(checkout: Checkout, name: str) -> "SettingsFile | None":
+        """Any other file has nothing of ours, and is not parsed, since it may not be valid."""
+        path = checkout.root / name
+        is_there = path.is_file() and b"jarvis" in path.read_bytes()
+        return SettingsFile.named(checkout, name) if is_there else None
 
     def _parse(self, data: bytes) -> dict[str, Any]:
         try:
@@ -38,17 +50,50 @@ class SettingsFile:
             "Correct it and run this again. It was not changed.",
         )
 
+    def table_at(self, *keys: str) -> dict[str, Any]:
+        """The table under these keys, which is made if it is missing."""
+        table = self.content
+        for key in keys:
+            if not isinstance(table := table.setdefault(key, {}), dict):
+                raise self.unexpected(".".join(keys))
+        return table
+
+    def list_at(self, *keys: str) -> list[Any]:
+        """The list under these keys, which is made if it is missing."""
+        items = self.table_at(*keys[:-1]).setdefault(keys[-1], [])
+        if not isinstance(items, list):
+            raise self.unexpected(".".join(keys))
+        return items
+
+    def take_out(self, keys: tuple[str, ...], items: list[str]) -> None:
+        """Removes these from a list, but for those that the file had before Jarvis came."""
+        before = (
+            _at(self._parse(self._original.read_bytes()), keys) if self._original.exists() else []
+        )
+        present = _at(self.content, keys)
+        if not (isinstance(present, list) and any(item in present for item in items)):
+            return
+        present[:] = [item for item in present if item not in items or item in (before or ())]
+        for depth in range(len(keys), 0, -1):
+            if not _at(self.content, keys[:depth]):
+                del self.table_at(*keys[: depth - 1])[keys[depth - 1]]
+
+    @property
+    def is_changed(self) -> bool:
+        return self.content != self._parse(self._data)
+
     def save(self) -> bool:
         """Write `content` if it changed, and say whether it did."""
-        if self.content == self._parse(self._data):
+        if not self.is_changed:
             return False
-        if self.path.exists() and not self._original.exists():
+        # A file with our hooks in it, such as one that an older Jarvis made, is no original.
+        if self.path.exists() and not self._original.exists() and b"jarvis hook" not in self._data:
             write_atomically(self._original, self._data)
-        return write_if_changed(self.path, self._formatted())
+        return write_if_changed(self.path, self.formatted())
 
     def restore(self) -> bool:
         """As `save`, once our entries are out: the file goes back to what it was, or goes."""
-        if self.content == self._parse(self._data):
+        if not self.is_changed:
             return False
         if self._original.exists():
             original = self._original.read_bytes()
@@ -59,9 +104,9 @@ class SettingsFile:
             self.path.unlink()
             remove_empty_folders(self.path.parent, self._root)
             return True
-        return write_if_changed(self.path, self._formatted())
+        return write_if_changed(self.path, self.formatted())
 
-    def _formatted(self) -> str:
+    def formatted(self) -> str:
         indent = re.search(rb"\n([ \t]+)\S", self._data)
         text = json.dumps(
             self.content, indent=indent[1].decode() if indent else 2, ensure_ascii=False
@@ -69,11 +114,48 @@ class SettingsFile:
         return (text + "\n").replace("\n", "\r\n" if b"\r\n" in self._data else "\n")
 
 
+class TomlFile(SettingsFile):
+    """Codex's config, in which only our MCP server's table is ever written."""
+
+    _OURS = re.compile(r"(?m)(?:^\r?\n)?^\[mcp_servers\.jarvis[.\]].*\n?(?:[^\[#\r\n].*\n?)*")
+
+    def _parse(self, data: bytes) -> dict[str, Any]:
+        try:
+            return tomllib.loads(data.decode("utf-8-sig"))
+        except ValueError as error:
+            raise JarvisError(
+                f"{self.path}: not valid TOML in UTF-8: {error}.",
+                "Correct it and run this again. It was not changed.",
+            ) from None
+
+    def formatted(self) -> str:
+        text = self._OURS.sub("", self._data.decode())
+        if server := self.content.get("mcp_servers", {}).get("jarvis"):
+            pairs = (
+                f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in server.items()
+            )
+            lines = [*[""] * bool(text), "[mcp_servers.jarvis]", *pairs, ""]
+            text += ("\r\n" if "\r\n" in text else "\n").join(lines)
+        with contextlib.suppress(JarvisError):
+            if _filled(self._parse(text.encode())) == _filled(self.content):
+                return text
+        raise JarvisError(
+            f"{self.path}: mcp_servers is written in a way that Jarvis cannot edit safely.",
+            "Give each server a table, as in [mcp_servers.NAME]. The file was not changed.",
+        )
+
+
 def remove_empty_folders(folder: Path, root: Path) -> None:
     with contextlib.suppress(OSError):
         while folder != root:
             folder.rmdir()
             folder = folder.parent
+
+
+def _at(value: Any, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
 
 
 def _filled(value: Any) -> Any:

@@ -2,28 +2,20 @@
 
 from pathlib import Path
 
-from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
-from jarvis_hooks.installing.settings_file import remove_empty_folders
-
-_MARK = b"<!-- Written by `jarvis init`"
+from jarvis_hooks.installing.own_file import OwnFile
 
 
 def install(checkout: Checkout) -> list[Path]:
-    path = _path(checkout)
-    if path.is_symlink() or (path.exists() and _MARK not in path.read_bytes()):
-        return []
-    return [path] * write_if_changed(path, Path(__file__).with_suffix(".md").read_bytes())
+    file = _file(checkout)
+    return [file.path] * file.save()
 
 
 def uninstall(checkout: Checkout) -> list[Path]:
-    path = _path(checkout)
-    if not (path.is_file() and _MARK in path.read_bytes()):
-        return []
-    path.unlink()
-    remove_empty_folders(path.parent, checkout.root)
-    return [path]
+    file = _file(checkout)
+    return [file.path] * file.remove()
 
 
-def _path(checkout: Checkout) -> Path:
-    return checkout.root / ".claude" / "skills" / "jarvis" / "SKILL.md"
+def _file(checkout: Checkout) -> OwnFile:
+    text = Path(__file__).with_suffix(".md").read_text(encoding="utf-8")
+    return OwnFile(checkout, ".claude/skills/jarvis/SKILL.md", text)

@@ -4,11 +4,11 @@ import binascii
 import contextlib
 import json
 from pathlib import Path
-from typing import Any
 
 from jarvis_core import settings
 from jarvis_core.files import write_if_changed
 from jarvis_hooks.offline.guards_snapshot import guards_path
+from jarvis_hooks.offline.startup import Startup
 
 
 def path(project: str, module: str | None = None) -> Path:
@@ -18,14 +18,14 @@ def path(project: str, module: str | None = None) -> Path:
     return settings.home() / "snapshots" / f"{name}-{checksum:08x}.json"
 
 
-def save(project: str, startup: dict[str, Any], module: str | None = None) -> None:
+def save(project: str, startup: Startup, module: str | None = None) -> None:
     with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
         if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
             path(project, module).touch()
         write_if_changed(Path(guards_path(project)), json.dumps(startup["guards"]), mode=0o600)
 
 
-def load(project: str, module: str | None = None) -> tuple[dict[str, Any], float] | None:
+def load(project: str, module: str | None = None) -> tuple[Startup, float] | None:
     """The snapshot and when the spine last confirmed it. A damaged one counts as none."""
     try:
         startup = json.loads(path(project, module).read_bytes())

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from jarvis_core import places
+
 _SHELLS = ("sh", "bash", "dash", "zsh", "fish", "env")
 
 
@@ -39,15 +41,24 @@ def is_running(process: list[int]) -> bool:
     return True
 
 
+def arguments(pid: int) -> list[str]:
+    return os.fsdecode(places.read(f"/proc/{pid}/cmdline")).split("\0")
+
+
+def has_terminal(pid: int) -> bool:
+    """Whether its input and its output are a terminal. Only Linux tells."""
+    opened = (os.path.realpath(f"/proc/{pid}/fd/{number}") for number in (0, 1))
+    return all(path.startswith(("/dev/pts/", "/dev/tty")) for path in opened)
+
+
 def _about(pid: int) -> _About | None:
     """Only Linux tells."""
     try:
         head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")
-        arguments = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
     except OSError:
         return None
     fields = rest.split()
     if fields[0] == "Z":
         return None
-    runs_a_command = any(word.startswith(b"-") and b"c" in word for word in arguments[1:3])
+    runs_a_command = any(word.startswith("-") and "c" in word for word in arguments(pid)[1:3])
     return _About(head.partition("(")[2], int(fields[1]), int(fields[19]), runs_a_command)

@@ -11,6 +11,7 @@ from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
+from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.presence import processes, work
 
 
@@ -22,7 +23,7 @@ class Session(NamedTuple):
     reflog_mark: int
 
 
-def name_in(event: dict[str, Any]) -> str | None:
+def name_in(event: Event) -> str | None:
     name = event.get("session_id") or event.get("conversation_id")
     return name[:200] if isinstance(name, str) and name.isprintable() else None
 
@@ -40,11 +41,13 @@ def begin(checkout: Checkout, project: str, name: str) -> None:
     """Note this session, and close those that ended without their hook."""
     process = processes.of_agent()
     earlier = {session.name: session for session in open_in(checkout)}
-    own = earlier.pop(name, None) or Session(
+    this = earlier.pop(name, None) or Session(
         name, project, [], time.time(), work.reflog_size(checkout)
     )
-    if own.process != process:
-        write_atomically(_path(checkout, name), json.dumps(own._replace(process=process)._asdict()))
+    if this.process != process:
+        write_atomically(
+            _path(checkout, name), json.dumps(this._replace(process=process)._asdict())
+        )
     for session in earlier.values():
         is_dead = not processes.is_running(session.process)
         # An agent that starts another session has left the last, though an editor may go back.
@@ -84,12 +87,21 @@ def check_in(
     )
 
 
-def current(checkout: Checkout) -> str | None:
-    """The session that this command runs in: that of an agent above it, else the newest."""
+def own(checkout: Checkout) -> str | None:
+    """The session of the agent that runs this command. None in a person's terminal."""
     ancestors = processes.ancestors()
-    running = [session for session in open_in(checkout) if processes.is_running(session.process)]
-    own = [session for session in running if session.process[0] in ancestors]
-    return (own or running)[-1].name if running else None
+    above = [session.name for session in _running(checkout) if session.process[0] in ancestors]
+    return above[-1] if above else None
+
+
+def current(checkout: Checkout) -> str | None:
+    """The session that a command is about: its own, else the newest in this worktree."""
+    running = _running(checkout)
+    return own(checkout) or (running[-1].name if running else None)
+
+
+def _running(checkout: Checkout) -> list[Session]:
+    return [session for session in open_in(checkout) if processes.is_running(session.process)]
 
 
 def _folder(checkout: Checkout) -> Path:

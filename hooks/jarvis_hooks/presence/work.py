@@ -1,13 +1,11 @@
 """What was done in a worktree: its commits, and its changed files."""
 
 import contextlib
-import os
-import select
-import time
 from typing import Any
 
 from jarvis_core import worktree
 from jarvis_core.project import Checkout
+from jarvis_hooks import git
 
 _GIT_SECONDS = 0.35
 _MOST = 50
@@ -64,26 +62,5 @@ def _touched(checkout: Checkout, path: str, started: float) -> bool:
 
 
 def _git(checkout: Checkout, *arguments: str) -> list[str] | None:
-    """Without `subprocess`, whose import takes longer than git does."""
-    reading, writing = os.pipe()
-    pid = os.posix_spawnp(
-        "git",
-        ["git", "--no-optional-locks", "-C", str(checkout.root), *arguments],
-        os.environ,
-        file_actions=[
-            (os.POSIX_SPAWN_DUP2, writing, 1),
-            *((os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 2)),
-        ],
-    )
-    os.close(writing)
-    output, deadline = b"", time.monotonic() + _GIT_SECONDS
-    try:
-        while select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
-            if not (chunk := os.read(reading, 1 << 16)):
-                return output.decode(errors="replace").split("\0")
-            output += chunk
-        os.kill(pid, 9)
-        return None
-    finally:
-        os.close(reading)
-        os.waitpid(pid, 0)
+    printed = git.output(str(checkout.root), *arguments, seconds=_GIT_SECONDS)
+    return None if printed is None else printed.decode(errors="replace").split("\0")

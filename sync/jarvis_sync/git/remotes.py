@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from jarvis_core.project import Checkout
+from jarvis_core.project import USUAL_BRANCHES, Checkout
 from jarvis_sync.git.addresses import Address
 from jarvis_sync.git.addresses import identity as identity
 from jarvis_sync.git.repository import GitError, Repository, failure
@@ -89,7 +89,7 @@ def default_branch(repo: Repository, remote: Remote | None) -> str:
         if known := repo.ask("symbolic-ref", "-q", f"{tracking}HEAD"):
             return known.removeprefix(tracking)
     for prefix in [*([tracking] if remote else []), "refs/heads/"]:
-        for usual in ("main", "master", "trunk", "develop", "development", "dev"):
+        for usual in USUAL_BRANCHES:
             if repo.commit(prefix + usual):
                 return usual
     return (repo.ask("symbolic-ref", "-q", "HEAD") or "main").removeprefix("refs/heads/")

@@ -1,0 +1,54 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect, unscoped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from jarvis_hooks.dialects.shapes import Event, ToolKind
+
+EVENTS = {
+    "SessionStart": "session-start",
+    "SubagentStart": "session-start",
+    "UserPromptSubmit": "user-prompt-submit",
+    "PreToolUse": "pre-tool-use",
+    "SessionEnd": "session-end",
+}
+
+
+class Claude(Dialect):
+    name = program = "claude"
+    signs = (".claude", "CLAUDE.md")
+    tools: Mapping[str, ToolKind] = {
+        "Bash": "shell",
+        "Monitor": "shell",
+        "PowerShell": "powershell",
+        "Edit": "edit",
+        "MultiEdit": "edit",
+        "Write": "edit",
+        "NotebookEdit": "edit",
+    }
+    hooks = Agent(".claude/settings.json", EVENTS, 10, (("PreToolUse", "|".join(tools)),))
+    # Started in a subfolder, it reads this file of the root and not the one above. It runs a hook
+    # that stands in both only once.
+    local_settings_file = ".claude/settings.local.json"
+
+    def listed_settings(self) -> dict[tuple[str, ...], list[str]]:
+        commands = [f"Bash(jarvis {command}:*)" for command in FREE_COMMANDS]
+        return {
+            ("permissions", "allow"): [*commands, "mcp__jarvis"],
+            ("enabledMcpjsonServers",): ["jarvis"],
+        }
+
+    def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
+        # Explore and Plan start without the repository's files, and a custom subagent may too.
+        if self.is_subagent(event) and event.get("agent_type") != "general-purpose":
+            return
+        own = [root / "CLAUDE.md", root / ".claude/CLAUDE.md"]
+        yield from own if any(path.exists() for path in own) else [root / "AGENTS.md"]
+        yield from unscoped(root, ".claude/rules/**/*.md", "paths")

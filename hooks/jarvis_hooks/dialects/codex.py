@@ -1,0 +1,84 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+
+from jarvis_core import places
+from jarvis_hooks.dialects import claude
+from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+    from typing import Any
+
+    from jarvis_hooks.dialects.shapes import Answer, Event, ToolKind
+
+_MOST_BYTES_LOADED = 32 * 1024
+
+
+class Codex(Dialect):
+    name = program = "codex"
+    signs = (".codex", "AGENTS.md")
+    tools: Mapping[str, ToolKind] = {"Bash": "shell", "apply_patch": "edit"}
+    hooks = Agent(".codex/hooks.json", claude.EVENTS, 10, (("PreToolUse", "|".join(tools)),))
+    mcp_file, mcp_key = ".codex/config.toml", "mcp_servers"
+    # A server gets only the variables that are listed. It is not `required`, since Codex would
+    # then refuse to start for a teammate who has no Jarvis.
+    mcp_options: Mapping[str, object] = {
+        "env_vars": [
+            *("JARVIS_HOME", "JARVIS_CACHE", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
+            *("JARVIS_URL", "JARVIS_TOKEN", "JARVIS_APIKEY", "JARVIS_DATABASE_URL"),
+        ]
+    }
+    next_step = (
+        "Codex skips hooks that you have not trusted, and does not say so. Start `codex` here, "
+        "trust the folder, then trust Jarvis's hooks in /hooks."
+    )
+
+    def registration(self, event: str, command: str) -> dict[str, object]:
+        seconds = 3 if event == "SessionEnd" else self.hooks.timeout  # its end allows no more
+        return {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+
+    def own_files(self) -> dict[str, str]:
+        """An allowed command runs outside the sandbox, which has no way to the spine."""
+        patterns = (json.dumps(["jarvis", *command.split()]) for command in FREE_COMMANDS)
+        rules = (f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
+        return {".codex/rules/jarvis.rules": "".join(rules)}
+
+    def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
+        path = root / "AGENTS.md"
+        is_read = path.is_file() and not (root / "AGENTS.override.md").exists()
+        if is_read and path.stat().st_size <= _MOST_BYTES_LOADED:
+            yield path
+
+    def has_inherited(self, event: Event, text: str) -> bool:
+        """The event does not say whether a subagent was forked, but its transcript shows it."""
+        transcript = places.read(str(event.get("transcript_path")))
+        return json.dumps(text, ensure_ascii=False)[1:-1].encode() in transcript
+
+    def context(self, event_name: str, text: str, notice: str | None) -> Answer:
+        return super().context(event_name, text, None)  # a key that it does not know fails the hook
+
+    def can_ask(self) -> bool:
+        return False  # it takes "ask" for no answer, and goes ahead
+
+
+def user_config() -> str:
+    return f"{os.environ.get('CODEX_HOME') or os.path.expanduser('~/.codex')}/config.toml"
+
+
+def trust_record(file: str, event: str, groups: list[Any], at: tuple[int, int]) -> tuple[str, str]:
+    """The key under `hooks.state` in the user's config, and the hash that makes a hook trusted."""
+    import hashlib
+    import re
+
+    group = groups[at[0]]
+    name = re.sub(r"(?<!^)(?=[A-Z])", "_", event).lower()
+    hook = {"async": False, "timeout": 600} | group["hooks"][at[1]]
+    identity = group | {"event_name": name, "hooks": [hook]}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"{file}:{name}:{at[0]}:{at[1]}", f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

@@ -1,0 +1,92 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+
+from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from jarvis_hooks.dialects.shapes import Answer, Event, ToolKind
+
+_EVENTS = {
+    "SessionStart": "session-start",
+    "BeforeAgent": "user-prompt-submit",
+    "BeforeTool": "pre-tool-use",
+    "SessionEnd": "session-end",
+}
+_POLICY_FILE = ".gemini/policies/jarvis.toml"
+# The lowest priority, so that any rule of the user's own outranks these.
+_POLICY = """\
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = {commands}
+decision = "allow"
+priority = 0
+
+[[rule]]
+mcpName = "jarvis"
+toolName = "*"
+decision = "allow"
+priority = 0
+"""
+
+
+class Gemini(Dialect):
+    name = program = "gemini"
+    signs = (".gemini", "GEMINI.md")
+    tools: Mapping[str, ToolKind] = {
+        "run_shell_command": "shell",
+        "write_file": "edit",
+        "replace": "edit",
+    }
+    delegating_tool = "invoke_agent"
+    _matcher = ("BeforeTool", "|".join([*tools, delegating_tool]))
+    hooks = Agent(".gemini/settings.json", _EVENTS, 10_000, (_matcher,))
+    mcp_file = hooks.settings_file
+    next_step = "Gemini CLI runs hooks once you trust this folder, and only when started in it."
+    keeps_context_on_resume = False
+    prompt_event = "BeforeAgent"
+
+    def listed_settings(self) -> dict[tuple[str, ...], list[str]]:
+        # Naming any policy replaces the user's own folder of them, so that is named too.
+        return {("policyPaths",): ["~/.gemini/policies", _POLICY_FILE]}
+
+    def own_files(self) -> dict[str, str]:
+        commands = json.dumps([f"jarvis {command}" for command in FREE_COMMANDS], indent=4)
+        return {_POLICY_FILE: _POLICY.format(commands=commands)}
+
+    def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
+        if not self.is_subagent(event):
+            yield root / "GEMINI.md"
+
+    def is_subagent(self, event: Event) -> bool:
+        return event.get("tool_name") == self.delegating_tool or super().is_subagent(event)
+
+    def context(self, event_name: str, text: str, notice: str | None) -> Answer:
+        # Gemini escapes "<" and not "&". Text that was escaped so that it cannot close the mark
+        # of untrusted content would look just like that mark.
+        return super().context(event_name, text.replace("&lt;", "&amp;lt;"), notice)
+
+    def delegation(self, event: Event, text: str) -> Answer:
+        task = given if isinstance(given := event.get("tool_input"), dict) else {}
+        # Its manual says that this is merged with the tool's input, but it replaces it.
+        changed = task | {"prompt": f"{text}\n# Your task\n{task.get('prompt', '')}"}
+        return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": changed}}
+
+    def can_ask(self) -> bool:
+        """Headless, it hangs on a question, and its events do not say whether it is headless."""
+        from jarvis_hooks.presence import processes
+
+        pid = processes.of_agent()[0]
+        options = {word.partition("=")[0] for word in processes.arguments(pid)}
+        in_ci = "true" in (os.environ.get("CI"), os.environ.get("GITHUB_ACTIONS"))
+        return processes.has_terminal(pid) and not (in_ci or options & {"-p", "--prompt"})
+
+    def verdict(self, decision: str, reason: str) -> Answer:
+        return {"decision": decision, "reason": reason, "systemMessage": reason}

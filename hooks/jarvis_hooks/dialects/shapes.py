@@ -1,0 +1,35 @@
+"""The types of what agents send and take.
+
+Importing `typing` would add a tenth to the guard's time. So the modules that the guard needs import
+this one only under `TYPE_CHECKING`, which they define themselves.
+"""
+
+from typing import Literal, TypedDict
+
+Answer = dict[str, object]
+ToolKind = Literal["shell", "powershell", "edit", "delete"]
+
+
+class Event(TypedDict, total=False):
+    """The keys that Jarvis reads. Each agent sends some of them, and many others."""
+
+    hook_event_name: str
+    session_id: str
+    cwd: str
+    source: str  # why a session starts: startup, resume, compact and so on
+    transcript_path: str
+    agent_id: str  # only in a subagent
+    agent_type: str
+    tool_name: str
+    tool_input: dict[str, object] | str
+    # Copilot's
+    timestamp: str | int
+    agentName: str
+    toolName: str
+    toolInput: dict[str, object]
+    # Cursor's
+    cursor_version: str
+    conversation_id: str
+    generation_id: str
+    workspace_roots: list[str]
+    command: str

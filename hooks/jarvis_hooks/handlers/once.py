@@ -1,0 +1,81 @@
+"""Keeps a rule in an agent's context once: leaves out what the agent has already."""
+
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+from jarvis_core.errors import JarvisError
+from jarvis_hooks.handlers.visit import Visit
+from jarvis_hooks.offline.startup import Section, Startup
+from jarvis_hooks.presence import told
+
+_PART_OF = {
+    "opening": "rules",
+    "rule": "rules",
+    "overflow": "rules",
+    "news": "news",
+    "work": "work",
+}
+_REPLACING = "The hard rules have changed. These replace those given earlier in this session.\n\n"
+_MOST_NAMED_BYTES = 120
+
+
+def without_loaded(
+    visit: Visit, root: Path, startup: Startup, refit: Callable[[dict[str, str]], Startup] | None
+) -> list[Section]:
+    """The sections, less the rules whose published files the agent reads by itself.
+
+    `refit` asks the spine again, so that the room of those rules goes to any that did not fit.
+    """
+    sections = startup.get("sections") or [Section(kind="rule", text=startup["text"])]
+    blobs = {each["path"]: each["blob"] for each in sections if "path" in each}
+    is_cut = bool(startup.get("shortened") or startup.get("left_out"))
+    loaded = _loaded(visit, root, blobs, beyond=is_cut)
+    paths = [path for path, blob in blobs.items() if loaded.get(path) == blob]
+    sections, count = [each for each in sections if each.get("path") not in paths], len(paths)
+    if refit and is_cut and loaded:
+        with contextlib.suppress(JarvisError):
+            fitted = refit(loaded)
+            sections, count = fitted["sections"], fitted["skipped"]
+    if not count:
+        return sections
+    named = ", ".join(paths)
+    named = f": {named}" if count == len(paths) and len(named.encode()) < _MOST_NAMED_BYTES else ""
+    pointer = f"Of the rule files that you loaded yourself, {count} more count as hard{named}.\n"
+    return [sections[0], Section(kind="opening", text=pointer), *sections[1:]]
+
+
+def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) -> dict[str, str]:
+    """The blob id of each file that the agent loads, if it is one of `blobs` or `beyond` is set."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for file in visit.dialect.loads_itself(root, visit.event) if blobs else ():
+            path = file.relative_to(root).as_posix()
+            if (beyond or path in blobs) and path.isprintable() and file.is_file():
+                found[path] = _blob_id(file.read_bytes(), like=next(iter(blobs.values())))
+    return found
+
+
+def _blob_id(data: bytes, like: str) -> str:
+    import hashlib
+
+    algorithm = "sha256" if len(like) == 64 else "sha1"
+    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+
+
+def still_to_say(visit: Visit, sections: list[Section]) -> str:
+    """The text, less the parts that a resumed session or a forked subagent still has."""
+    parts = dict.fromkeys(_PART_OF.values(), "")
+    for section in sections:
+        parts[_PART_OF.get(section["kind"], "work")] += section["text"]
+    event, dialect = visit.event, visit.dialect
+    if visit.session is None:
+        return "".join(text for text in parts.values() if not dialect.has_inherited(event, text))
+
+    checksums = {name: told.checksum(text) for name, text in parts.items()}
+    is_resumed = event.get("source") == "resume" and dialect.keeps_context_on_resume
+    before = (is_resumed and told.load(visit.checkout, visit.session)) or {}
+    told.save(visit.checkout, visit.session, checksums)
+    if before.get("rules") not in (None, checksums["rules"]):
+        parts["rules"] = _REPLACING + parts["rules"]
+    return "".join(text for name, text in parts.items() if before.get(name) != checksums[name])

@@ -1,0 +1,35 @@
+"""Who sent an event, and from which project."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from jarvis_core.project import Checkout
+from jarvis_hooks.dialects.agents import sender
+from jarvis_hooks.dialects.dialect import Dialect
+from jarvis_hooks.dialects.event import folders_of
+from jarvis_hooks.dialects.shapes import Event
+from jarvis_hooks.offline import projects
+from jarvis_hooks.offline.projects import Project
+from jarvis_hooks.presence import sessions, told
+
+
+class Visit(NamedTuple):
+    event: Event
+    dialect: Dialect
+    project: Project
+    checkout: Checkout
+    outer: list[Project]  # those that have this project as a submodule
+    session: str | None  # None in a subagent, which has no presence of its own
+
+    @classmethod
+    def of(cls, event: Event, agent: str) -> "Visit | None":
+        """None outside a project, and where another copy of the hook answers."""
+        found = next(filter(None, map(projects.around, folders_of(event))), None)
+        if not (found and (checkout := Checkout.around(Path(found[0].root)))):
+            return None
+        dialect = sender(event, agent)
+        if told.by_another_hook(checkout, dialect, agent, event):
+            return None
+        in_subagent = dialect.is_subagent(event) or "agent_id" in event
+        session = None if in_subagent else sessions.name_in(event)
+        return cls(event, dialect, found[0], checkout, found[1:], session)

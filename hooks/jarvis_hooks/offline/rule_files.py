@@ -1,0 +1,97 @@
+"""Reads the hard rules in force out of a commit.
+
+This repeats what `jarvis.rule_ids`, `jarvis.retirements` and `jarvis.matches` decide in SQL.
+tests/hooks/test_from_git.py proves that the two agree.
+"""
+
+import contextlib
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+from jarvis_core.project import Checkout
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.reading.memory_file import Vocabulary, read
+from jarvis_sync.reading.problems import RejectedError
+
+_RETIRING = ("supersedes", "reverses")
+
+
+class Memory(NamedTuple):
+    path: str
+    blob: str
+    document: dict[str, Any]
+
+
+def hard_rules(root: str, commit: str) -> list[Memory]:
+    checkout = Checkout.around(Path(root))
+    assert checkout is not None
+    memories = sorted(_memories(Repository(checkout), commit))
+    retired = set(_retired(memories))
+    return [
+        each
+        for each in memories
+        if (each.document["tier"], each.document["status"]) == ("hard", "active")
+        and each.path not in retired
+    ]
+
+
+def _memories(repo: Repository, commit: str) -> Iterator[Memory]:
+    project_file = repo.project_file_at(commit) or repo.project_file()
+    vocabulary = Vocabulary(relations=_RETIRING)
+    with repo.blobs() as content:
+        for path, blob in repo.tree(commit, project_file.sources).items():
+            with contextlib.suppress(RejectedError):  # its push and every sync have named it
+                yield Memory(path, blob, read(path, content(blob), vocabulary).document)
+
+
+def _retired(memories: list[Memory]) -> Iterator[str]:
+    names = _Names(memories)
+    for memory in memories:
+        for link in memory.document["links"]:
+            if link["relation"] not in _RETIRING:
+                continue
+            other = names.meant_by(memory, link["target"], link["path"])
+            replaced, successor = (memory, other) if link["inbound"] else (other, memory)
+            if replaced is None or replaced is successor:
+                continue
+            # A file that says that it was replaced is believed, even if its successor is missing.
+            if successor is None or successor.document["status"] not in ("proposed", "rejected"):
+                yield replaced.path
+
+
+class _Names:
+    def __init__(self, memories: list[Memory]) -> None:
+        self._by_key: dict[str, list[tuple[int, str, Memory]]] = defaultdict(list)
+        for memory in memories:
+            path, number = PurePosixPath(memory.path), memory.document["adr_number"]
+            numbered = f"{path.parent}/{number}" if number and "/" in memory.path else None
+            others = (path.stem, memory.document["name"], memory.document["title"], number)
+            for form, name in ((1, memory.path), (1, numbered), *enumerate(others, 2)):
+                if name:
+                    self._by_key[_key(name)].append((form, name, memory))
+
+    def meant_by(self, writer: Memory, target: str, path: str | None) -> Memory | None:
+        """The one memory that fits best. `path` is the target as seen from the writer's folder."""
+        if path is None:  # in another project
+            return None
+        exact = (target, f"{target}.md", path, f"{path}.md")
+        ranks: dict[tuple[bool, bool, int, bool], dict[str, Memory]] = defaultdict(dict)
+        for key in {_key(target), _key(path)}:
+            for form, name, memory in self._by_key.get(key, ()):
+                rank = (memory is writer, name not in exact, form, key != _key(path))
+                ranks[rank][memory.path] = memory
+        best = list(ranks[min(ranks)].values()) if ranks else []
+        return best[0] if len(best) == 1 else None
+
+
+def fold(name: str) -> str:
+    return re.sub(r"[-_ \t]+", "-", unicodedata.normalize("NFC", name[:500]).strip(" ").lower())
+
+
+def _key(name: str) -> str:
+    bare = re.sub(r"\.(md|mdc|html)$", "", fold(name))
+    return re.sub(r"(^|/)(?:adr-?)?#?0*([0-9]+)$", r"\1#\2", bare)

@@ -1,0 +1,73 @@
+"""What each session of a worktree has been told, so that it is told nothing twice."""
+
+import binascii
+import contextlib
+import json
+import time
+from pathlib import Path
+
+from jarvis_core import places, worktree
+from jarvis_core.files import write_atomically
+from jarvis_core.project import Checkout
+from jarvis_hooks.dialects.dialect import Dialect
+from jarvis_hooks.dialects.shapes import Event
+
+_RESUMABLE_SECONDS = 30 * 24 * 3600
+_SAME_EVENT_SECONDS = 30
+
+
+def checksum(text: str) -> str:
+    return f"{binascii.crc32(text.encode(errors='replace')):08x}"
+
+
+def load(checkout: Checkout, session: str) -> dict[str, str] | None:
+    """For each part of the session's opening text, its checksum. None if it got no such text."""
+    try:
+        return dict(json.loads(places.read(str(_path(checkout, "told", session)))))
+    except (ValueError, TypeError):
+        return None
+
+
+def save(checkout: Checkout, session: str, checksums: dict[str, str]) -> bool:
+    """False in a clone that cannot be written to."""
+    path = _path(checkout, "told", session)
+    try:
+        write_atomically(path, json.dumps(checksums))
+        _forget(path.parent, _RESUMABLE_SECONDS)
+    except OSError:
+        return False
+    return True
+
+
+def by_another_hook(checkout: Checkout, dialect: Dialect, agent: str, event: Event) -> bool:
+    """Whether another copy of this hook answers the event.
+
+    Copilot and Cursor run their own hooks and also Claude Code's, which stand in two files. Their
+    own go first; without those, the first copy to leave its mark does.
+    """
+    if dialect.name == agent:
+        return False
+    if b"jarvis" in places.read(str(checkout.root / dialect.hooks.settings_file)):
+        return True
+    if not (event.get("timestamp") or event.get("generation_id")):  # nothing tells it from the next
+        return False
+    mark = _path(checkout, "answered", json.dumps(event, sort_keys=True))
+    with contextlib.suppress(OSError):
+        mark.parent.mkdir(parents=True, exist_ok=True)
+        _forget(mark.parent, _SAME_EVENT_SECONDS)
+        try:
+            mark.touch(exist_ok=False)
+        except FileExistsError:
+            return True
+    return False
+
+
+def _path(checkout: Checkout, folder: str, name: str) -> Path:
+    return worktree.state_dir(checkout) / folder / checksum(name)
+
+
+def _forget(folder: Path, seconds: int) -> None:
+    for path in folder.iterdir():
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > seconds:
+                path.unlink()
