@@ -5,7 +5,7 @@ DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
-.PHONY: retrieval constraints migration
+.PHONY: agents retrieval constraints migration
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -17,6 +17,9 @@ test: $(DEVELOPING)  ## Run the tests against real Postgres, PostgREST and git
 interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other people's clients
 	@$(BIN)/python -m ci.browser
 	$(BIN)/pytest -o addopts=--import-mode=importlib tests/interop
+
+agents: $(DEVELOPING)  ## Run the real coding agents against a scripted model; ONLY=codex picks tests
+	@$(BIN)/python -m ci.agents --numprocesses auto --maxprocesses 4 -k "$(ONLY)"
 
 lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 	$(BIN)/ruff check .
@@ -40,7 +43,7 @@ contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 release-fixture: $(DEVELOPING)  ## Write this version's populated backup into tests/releases
 	@$(BIN)/python -m tests.support.release
 
-install-check: $(INSTALLED)  ## Install from a wheel and from a git URL, and run the demo with each
+install-check: $(INSTALLED)  ## Run the demo from a wheel under conda's Python, and from a git URL
 	@$(BIN)/python -m ci.install
 
 bench: $(INSTALLED)  ## Print the tables of docs/benchmarks.md; ONLY="peer hooks" picks sections

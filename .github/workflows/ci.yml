@@ -21,4 +21,6 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
+      # `make agents` needs a network namespace, which Ubuntu keeps from ordinary users.
+      - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: bash .ci/run
