@@ -30,6 +30,6 @@ def reported() -> Iterator[None]:
     except Exception as error:
         tell(f"jarvis: this is a bug in Jarvis: {type(error).__name__}: {error}")
         with contextlib.suppress(OSError):
-            write_atomically(settings.home() / "crash.log", traceback.format_exc())
-            tell(f"Please report it, with {settings.home() / 'crash.log'}.")
+            write_atomically(settings.in_home("crash.log"), traceback.format_exc())
+            tell(f"Please report it, with {settings.in_home('crash.log')}.")
         sys.exit(1)

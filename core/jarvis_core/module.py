@@ -7,13 +7,13 @@ from jarvis_core.project import Checkout
 
 def in_use(checkout: Checkout) -> str | None:
     try:
-        return (worktree.state_dir(checkout) / "module").read_text(encoding="utf-8") or None
+        return worktree.kept(checkout, "module").read_text(encoding="utf-8") or None
     except FileNotFoundError:
         return None
 
 
 def use(checkout: Checkout, module: str | None) -> None:
-    path = worktree.state_dir(checkout) / "module"
+    path = worktree.kept(checkout, "module")
     if module is None:
         path.unlink(missing_ok=True)
     else:

@@ -88,4 +88,4 @@ def _listed(suffix: str) -> list[Path]:
 
 def _folder() -> Path:
     """One for each spine, so that `connect` to another never sends it these."""
-    return settings.home() / "outbox" / f"{binascii.crc32(settings.spine_name().encode()):08x}"
+    return settings.in_home("outbox") / f"{binascii.crc32(settings.spine_name().encode()):08x}"

@@ -1,19 +1,81 @@
 """Where Jarvis keeps things on this machine.
 
-Paths are plain text here, because the guard hook has no time to import pathlib.
+Every file and folder is listed here, and mypy refuses a name that is not. Paths are plain text,
+because the guard hook has no time to import pathlib.
 """
+
+from __future__ import annotations
 
 import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Literal
+
+    # In JARVIS_HOME.
+    InHome = Literal[
+        "config.json",  # the settings
+        "config.lock",
+        "machine",  # this machine's random id
+        "local.json",  # the local spine's ports and passwords
+        "local.lock",
+        "postgres",  # the local spine's data, unless Jarvis runs as root
+        "postgrest.log",
+        "backups",  # of the local spine, from before each upgrade
+        "snapshots",  # each project's opening text, for when the spine is down
+        "guards",  # each project's guards
+        "outbox",  # writes that wait for the spine
+        "folders",  # the blob ids of each plain folder's files
+        "workflows",  # the user's own workflow files
+        "hook-failures",  # each agent hook's last failure
+        "crash.log",
+    ]
+    # In `jarvis/` of the git folder that all worktrees of a clone share.
+    InClone = Literal[
+        ".jarvis.toml",  # the project file as `init` saw it
+        "as-written.toml",  # the project file as `init` wrote it, if it did
+        "agents",  # the agents that `init --agent` named
+        "originals",  # the agents' settings from before `init`
+        "hook",  # the script that git's hooks run
+        "hook-logs-commits",  # there after `init --log-commits`
+        "tracked-remotes",  # the remotes of a bare clone that `init` gave tracking branches
+        "checkout",  # the id of a repository that has no remote
+        "caught-up",  # its time is that of the last sync in the background
+        "promoted-at",  # the commit at which sync last looked for merged branches
+        "sync.lock",
+        "skills.lock",
+    ]
+    # In `jarvis/` of a worktree's own git folder.
+    InWorktree = Literal[
+        "module",  # the module in use
+        "sessions",  # the agent sessions that are open
+        "told",  # what each session was told at its start
+        "answered",  # the events that one copy of a hook has answered
+        "default-branch.json",  # the default branch's commit and project
+        "rules-from-git.json",  # that commit's rules and guards
+        "module-rules-from-git.json",
+    ]
+
 
 def home() -> str:
-    """Settings, the local spine, snapshots and the outbox."""
     return _chosen("JARVIS_HOME", "XDG_DATA_HOME", ".local/share")
 
 
 def cache() -> str:
     """Programs and models, which can be fetched again."""
     return _chosen("JARVIS_CACHE", "XDG_CACHE_HOME", ".cache")
+
+
+def in_home(name: InHome) -> str:
+    return f"{home()}/{name}"
+
+
+def in_clone(git_folder: str, name: InClone) -> str:
+    return f"{state_in(git_folder)}/{name}"
+
+
+def in_worktree(git_folder: str, name: InWorktree) -> str:
+    return f"{state_in(git_folder)}/{name}"
 
 
 def _chosen(variable: str, xdg_variable: str, under_home: str) -> str:

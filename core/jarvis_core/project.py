@@ -4,12 +4,12 @@ import json
 import posixpath
 import tomllib
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from jarvis_core import places
 from jarvis_core.errors import JarvisError
 
-PROJECT_FILE = ".jarvis.toml"
+PROJECT_FILE: Final = ".jarvis.toml"
 # Where git does not say which branch is the default, it is the first of these that exists.
 USUAL_BRANCHES = ("main", "master", "trunk", "develop", "development", "dev")
 
@@ -87,12 +87,15 @@ class Checkout(NamedTuple):
         """What Jarvis keeps about this clone. It is inside .git, so it is never committed."""
         return Path(places.state_in(str(self.git_dir)))
 
+    def kept(self, name: "places.InClone") -> Path:
+        return Path(places.in_clone(str(self.git_dir), name))
+
     def project_file(self, *, or_last_good: bool = False) -> ProjectFile | None:
         """The worktree's own or, on a branch from before Jarvis, the copy that `init` kept.
 
         Hooks ask for `or_last_good`: a half-edited file must not switch them off.
         """
-        kept = self.state_dir / PROJECT_FILE
+        kept = self.kept(PROJECT_FILE)
         for path in filter(Path.is_file, (self.root / PROJECT_FILE, kept)):
             try:
                 return ProjectFile.parse(path.read_bytes(), str(path))

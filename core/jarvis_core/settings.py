@@ -58,6 +58,10 @@ def home() -> Path:
     return Path(places.home())
 
 
+def in_home(name: "places.InHome") -> Path:
+    return Path(places.in_home(name))
+
+
 def cache() -> Path:
     return Path(places.cache())
 
@@ -82,7 +86,7 @@ def lookup(name: str) -> tuple[str, str]:
         return _checked(name, value, variable), variable
     elsewhere = os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
     if not (name in CONNECTION and elsewhere):
-        path = home() / "config.json"
+        path = in_home("config.json")
         if value := read_json(path).get(name):
             return _checked(name, str(value), f"{path}: {name}"), "config.json"
     return SETTINGS[name].default, "default"
@@ -95,8 +99,8 @@ def get(name: str) -> str:
 def save(values: dict[str, str | None]) -> None:
     """Store settings; None goes back to the default."""
     checked = {name: value and _checked(name, value, name) for name, value in values.items()}
-    path = home() / "config.json"
-    with locked(home() / "config.lock"):
+    path = in_home("config.json")
+    with locked(in_home("config.lock")):
         kept = {name: value for name, value in (read_json(path) | checked).items() if value}
         write_atomically(path, json.dumps(kept, indent=2) + "\n", durable=True)
 
@@ -126,9 +130,9 @@ def spine_name() -> str:
 
 def machine_id() -> str:
     """Tells this machine's folders from those of the same person's other machines."""
-    path = home() / "machine"
+    path = in_home("machine")
     if not path.exists():
-        with locked(home() / "config.lock"):
+        with locked(in_home("config.lock")):
             if not path.exists():
                 write_atomically(path, os.urandom(8).hex(), durable=True)
     return path.read_text().strip()

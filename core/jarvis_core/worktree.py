@@ -16,6 +16,10 @@ def state_dir(checkout: Checkout) -> Path:
     return Path(places.state_in(str(git_dir(checkout))))
 
 
+def kept(checkout: Checkout, name: "places.InWorktree") -> Path:
+    return Path(places.in_worktree(str(git_dir(checkout)), name))
+
+
 def branch(checkout: Checkout) -> str | None:
     head = (git_dir(checkout) / "HEAD").read_text(errors="replace").strip()
     name = head.removeprefix("ref: refs/heads/")

@@ -57,4 +57,4 @@ def recent() -> Iterator[Failure]:
 
 
 def _folder() -> Path:
-    return Path(places.home(), "hook-failures")
+    return Path(places.in_home("hook-failures"))

@@ -127,6 +127,6 @@ def redact(
         names = ", ".join(name for (name,) in connection.execute(tables))
         connection.execute("set statement_timeout = 0")
         connection.execute(f"vacuum (full, analyze) {names}".encode())
-    shutil.rmtree(settings.home() / "snapshots", ignore_errors=True)
+    shutil.rmtree(settings.in_home("snapshots"), ignore_errors=True)
     show(result, as_json, lambda _: say(f"Redacted it in: {', '.join(result['changed'])}."))
     tell("Revoke the secret too: git, backups and other machines' snapshots may still hold it.")

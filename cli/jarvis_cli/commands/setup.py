@@ -67,10 +67,10 @@ def init(
     if not git_hooks.is_installed(repo):
         git_hooks.write_script(repo, watched=None)
     if existing is None:
-        for path in (repo.root / PROJECT_FILE, repo.checkout.state_dir / "as-written.toml"):
+        for path in (repo.root / PROJECT_FILE, repo.checkout.kept("as-written.toml")):
             write_if_changed(path, project_file.to_toml())
         changed.append(repo.root / PROJECT_FILE)
-    write_if_changed(repo.checkout.state_dir / PROJECT_FILE, project_file.to_toml())
+    write_if_changed(repo.checkout.kept(PROJECT_FILE), project_file.to_toml())
     changed += agent_files.save()
     if (usual_mcp_file := mcp_registration.prepare(repo.checkout)).save():
         changed.append(usual_mcp_file.path)
@@ -112,7 +112,7 @@ def uninstall(as_json: Json = False) -> None:
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
     # Once it is committed or edited, the project file is the team's work and not ours.
-    path, as_written = repo.root / PROJECT_FILE, repo.checkout.state_dir / "as-written.toml"
+    path, as_written = repo.root / PROJECT_FILE, repo.checkout.kept("as-written.toml")
     is_ours = path.exists() and as_written.exists() and path.read_bytes() == as_written.read_bytes()
     if is_ours and not repo.git("ls-files", "--", PROJECT_FILE):
         path.unlink()

@@ -36,7 +36,7 @@ def plan() -> LocalState:
     """Choose the binaries, the folder and the secrets of a new cluster."""
     bin_folder = programs.postgres_bin()
     account = None
-    directory = settings.home() / "postgres"
+    directory = settings.in_home("postgres")
     if os.geteuid() == 0:
         accounts = {entry.pw_name: entry for entry in pwd.getpwall()}
         account = next((n for n in ("jarvis", "postgres", "nobody") if n in accounts), None)

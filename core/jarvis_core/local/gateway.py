@@ -86,7 +86,7 @@ def stop(state: LocalState) -> LocalState:
 
 
 def _log() -> Path:
-    return settings.home() / "postgrest.log"
+    return settings.in_home("postgrest.log")
 
 
 def _failed(cause: str) -> UnreachableError:

@@ -90,7 +90,7 @@ def _migrate(state: LocalState) -> list[str]:
     """A spine that has been in use is backed up first."""
     owner = state.database_url("owner")
     if state.token and migrate(owner, dry_run=True):
-        path = settings.home() / "backups" / time.strftime("%Y-%m-%dT%H%M%S.backup")
+        path = settings.in_home("backups") / time.strftime("%Y-%m-%dT%H%M%S.backup")
         path.parent.mkdir(exist_ok=True)
         backup.back_up(owner, path)
         print(f"Upgrading the local spine. As it was, it is in {path}.", file=sys.stderr)
@@ -99,7 +99,7 @@ def _migrate(state: LocalState) -> list[str]:
 
 def _lock() -> AbstractContextManager[None]:
     settings.home().mkdir(mode=0o700, parents=True, exist_ok=True)
-    return locked(settings.home() / "local.lock")
+    return locked(settings.in_home("local.lock"))
 
 
 def _start(state: LocalState) -> LocalState:

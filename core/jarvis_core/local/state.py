@@ -34,7 +34,7 @@ class LocalState(NamedTuple):
 
     @staticmethod
     def path() -> Path:
-        return settings.home() / "local.json"
+        return settings.in_home("local.json")
 
     @classmethod
     def load(cls) -> "LocalState | None":

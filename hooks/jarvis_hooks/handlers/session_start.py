@@ -113,10 +113,10 @@ def _arrive(client: Client, visit: Visit, session: str) -> None:
 
 def _catch_up(checkout: Checkout) -> None:
     """Syncs in the background, because a merge made on the forge ran no hook on any machine."""
-    stamp = checkout.state_dir / "caught-up"
+    stamp = checkout.kept("caught-up")
     with contextlib.suppress(OSError, JarvisError):
         # A clone in which nobody ran `init` is only read.
-        if settings.get("catch_up") == "no" or not (checkout.state_dir / "hook").exists():
+        if settings.get("catch_up") == "no" or not checkout.kept("hook").exists():
             return
         if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _CATCH_UP_EVERY:
             return

@@ -42,4 +42,4 @@ def remember(checkout: Checkout, agents: list[str]) -> None:
 
 
 def _path(checkout: Checkout) -> Path:
-    return checkout.state_dir / "agents"
+    return checkout.kept("agents")

@@ -16,7 +16,7 @@ class SettingsFile:
     def __init__(self, checkout: Checkout, name: str) -> None:
         self.path = checkout.root / name
         self._root = checkout.root
-        self._original = checkout.state_dir / "originals" / name.replace("/", "_")
+        self._original = checkout.kept("originals") / name.replace("/", "_")
         self._data = self.path.read_bytes() if self.path.exists() else b""
         self.content = self._parse(self._data)
 

@@ -29,7 +29,7 @@ _WATCHED = ("config", "packed-refs", "reftable/tables.list", "refs/remotes", "re
 def of(root: str, git_folders: tuple[str, str]) -> DefaultBranch | None:
     """None if the repository has no commit, or git cannot read it."""
     own, shared = git_folders
-    path = f"{places.state_in(own)}/default-branch.json"
+    path = places.in_worktree(own, "default-branch.json")
     try:
         kept: DefaultBranch = json.loads(places.read(path))
         if kept["stamps"] == _stamps(shared, list(kept["stamps"])):

@@ -22,8 +22,8 @@ def startup(project: Project, module: str | None = None) -> Startup | None:
     git_folders = places.git_folders(project.root)
     if not (git_folders and (branch := default_branch.of(project.root, git_folders))):
         return None
-    name = "rules-from-git-in-module" if module else "rules-from-git"
-    path = f"{places.state_in(git_folders[0])}/{name}.json"
+    name: places.InWorktree = "module-rules-from-git.json" if module else "rules-from-git.json"
+    path = places.in_worktree(git_folders[0], name)
     # An upgrade may read the same files in another way.
     key = [branch["commit"], project.name, module, os.stat(__file__).st_mtime_ns]
     try:

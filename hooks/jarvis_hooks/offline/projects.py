@@ -60,7 +60,7 @@ def _name(root: str) -> str | None:
     branch = default_branch.of(root, git_folders)
     if branch and branch["project"] and branch["ref"] != "HEAD":
         return branch["project"]
-    kept = f"{places.state_in(git_folders[1])}/{_PROJECT_FILE}"
+    kept = places.in_clone(git_folders[1], ".jarvis.toml")
     named = _named_in(kept) or (branch and branch["project"])
     return named or _named_in(f"{root}/{_PROJECT_FILE}")
 

@@ -15,7 +15,7 @@ def path(project: str, module: str | None = None) -> Path:
     # Two spines may each have a project of this name. A checksum also makes any name a safe one.
     checksum = binascii.crc32(f"{settings.spine_name()} {project} {module}".encode())
     name = "".join(letter for letter in project if letter.isalnum() or letter in "-_")[:40]
-    return settings.home() / "snapshots" / f"{name}-{checksum:08x}.json"
+    return settings.in_home("snapshots") / f"{name}-{checksum:08x}.json"
 
 
 def save(project: str, startup: Startup, module: str | None = None) -> None:

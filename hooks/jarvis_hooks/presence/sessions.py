@@ -105,7 +105,7 @@ def _running(checkout: Checkout) -> list[Session]:
 
 
 def _folder(checkout: Checkout) -> Path:
-    return worktree.state_dir(checkout) / "sessions"
+    return worktree.kept(checkout, "sessions")
 
 
 def _path(checkout: Checkout, name: str) -> Path:

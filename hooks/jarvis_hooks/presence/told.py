@@ -62,8 +62,8 @@ def by_another_hook(checkout: Checkout, dialect: Dialect, agent: str, event: Eve
     return False
 
 
-def _path(checkout: Checkout, folder: str, name: str) -> Path:
-    return worktree.state_dir(checkout) / folder / checksum(name)
+def _path(checkout: Checkout, folder: "places.InWorktree", name: str) -> Path:
+    return worktree.kept(checkout, folder) / checksum(name)
 
 
 def _forget(folder: Path, seconds: int) -> None:

@@ -11,7 +11,7 @@ _MOST_BRANCHES = 50
 
 def promote_merged(repo: Repository, client: Client, project: str, head: str) -> list[Any]:
     """Looks once for each published head, so that a sync with nothing new stays quick."""
-    looked_at = repo.checkout.state_dir / "promoted-at"
+    looked_at = repo.checkout.kept("promoted-at")
     if (looked_at.exists() and looked_at.read_text() == head) or not repo.commit(head):
         return []
     promoted = [

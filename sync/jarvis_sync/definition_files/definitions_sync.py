@@ -91,7 +91,7 @@ def publish_definitions(
 def _personal(client: Client, state: dict[str, Any], machine: str | None, dry_run: bool) -> Report:
     if machine is None or state["role"] not in ("agent", "writer"):
         return Report()
-    folder = settings.home() / "workflows"
+    folder = settings.in_home("workflows")
     store = partial(client.call, "save_personal_workflows", machine=machine)
     files = definitions.in_folder(folder)
     return _publish(Shelf(str(folder)), files, state["personal"], _unsaved if dry_run else store)
@@ -99,7 +99,7 @@ def _personal(client: Client, state: dict[str, Any], machine: str | None, dry_ru
 
 def _machine() -> str | None:
     """None on a machine that cannot have had personal workflows, whose home is then left alone."""
-    may_have = any((settings.home() / name).exists() for name in ("workflows", "machine"))
+    may_have = settings.in_home("workflows").exists() or settings.in_home("machine").exists()
     return settings.machine_id() if may_have else None
 
 

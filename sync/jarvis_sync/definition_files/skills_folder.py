@@ -37,7 +37,7 @@ def write(checkout: Checkout, active: list[dict[str, Any]]) -> list[str]:
             wanted[_PREFIX + skill["name"]] = _files(skill)
         else:
             left_alone.append(f"skill {skill['name']!r} is not written: its paths are not plain.")
-    with locked(checkout.state_dir / "skills.lock"):
+    with locked(checkout.kept("skills.lock")):
         for name in sorted({*wanted, *(path.name for path in base.glob(f"{_PREFIX}*"))}):
             folder, files = base / name, wanted.get(name)
             present = _as_sealed(folder)

@@ -32,7 +32,7 @@ def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
     if _is_shared(repo, folder):
         _write_users(folder, _users(folder) | {str(repo.checkout.git_dir)})
     if log_commits:  # the block may be committed, but the choice is this clone's
-        write_if_changed(repo.checkout.state_dir / "hook-logs-commits", "")
+        write_if_changed(repo.checkout.kept("hook-logs-commits"), "")
     if is_installed(repo):
         write_if_changed(_script(repo), hook_text.script(hook_text.pattern_in(script(repo))))
     wanted = {*(BLOCKS if log_commits else NAMES), *_installed(repo)}
@@ -106,7 +106,7 @@ def is_installed(repo: Repository) -> bool:
 
 
 def _script(repo: Repository) -> Path:
-    return repo.checkout.state_dir / "hook"
+    return repo.checkout.kept("hook")
 
 
 def _folder(repo: Repository) -> Path:

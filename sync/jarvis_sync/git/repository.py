@@ -52,7 +52,7 @@ class Repository:
                 try:
                     return self._parse(entry[2], f"{PROJECT_FILE} in git's index")
                 except JarvisError:
-                    if not (or_last_good and (self.checkout.state_dir / PROJECT_FILE).exists()):
+                    if not (or_last_good and self.checkout.kept(PROJECT_FILE).exists()):
                         raise
         return self.checkout.project_file(or_last_good=or_last_good)
 

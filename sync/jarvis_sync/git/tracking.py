@@ -67,7 +67,7 @@ def _refspecs(remote: str) -> list[str]:
 
 
 def _record(repo: Repository) -> Path:
-    return repo.checkout.state_dir / "tracked-remotes"
+    return repo.checkout.kept("tracked-remotes")
 
 
 def _added(repo: Repository) -> list[str]:

@@ -60,4 +60,4 @@ def _recall(folder: str) -> dict[str, str]:
 
 def _memo(folder: str) -> Path:
     name = hashlib.sha256(os.fsencode(folder)).hexdigest()[:16]
-    return settings.home() / "folders" / f"{name}.json"
+    return settings.in_home("folders") / f"{name}.json"

@@ -57,7 +57,7 @@ def sync_repository(
         report.warnings += [Problem(PROJECT_FILE, 1, notice) for notice in notices]
         return report
 
-    with locked(repo.checkout.state_dir / "sync.lock"):
+    with locked(repo.checkout.kept("sync.lock")):
         return publish.until_settled(attempt)
 
 

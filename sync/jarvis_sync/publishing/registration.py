@@ -124,7 +124,7 @@ def ensure_registered(repo: Repository, client: Client, project: str) -> None:
 
 def _checkout_id(repo: Repository, *, create: bool) -> str:
     """What tells a repository with no remote from any other, wherever its folder moves."""
-    path = repo.checkout.state_dir / "checkout"
+    path = repo.checkout.kept("checkout")
     if create and not path.exists():
         write_atomically(path, os.urandom(8).hex(), 0o644)
     return path.read_text() if path.exists() else "none"
