@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import psycopg
 from psycopg import sql
@@ -51,7 +51,24 @@ _ADMIT_OWNER = """
 """
 
 
-def back_up(database_url: str, path: Path) -> dict[str, Any]:
+class Table(TypedDict):
+    name: str
+    columns: list[str]
+    rows: int
+
+
+class Manifest(TypedDict):
+    migrations: list[tuple[int, str]]  # number and checksum
+    tables: list[Table]
+    sequences: dict[str, int | None]
+
+
+class Summary(TypedDict):
+    migration: int
+    rows: dict[str, int]  # by table
+
+
+def back_up(database_url: str, path: Path) -> Summary:
     if path.exists():
         raise JarvisError(f"{path} exists already.", "Choose another name, or delete it first.")
     if not path.parent.is_dir():
@@ -63,7 +80,8 @@ def back_up(database_url: str, path: Path) -> dict[str, Any]:
             database(database_url) as connection,
             connection.transaction(),
         ):
-            # One moment for all tables; and an error, not a thin copy, if row security hides rows.
+            # All tables are read at one moment. With row_security off, a policy that would hide
+            # rows raises an error, so the backup cannot be incomplete.
             connection.execute(
                 "set transaction isolation level repeatable read, read only; "
                 "set local row_security = off; set local statement_timeout = 0; "
@@ -79,11 +97,11 @@ def back_up(database_url: str, path: Path) -> dict[str, Any]:
     return _summary(manifest)
 
 
-def restore(database_url: str, path: Path) -> dict[str, Any]:
-    """All of it, or nothing."""
+def restore(database_url: str, path: Path) -> Summary:
+    """Runs in one transaction, so a restore that fails changes nothing."""
     try:
         with zipfile.ZipFile(path) as archive:
-            manifest = json.loads(archive.read(_MANIFEST))
+            manifest: Manifest = json.loads(archive.read(_MANIFEST))
             with database(database_url) as connection, connection.transaction():
                 connection.execute("set local row_security = off")
                 _start_over(connection, manifest)
@@ -96,10 +114,10 @@ def restore(database_url: str, path: Path) -> dict[str, Any]:
     return _summary(manifest)
 
 
-def _write(connection: Connection, archive: zipfile.ZipFile) -> dict[str, Any]:
+def _write(connection: Connection, archive: zipfile.ZipFile) -> Manifest:
     found = connection.execute(_TABLES).fetchall()
     columns = {name: names for name, names, _ in found}
-    tables = []
+    tables: list[Table] = []
     for name in TopologicalSorter({name: parents for name, _, parents in found}).static_order():
         rows = 0
         with (
@@ -111,7 +129,7 @@ def _write(connection: Connection, archive: zipfile.ZipFile) -> dict[str, Any]:
                 rows += 1
         tables.append({"name": name, "columns": columns[name], "rows": rows})
     sequences = "select sequencename, last_value from pg_sequences where schemaname = 'jarvis'"
-    manifest = {
+    manifest: Manifest = {
         "migrations": connection.execute(
             "select number, checksum from jarvis.migrations order by number"
         ).fetchall(),
@@ -122,7 +140,7 @@ def _write(connection: Connection, archive: zipfile.ZipFile) -> dict[str, Any]:
     return manifest
 
 
-def _start_over(connection: Connection, manifest: dict[str, Any]) -> None:
+def _start_over(connection: Connection, manifest: Manifest) -> None:
     """Make the schema that the backup was taken from."""
     checksums = {migration.number: migration.checksum for migration in migrator.migrations()}
     if any(checksums.get(number) != checksum for number, checksum in manifest["migrations"]):
@@ -138,14 +156,14 @@ def _start_over(connection: Connection, manifest: dict[str, Any]) -> None:
     migrator.advance(connection, up_to=manifest["migrations"][-1][0])
 
 
-def _load(connection: Connection, archive: zipfile.ZipFile, manifest: dict[str, Any]) -> None:
+def _load(connection: Connection, archive: zipfile.ZipFile, manifest: Manifest) -> None:
     def for_each_table(statement: str) -> None:
         for table in manifest["tables"]:
             connection.execute(sql.SQL(statement).format(sql.Identifier("jarvis", table["name"])))
 
     # Our triggers would write history anew. Foreign keys stay on.
     for_each_table("alter table {} disable trigger user")
-    for_each_table("delete from {} where true")  # what the migrations put there
+    for_each_table("delete from {} where true")  # the rows that the migrations seeded
     for table in manifest["tables"]:
         with (
             archive.open(f"{table['name']}.copy") as entry,
@@ -165,6 +183,6 @@ def _copy(table: str, columns: list[str], direction: str) -> sql.Composed:
     return sql.SQL("copy {} ({}) " + direction).format(sql.Identifier("jarvis", table), names)
 
 
-def _summary(manifest: dict[str, Any]) -> dict[str, Any]:
+def _summary(manifest: Manifest) -> Summary:
     rows = {table["name"]: table["rows"] for table in manifest["tables"]}
     return {"migration": manifest["migrations"][-1][0], "rows": rows}

@@ -56,7 +56,9 @@ MODULES = {
 }
 
 # Names that left a module: for the module as it is called today, where each of them is now.
+# A name that was also changed is written as "module:new_name".
 NAMES: dict[str, dict[str, str]] = {
+    "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_hooks.installing.install": {"program": "jarvis_hooks.installing.hook_entries"},
     "jarvis_core.local.spine": {"local_state": "jarvis_core.client"},
 }
@@ -84,7 +86,8 @@ class _WithMovedNames(SourceFileLoader):
         def find(name: str) -> object:
             if name not in NAMES[self.name]:
                 raise AttributeError(f"module {self.name!r} has no attribute {name!r}")
-            return getattr(import_module(NAMES[self.name][name]), name)
+            home, _, new_name = NAMES[self.name][name].partition(":")
+            return getattr(import_module(home), new_name or name)
 
         vars(module)["__getattr__"] = find
         super().exec_module(module)

@@ -3,7 +3,7 @@
 import shutil
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -13,9 +13,12 @@ from jarvis_core import settings
 from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
 from jarvis_core.errors import UsageError
 
+if TYPE_CHECKING:
+    from jarvis_core.backup import Summary
+
 app = typer.Typer(name="db", help="Look after the database.")
 
-_SHORTEST_SECRET = 8  # as api.redact has it
+_SHORTEST_SECRET = 8  # api.redact refuses a shorter one
 
 
 @app.command()
@@ -50,7 +53,7 @@ def contract(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Print the database's schema, grants, policies, roles and vocabulary. A reader may."""
+    """Print the database's schema, grants, policies, roles and vocabulary. Any login will do."""
     from jarvis_core import contract
 
     live = contract.take(catalogue_url())
@@ -62,7 +65,7 @@ def contract(
     raise typer.Exit(1 if drifted else 0)
 
 
-def _drift(drifted: list[dict[str, Any]]) -> None:
+def _drift(drifted: list[dict[str, str | None]]) -> None:
     for drift in drifted:
         say(f"{drift['change']}: {drift['object']}", "red")
         for side in ("expected", "found"):
@@ -93,7 +96,7 @@ def restore(file: Path, as_json: Json = False) -> None:
     show(restored, as_json, lambda _: say(f"Restored {_contents(restored)}."))
 
 
-def _contents(summary: dict[str, Any]) -> str:
+def _contents(summary: "Summary") -> str:
     rows = summary["rows"]
     return f"{count(rows['projects'], 'project')} with {count(rows['revisions'], 'revision')}"
 
@@ -111,7 +114,7 @@ def redact(
     secrets = [line.strip() for line in (given or sys.stdin.read()).splitlines() if line.strip()]
     if not secrets:
         raise UsageError("No secret was given.", "Pipe it in, which keeps it out of shell history.")
-    # The last line of a key may be short, and must not keep the others from going.
+    # The last line of a private key may be too short to redact. The other lines must still go.
     long = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
     if long and long != secrets:
         short = count(len(secrets) - len(long), "line")

@@ -66,7 +66,7 @@ def _lines(records: list[dict[str, Any]]) -> None:
         print(json_text({key: record[key] for key in _KEY_ORDER if key in record} | record))
 
 
-def _summary(report: dict[str, Any]) -> None:
+def _summary(report: graph_file.ImportReport) -> None:
     for key in ("nodes", "edges"):
         counts = ", ".join(f"{n:,} {outcome}" for outcome, n in report[key].items() if n)
         say(f"{key.capitalize()}: {counts or 'none'}.")

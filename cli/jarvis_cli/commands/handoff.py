@@ -1,9 +1,10 @@
 """`handoff`."""
 
+from collections.abc import Mapping
 from datetime import date
 from itertools import zip_longest
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -15,6 +16,7 @@ from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import periods, settings
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
+from jarvis_core.rows.handoffs import Handoff
 from jarvis_sync.exchange import handoff_file
 
 app = typer.Typer(name="handoff", help="Where work stopped, for the next agent.")
@@ -22,7 +24,12 @@ app = typer.Typer(name="handoff", help="Where work stopped, for the next agent."
 Person = Annotated[str | None, typer.Option(help="Someone whose handoff is shared.")]
 
 
-def _place(project: str | None, module: str | None) -> dict[str, Any]:
+class _Place(TypedDict):
+    project: str
+    module: str | None
+
+
+def _place(project: str | None, module: str | None) -> _Place:
     home = current_project(project)
     return {"project": home, "module": module or module_here(home)}
 
@@ -47,7 +54,7 @@ def save(
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Change the sections given, and no other."""
+    """Change the given sections of your handoff. The others stay as they are."""
     if reason and len(reason) != len(decision or ()):
         raise UsageError(
             "--reason and --decision do not pair up.", "Give each decision one, or none."
@@ -85,7 +92,9 @@ def import_handoff(
     _save(sections, None, _place(project, module), as_json)
 
 
-def _save(sections: Any, shared: bool | None, place: dict[str, Any], as_json: bool) -> None:
+def _save(
+    sections: Mapping[str, object], shared: bool | None, place: _Place, as_json: bool
+) -> None:
     saved = writing.write("save_handoff", **place, sections=sections, shared=shared)
     show(saved, as_json, lambda _: None if saved is writing.KEPT else say("Saved the handoff."))
 
@@ -105,7 +114,7 @@ def show_handoff(
     show(caught_up().call("handoff", **place, person=person, history=history), as_json, _page)
 
 
-def _page(handoff: dict[str, Any]) -> None:
+def _page(handoff: Handoff) -> None:
     if handoff["updated_at"]:
         say(handoff_file.render(handoff, escape=False))
         audience = "shared" if handoff["shared"] else "private"

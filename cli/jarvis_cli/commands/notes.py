@@ -2,7 +2,8 @@
 
 import sys
 from collections import Counter
-from typing import Annotated, Any, Literal
+from collections.abc import Sequence
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,6 +14,7 @@ from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
+from jarvis_core.rows.notes import NewNote, Note, NoteWithHistory, SavedNote
 from jarvis_core.vocabulary import NOTE_KINDS
 from jarvis_sync.exchange import note_file
 from jarvis_sync.git.repository import Repository
@@ -46,12 +48,12 @@ def add(
     as_json: Json = False,
 ) -> None:
     """Save a note."""
-    # The database checks this too, but a note that waits out an outage would learn of it late.
+    # The spine checks the kind too, but during an outage its refusal would come much later.
     if kind and kind.strip().lower() not in NOTE_KINDS:
         cause = f'kind "{kind}" is not one of {", ".join(NOTE_KINDS)}.'
         raise JarvisError(cause, f'Did you mean "{nearest(kind.lower(), NOTE_KINDS)}"?')
     home = current_project(project)
-    note = {
+    note: NewNote = {
         "text": sys.stdin.read() if text == "-" else text,
         "kind": kind,
         "key": key,
@@ -64,7 +66,8 @@ def add(
     if saved is writing.KEPT:
         show(saved, as_json, lambda _: None)
     else:
-        show(saved[0], as_json, lambda one: say(f"Note {one['key']}: {one['change']}."))
+        one: SavedNote = saved[0]
+        show(one, as_json, lambda _: say(f"Note {one['key']}: {one['change']}."))
 
 
 @app.command("list")
@@ -89,8 +92,9 @@ def list_notes(
 @app.command("show")
 def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
     """Print a note with its earlier versions."""
-    note = caught_up().call("note", project=current_project(project), key=key)
-    show(note, as_json, lambda _: _story([note | version for version in note["history"]]))
+    note: NoteWithHistory = caught_up().call("note", project=current_project(project), key=key)
+    versions: list[NoteWithHistory] = [{**note, **version} for version in note["history"]]
+    show(note, as_json, lambda _: _story(versions))
 
 
 @app.command()
@@ -101,7 +105,7 @@ def timeline(
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Tell a module's story in order."""
+    """List every version of a module's notes, oldest first."""
     home = current_project(project)
     events = caught_up().call("timeline", project=home, module=module or module_here(home), ref=ref)
     if form == "mermaid":
@@ -152,7 +156,7 @@ def import_notes(
         defaults | {key: value for key, value in note.items() if value is not None}
         for note in note_file.parse(origin, text, defaults["module"])
     ]
-    # A request that outlasts the timeout would look like an outage, each time it was sent.
+    # One large request could time out at every attempt, which would look like an outage.
     batches = [notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH)]
     changes = Counter[str]()
     for number, batch in enumerate(batches, 1):
@@ -162,12 +166,13 @@ def import_notes(
                 outbox.keep("save_notes", project=home, notes=later)
             show(saved, as_json, lambda _: None)
             return
-        changes.update(note["change"] for note in saved)
+        outcomes: list[SavedNote] = saved
+        changes.update(note["change"] for note in outcomes)
     counts = {change: changes[change] for change in ("added", "updated", "unchanged")}
     show(counts, as_json, lambda _: say(", ".join(f"{n} {c}" for c, n in changes.items()) + "."))
 
 
-def _story(events: list[dict[str, Any]]) -> None:
+def _story(events: Sequence[Note]) -> None:
     if not events:
         tell("No notes.")
     for event in events:
@@ -182,11 +187,11 @@ def _story(events: list[dict[str, Any]]) -> None:
         flow(event["text"], lead="  ")
 
 
-def _day(note: dict[str, Any]) -> str:
+def _day(note: Note) -> str:
     return local_time(note["at"], "%Y-%m-%d")
 
 
-def _refs(note: dict[str, Any]) -> str:
+def _refs(note: Note) -> str:
     return " ".join(
         ref[:7] if len(ref) in (40, 64) and ref.isalnum() else ref for ref in note["refs"]
     )

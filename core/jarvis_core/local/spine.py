@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from psycopg import sql
 
@@ -66,7 +65,7 @@ def throwaway(**overrides: str) -> Iterator[LocalState]:
             os.environ.update(before)
 
 
-def restore(path: Path) -> dict[str, Any]:
+def restore(path: Path) -> backup.Summary:
     with _lock():
         state = _start(LocalState.load() or cluster.plan().save())
         restored = backup.restore(state.database_url("owner"), path)

@@ -33,7 +33,7 @@ def _files(client: Client, project: str) -> Iterator[tuple[str, int, str, str]]:
         for memory in memories:
             keys = {key: memory["keys"][key] for key in _FIRST_KEYS} | memory["keys"]
             text = authoring.file_text(keys, memory["body"])
-            if find_credential(text):  # it was let through once, and must be again
+            if find_credential(text):  # the file had allow_secrets, and the export needs it too
                 text = authoring.file_text(keys | {"allow_secrets": True}, memory["body"])
             source = "git"
             if memory["folder"]:

@@ -1,18 +1,24 @@
 """Imports a graph from JSON Lines: our own, or the reference MCP memory server's `memory.jsonl`."""
 
+from __future__ import annotations
+
 import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.vocabulary import STATUSES
 from jarvis_sync.publishing.publish import WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
-from jarvis_sync.reading.problems import Problem, nearest
+from jarvis_sync.reading.problems import nearest
 
-Record = dict[str, Any]
+if TYPE_CHECKING:
+    from jarvis_core.rows.graph import ImportOutcomes
+    from jarvis_core.rows.publishing import FileProblem
+
+Record = dict[str, Any]  # one line of the file
 
 _BATCH = 2000
 _OUTCOMES = ("created", "changed", "removed", "unchanged")
@@ -33,9 +39,16 @@ _OPTIONAL: dict[str, dict[str, type]] = {
 _TYPE_NAMES = {str: "text", list: "a list of texts", bool: "true or false"}
 
 
+class ImportReport(TypedDict):
+    adopted: list[str]
+    left_out: list[FileProblem]
+    nodes: dict[str, int]  # by outcome
+    edges: dict[str, int]
+
+
 def import_graph(
     client: Client, project: str, origin: str, data: bytes, *, adopt: bool, progress: Progress
-) -> dict[str, Any]:
+) -> ImportReport:
     """The whole file and its vocabulary are checked before any node is written."""
     records: dict[str, list[Record]] = {"term": [], "node": [], "edge": []}
     for record in _read(origin, data):
@@ -45,20 +58,28 @@ def import_graph(
         first_lines = {record[sort]: record["line"] for record in reversed(records[type_])}
         terms += [{"sort": sort, "name": name, "line": line} for name, line in first_lines.items()]
 
-    def send(**arguments: Any) -> Any:
+    def send(**arguments: object) -> ImportOutcomes:
         writer = client.within(WRITE_SECONDS)
-        return writer.call("import_graph", project=project, origin=origin, **arguments)
+        outcomes: ImportOutcomes = writer.call(
+            "import_graph", project=project, origin=origin, **arguments
+        )
+        return outcomes
 
-    report: dict[str, Any] = {"adopted": send(terms=terms, adopt=adopt)["adopted"], "left_out": []}
+    adopted = send(terms=terms, adopt=adopt)["adopted"]
+    report: ImportReport = {"adopted": adopted, "left_out": [], "nodes": {}, "edges": {}}
     done, total = 0, len(records["node"]) + len(records["edge"])
-    for key, rows in (("nodes", records["node"]), ("edges", records["edge"])):
+    key: Literal["nodes", "edges"]
+    for key in ("nodes", "edges"):
+        rows = records[key.removesuffix("s")]
         counts: Counter[str] = Counter()
         for start in range(0, len(rows), _BATCH):
             batch = rows[start : start + _BATCH]
             for record, outcome in zip(batch, send(**{key: batch})[key], strict=True):
                 counts[outcome] += 1
                 if outcome not in _OUTCOMES:
-                    report["left_out"].append(Problem(origin, record["line"], outcome)._asdict())
+                    report["left_out"].append(
+                        {"path": origin, "line": record["line"], "message": outcome}
+                    )
             done += len(batch)
             if total > _BATCH:
                 progress(done, total)

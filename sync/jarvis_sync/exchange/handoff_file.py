@@ -1,13 +1,18 @@
 """A handoff as Markdown: ours, or a `_memoria.md` that someone kept by hand."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import markdown
 from jarvis_sync.reading.sections import sections
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.handoffs import Handoff
 
 HEADINGS = {
     "now": "Now",
@@ -18,7 +23,7 @@ HEADINGS = {
     "running": "How to run it",
 }
 _TEXTS = ("now", "next", "running")  # the other sections are lists
-# In English, Spanish and Portuguese, without accents. The first that fits a heading wins.
+# In English, Spanish and Portuguese, without accents. The first cue that matches a heading wins.
 _CUES = {
     "running": r"how to (run|start|test)|running|run it|commands|como (se )?(correr|ejecut|arranc|"
     r"levant|rodar|execut|probar|lanz)|comandos",
@@ -41,7 +46,7 @@ _REASON = re.compile(
 _FOLDED = re.compile(r"(?m)^_\d+ earlier items?, .* folded\._$")
 
 
-def render(handoff: dict[str, Any], *, escape: bool = True) -> str:
+def render(handoff: Handoff, *, escape: bool = True) -> str:
     """With `escape`, a heading inside a section is written so that it starts no new one."""
 
     def bullets(lines: list[str], numbered: bool = False) -> str:
@@ -58,7 +63,10 @@ def render(handoff: dict[str, Any], *, escape: bool = True) -> str:
         f"{item['date']}: {item['text']}" + (f" Why: {item['reason']}" if item["reason"] else "")
         for item in handoff["decisions"]
     ]
-    texts = handoff | {
+    texts = {
+        "now": handoff["now"],
+        "next": handoff["next"],
+        "running": handoff["running"],
         "done": done,
         "decisions": bullets(decisions),
         "questions": bullets(handoff["questions"], numbered=True),
@@ -83,7 +91,7 @@ def _escaped(text: str, *, undo: bool = False) -> str:
     return "\n".join(lines)
 
 
-def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
+def parse(origin: str, text: str) -> tuple[dict[str, object], list[str]]:
     """The sections as api.save_handoff takes them, and the headings that were filed under Now."""
     parts = sections(text)
     has_title = sum(part.level == 1 for part in parts) == 1 and len(parts) > 2
@@ -105,7 +113,7 @@ def parse(origin: str, text: str) -> tuple[dict[str, Any], list[str]]:
         elif key in _TEXTS:
             pieces[key].append(titled if is_nested else content)
         elif key:
-            if key == "done":  # a box left empty is not done, wherever it stands
+            if key == "done":  # an unticked box belongs under Next
                 undone += _UNTICKED.findall(content)
                 content = _UNTICKED.sub("", content)
             pieces[key] += _items(key, content, heading if is_nested else "")

@@ -1,5 +1,7 @@
 """Notes from elsewhere: a Markdown file, a JSON list of stories, or a commit."""
 
+from __future__ import annotations
+
 import hashlib
 import json
 import re
@@ -8,14 +10,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.problems import quoted
 from jarvis_sync.reading.sections import sections
 
-Note = dict[str, Any]
+if TYPE_CHECKING:
+    from jarvis_core.rows.notes import NewNote, Note
+
 
 _TICKET = re.compile(
     r"\b(?!(?:UTF|SHA|ISO|RFC|AES|TLS|HTTP|CRC)-)[A-Z][A-Z0-9]{1,9}-\d+\b|(?<![\w&])#\d+\b"
@@ -31,7 +35,7 @@ def tickets(text: str) -> list[str]:
     return list(dict.fromkeys(_TICKET.findall(text)))
 
 
-def parse(origin: str, text: str, module: str | None = None) -> list[Note]:
+def parse(origin: str, text: str, module: str | None = None) -> list[NewNote]:
     """The same file always gives the same keys, so importing it again changes nothing."""
     if origin.lower().endswith(".json") or re.match(r"\s*(\[\s*[{\]]|\{\s*\")", text):
         notes = _stories(origin, text)
@@ -57,8 +61,8 @@ def render(notes: list[Note]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def from_commit(repo: Repository) -> Note:
-    """Keyed by what a rebase leaves alone, so that a commit is logged once however it moves."""
+def from_commit(repo: Repository) -> NewNote:
+    """The key comes from the author, date and subject, so a rebased commit is not logged again."""
     shown = repo.git("log", "-1", "--no-show-signature", "--format=%H%n%ae %at%n%B")
     commit, authorship, message = shown.encode(errors="replace").decode().split("\n", 2)
     subject = message.partition("\n")[0] or "(no message)"
@@ -67,7 +71,7 @@ def from_commit(repo: Repository) -> Note:
     return {"key": f"commit-{key}", "kind": "workdone", "text": subject, "refs": refs}
 
 
-def _markdown(origin: str, text: str, prefix: str) -> list[Note]:
+def _markdown(origin: str, text: str, prefix: str) -> list[NewNote]:
     parts = sections(text)
     levels = Counter(part.level for part in parts if part.level)
     # A lone top heading is the document's title; the level under it divides the notes.
@@ -78,7 +82,8 @@ def _markdown(origin: str, text: str, prefix: str) -> list[Note]:
             groups[-1][1].append(f"{'#' * level} {heading}\n{content}")
         elif content or level == top:
             groups.append((heading, [content]))
-    notes, used = [], Counter[str]()
+    notes: list[NewNote] = []
+    used = Counter[str]()
     for heading, contents in groups:
         content = "\n\n".join(contents)
         if facts := _FACTS.match(content):
@@ -97,22 +102,22 @@ def _markdown(origin: str, text: str, prefix: str) -> list[Note]:
     return notes
 
 
-def _stories(origin: str, text: str) -> list[Note]:
+def _stories(origin: str, text: str) -> list[NewNote]:
     with _refusing(origin):
         stories = json.loads(text)
     if isinstance(stories, dict):
         stories = next((value for value in stories.values() if isinstance(value, list)), None)
     if not isinstance(stories, list):
         raise JarvisError(f"{origin} is not a list of stories.", 'Write [{"id": …, "title": …}].')
-    notes: dict[str, Note] = {}
+    notes: dict[str, NewNote] = {}
     for number, story in enumerate(stories, 1):
         with _refusing(f"{origin}: story {number}"):
             note = _checked(_story({"text": story} if isinstance(story, str) else story))
-        notes[note["key"] or note["text"]] = note  # of two with one key, the later is the news
+        notes[note["key"] or note["text"]] = note  # of two with one key, the later wins
     return list(notes.values())
 
 
-def _story(given: dict[str, Any]) -> Note:
+def _story(given: dict[str, Any]) -> dict[str, Any]:
     story = {key.lower(): value for key, value in given.items() if value not in (None, "", [])}
     key = next((str(story[name]) for name in _KEYS if name in story), None)
     lines = [_words(story[name]) for name in _TEXTS if name in story]
@@ -132,9 +137,15 @@ def _story(given: dict[str, Any]) -> Note:
     }
 
 
-def _checked(given: Note) -> Note:
-    """JSON can hold what Postgres cannot, and an import may wait out an outage unanswered."""
-    note = {name: given.get(name) for name in ("key", "kind", "module", "text", "at")}
+def _checked(given: dict[str, Any]) -> NewNote:
+    """Refuses values that Postgres cannot store. During an outage, the spine could not say so."""
+    note: NewNote = {
+        "key": given.get("key"),
+        "kind": given.get("kind"),
+        "module": given.get("module"),
+        "text": given["text"],
+        "at": given.get("at"),
+    }
     refs = given.get("refs", [])
     if not isinstance(refs, list):
         raise ValueError('"refs" is not a list')

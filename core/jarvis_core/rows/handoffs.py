@@ -1,0 +1,71 @@
+"""Handoffs and claims."""
+
+from typing import NotRequired, TypedDict
+
+
+class Done(TypedDict):
+    date: str
+    text: str
+
+
+class Decision(Done):
+    reason: str | None
+
+
+class LoggedCommit(TypedDict):
+    commit: str
+    subject: str
+
+
+class Work(TypedDict):
+    commits: list[LoggedCommit]
+    files: list[str]
+
+
+class UnloggedWork(Work):
+    session: str
+    at: str
+
+
+class EndedItem(TypedDict):
+    section: str
+    text: str
+    work: Work | None
+    date: str
+    ended_at: str
+
+
+Folded = TypedDict("Folded", {"count": int, "from": str, "to": str})
+
+
+class Claim(TypedDict):
+    by: str
+    holder: str
+    until: str
+
+
+class TakenClaim(TypedDict):
+    by: str
+    module: str | None
+    until: str
+
+
+class Handoff(TypedDict):
+    person: str | None
+    module: str | None
+    shared: bool
+    updated_at: str | None
+    now: str
+    next: str
+    running: str
+    done: list[Done]
+    decisions: list[Decision]
+    questions: list[str]
+    unlogged: list[UnloggedWork]
+    folded: Folded | None
+    claim: Claim | None
+    history: NotRequired[list[EndedItem]]
+
+
+class PrunedHandoff(Handoff):
+    pruned: int

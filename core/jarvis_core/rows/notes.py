@@ -1,0 +1,38 @@
+"""Notes."""
+
+from typing import TypedDict
+
+
+class NewNote(TypedDict, total=False):
+    """A note as `api.save_notes` takes it."""
+
+    text: str
+    key: str | None
+    kind: str | None
+    refs: list[str]
+    module: str | None
+    branch: str | None
+    at: str | None
+
+
+class NoteVersion(TypedDict):
+    kind: str
+    text: str
+    author: str
+    at: str
+
+
+class Note(NoteVersion):
+    key: str
+    refs: list[str]
+    module: str | None
+    branches: list[str]
+
+
+class SavedNote(Note):
+    change: str
+
+
+class NoteWithHistory(Note):
+    project: str
+    history: list[NoteVersion]

@@ -1,0 +1,124 @@
+"""Sources, and the documents that are published to them."""
+
+from typing import Any, NotRequired, TypedDict
+
+from jarvis_core.rows.graph import Terms
+
+
+class StatedLink(TypedDict):
+    line: int
+    relation: str
+    inbound: bool
+    target: str
+    path: str | None  # the target as seen from the file's folder; None in another project
+
+
+class Classification(TypedDict):
+    tier: str
+    type: str
+    kind: str
+
+
+class Document(Classification):
+    """What the reader makes of one memory file: a `jarvis.document`."""
+
+    title: str
+    name: str | None
+    description: str
+    topic: str
+    status: str
+    adr_number: str | None
+    module: str | None
+    refs: list[str]
+    url: str | None
+    verified: str | None
+    verify_every: int | None
+    guards: dict[str, list[str]]
+    extra: dict[str, Any]  # the frontmatter that Jarvis does not read
+    links: list[StatedLink]
+    body: str
+    body_line: int
+
+
+class Entry(TypedDict):
+    """The change to one file. With only a path, it is a deletion."""
+
+    path: str
+    old_path: NotRequired[str]
+    blob: NotRequired[str]
+    document: NotRequired[Document]
+
+
+class CommitFacts(TypedDict, total=False):
+    """Empty for a plain folder."""
+
+    commit: str
+    author: str
+    email: str
+    authored_at: str | None
+    committed_at: str | None
+    rewritten: bool
+
+
+class PublishStep(CommitFacts):
+    changes: list[Entry]
+
+
+class FileProblem(TypedDict):
+    path: str
+    line: int
+    message: str
+
+
+class Rejection(FileProblem):
+    blob: str
+
+
+class Finish(TypedDict, total=False):
+    """What the last call of a sync records about the source."""
+
+    head: str
+    folders: list[str]
+    root_commit: str | None
+    shared: bool
+    rejected: list[Rejection]
+
+
+class Source(TypedDict):
+    """A folder that was never synced has None for each column of its row."""
+
+    kind: str | None
+    name: str | None
+    shared: bool | None
+    person: str | None
+    machine: str | None
+    remote: str | None
+    checkout: str | None
+    root_commit: str | None
+    branch: str | None
+    branch_is_set: bool | None
+    folders: list[str] | None
+    head: str | None
+    replayed: str | None
+    unfinished: bool | None
+    reread: bool | None
+    generation: int
+    role: str
+    tip_was_published: bool
+    unchanged: int
+    rejected: list[Rejection]
+    vocabulary: Terms
+
+
+class Manifest(TypedDict):
+    files: dict[str, str]  # the blob id, by path
+    deleted: list[str]
+
+
+class SavedDrafts(TypedDict):
+    warnings: list[FileProblem]
+
+
+class Published(TypedDict):
+    generation: int
+    warnings: list[FileProblem]

@@ -1,0 +1,29 @@
+"""What an agent starts with, and so what a snapshot holds."""
+
+from typing import Literal, NotRequired, TypedDict
+
+
+class Section(TypedDict):
+    kind: Literal["opening", "rule", "overflow", "news", "work"]
+    text: str
+    # Only for a rule that its file states in full: one of the project's own that is not stale.
+    path: NotRequired[str]
+    blob: NotRequired[str]
+
+
+class Guard(TypedDict):
+    decision: str
+    on: str
+    glob: str
+    title: str
+    path: str
+
+
+class Startup(TypedDict):
+    text: str
+    sections: NotRequired[list[Section]]  # the text in its parts; a 0.1.0 spine has none
+    rules: int
+    shortened: int
+    left_out: int
+    skipped: NotRequired[int]
+    guards: list[Guard]
