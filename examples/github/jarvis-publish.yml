@@ -1,4 +1,4 @@
-# Publishes the default branch, and promotes a merged pull request's branch, squashed or not.
+# Publishes the default branch, and promotes the notes of a merged pull request, even a squashed one.
 # Copy it to .github/workflows/ and set:
 #   variable JARVIS_INSTALL  where pip finds Jarvis, such as git+https://HOST/OWNER/jarvis@TAG
 #   secrets  JARVIS_URL, JARVIS_TOKEN (a writer's) and, for Supabase, JARVIS_APIKEY
@@ -15,7 +15,8 @@ permissions:
 
 jobs:
   publish:
-    # A fork's pull request gets no secrets, and has no drafts or notes; the push publishes it.
+    # A fork's pull request gets no secrets, and has no drafts or notes.
+    # The push event of its merge publishes it.
     if: >-
       github.event_name == 'push' || (github.event.pull_request.merged &&
       github.event.pull_request.head.repo.full_name == github.repository)
