@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jarvis_cli.output import tell
 from jarvis_cli.sync_report import promotion_words
-from jarvis_core import module
+from jarvis_core import module, outbox
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
@@ -19,6 +19,7 @@ from jarvis_sync.publishing.plan import Report
 def refresh_snapshot(client: Client, project: str) -> None:
     """Everything that agents read from this machine: the rules, the guards and the skills."""
     with contextlib.suppress(JarvisError):
+        outbox.introduce(client)
         checkout = Checkout.around(Path.cwd())
         for name in {None, checkout and module.in_use(checkout)}:
             snapshot.save(project, client.call("startup", project=project, module=name), name)

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import Any
 
+from jarvis_core import invisible, untrusted
 from jarvis_core.vocabulary import RETIRED
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -24,7 +25,8 @@ _STYLES = {
 
 
 def harmless(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    """Controls become escapes, and other invisible characters go. Agents read this output too."""
+    return invisible.removed(_CONTROL.sub(lambda found: ascii(found[0])[1:-1], text))
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -58,8 +60,10 @@ def tell(text: str) -> None:
 
 
 def json_text(value: Any, indent: int | None = None) -> str:
+    """Programs need the exact text, so here invisible characters are written as escapes."""
     text = json.dumps(value, indent=indent, ensure_ascii=False)
-    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+    unseen = f"[{invisible.INVISIBLE}\ud800-\udfff]"
+    return re.sub(unseen, lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def show(result: Any, as_json: bool, render: Callable[[Any], None]) -> None:
@@ -96,6 +100,11 @@ def _draw(headers: Sequence[str], cells: list[list[str]]) -> None:
         for text, style in (*line, ("\n", ""))
     )
     console.print(Segments(pieces), crop=False)
+
+
+def as_written_by(author: str, text: str, *, is_teammate: bool | None) -> str:
+    """A teammate's words are marked as theirs, so that an agent takes them for no instruction."""
+    return f"From a teammate, {author}: {untrusted.wrap(text)}" if is_teammate else text
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -11,6 +11,7 @@ from types import ModuleType
 
 # Modules that moved. The old name gives the same module object as the new one.
 MODULES = {
+    "jarvis_mcp.untrusted": "jarvis_core.untrusted",
     "jarvis_hooks.agents": "jarvis_hooks.dialects.agents",
     "jarvis_hooks.command_line": "jarvis_hooks.guarding.command_line",
     "jarvis_hooks.command_line_actions": "jarvis_hooks.guarding.command_line_actions",
@@ -59,6 +60,7 @@ MODULES = {
 # A name that was also changed is written as "module:new_name".
 NAMES: dict[str, dict[str, str]] = {
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
+    "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
     "jarvis_hooks.installing.install": {"program": "jarvis_hooks.installing.hook_entries"},
     "jarvis_core.local.spine": {"local_state": "jarvis_core.client"},
 }

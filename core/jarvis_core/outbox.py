@@ -3,7 +3,7 @@
 Every write carries a request id, so one that arrived but got no answer is safe to send again.
 """
 
-import binascii
+import contextlib
 import json
 import os
 import time
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from jarvis_core import settings
+from jarvis_core import account, settings
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
 from jarvis_core.files import write_atomically
@@ -37,11 +37,14 @@ def keep(function: str, **arguments: Any) -> None:
     arguments.setdefault("written_at", timestamp(now / 1e9))
     is_precious = function != "close_session"  # whose hook has no time to wait for the disk
     content = json.dumps({"function": function, "arguments": arguments}, indent=1)
-    write_atomically(_folder() / f"{now}-{request}.json", content, durable=is_precious)
+    account.register()
+    path = _folder(account.name()) / f"{now}-{request}.json"
+    write_atomically(path, content, durable=is_precious)
 
 
 def deliver(client: Client) -> int:
     """Send what is waiting, oldest first, and say how many arrived."""
+    introduce(client)
     delivered = 0
     for path in waiting():
         try:
@@ -67,12 +70,26 @@ def deliver(client: Client) -> int:
     return delivered
 
 
+def introduce(client: Client) -> None:
+    """Asks the spine, once for each token, whose it is."""
+    if not account.knows_person():
+        with contextlib.suppress(OSError, NotAllowedError):
+            who = client.call("status")
+            # A spine of version 0.1.0 names only the token.
+            account.register([who["workspace"], who.get("person") or who["principal"]])
+
+
 def waiting() -> list[Path]:
-    return _listed(".json")
+    return _listed(".json", _own_accounts())
+
+
+def waiting_for_others() -> list[Path]:
+    """Writes that were kept for this spine under another person's or workspace's token."""
+    return _listed(".json", account.others(of_same_person=False))
 
 
 def refused() -> list[Path]:
-    return _listed(".refused")
+    return _listed(".refused", _own_accounts())
 
 
 def timestamp(seconds: float) -> str:
@@ -81,11 +98,15 @@ def timestamp(seconds: float) -> str:
     )
 
 
-def _listed(suffix: str) -> list[Path]:
-    folder = _folder()
-    return sorted(p for p in folder.iterdir() if p.suffix == suffix) if folder.is_dir() else []
+def _listed(suffix: str, accounts: list[str]) -> list[Path]:
+    found = (path for name in accounts for path in _folder(name).glob(f"[!.]*{suffix}"))
+    return sorted(found, key=lambda path: path.name)
 
 
-def _folder() -> Path:
-    """One for each spine, so that `connect` to another never sends it these."""
-    return settings.in_home("outbox") / f"{binascii.crc32(settings.spine_name().encode()):08x}"
+def _own_accounts() -> list[str]:
+    """A write that was kept under a token still arrives once the person has a new one."""
+    return [account.name(), *account.others(of_same_person=True)]
+
+
+def _folder(account_name: str) -> Path:
+    return settings.in_home("outbox") / account.checksum(account_name)

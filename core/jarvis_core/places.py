@@ -22,9 +22,10 @@ if TYPE_CHECKING:
         "postgres",  # the local spine's data, unless Jarvis runs as root
         "postgrest.log",
         "backups",  # of the local spine, from before each upgrade
-        "snapshots",  # each project's opening text, for when the spine is down
-        "guards",  # each project's guards
-        "outbox",  # writes that wait for the spine
+        "accounts",  # for each spine, its tokens' checksums and whose they are
+        "snapshots",  # for each account, its projects' opening texts
+        "guards",  # and their guards
+        "outbox",  # and its writes that wait for the spine
         "folders",  # the blob ids of each plain folder's files
         "workflows",  # the user's own workflow files
         "hook-failures",  # each agent hook's last failure

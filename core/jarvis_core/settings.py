@@ -123,11 +123,6 @@ def is_remote() -> bool:
     return bool(get("url") or get("database_url"))
 
 
-def spine_name() -> str:
-    """Tells one spine from another, without its secrets. Empty for the local one."""
-    return get("url") or get("database_url").rpartition("@")[2]
-
-
 def machine_id() -> str:
     """Tells this machine's folders from those of the same person's other machines."""
     path = in_home("machine")

@@ -10,12 +10,12 @@ from typing import Annotated, TypeVar
 from mcp.types import CallToolResult, TextContent
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 
-from jarvis_mcp.untrusted import clip, label, wrap
+from jarvis_core.untrusted import clip, inert, label, wrap
 
 # Characters of JSON in one list. Claude Code cuts a result at 25,000 tokens.
 ROOM = 40_000
 
-Id = Annotated[str, BeforeValidator(lambda id: f"id:{id}" if isinstance(id, int) else id)]
+Id = Annotated[str, BeforeValidator(lambda id: f"id:{id}" if isinstance(id, int) else inert(id))]
 Label = Annotated[str, AfterValidator(label)]
 Line = Annotated[str, AfterValidator(partial(label, length=1024))]
 Prose = Annotated[str, AfterValidator(wrap)]

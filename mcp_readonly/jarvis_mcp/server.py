@@ -16,9 +16,9 @@ from pydantic import ValidationError
 
 from jarvis_core.client import Client
 from jarvis_core.project import Checkout
+from jarvis_core.untrusted import OPEN, label
 from jarvis_mcp import widget
 from jarvis_mcp.tools import EVERY_PROJECT, Tools
-from jarvis_mcp.untrusted import OPEN, label
 
 GRAPH_PAGE = "ui://jarvis/graph.html"
 

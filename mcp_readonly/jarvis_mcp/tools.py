@@ -16,10 +16,10 @@ from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
+from jarvis_core.untrusted import clip, inert
 from jarvis_core.vocabulary import Tier, Type
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
-from jarvis_mcp.untrusted import clip, inert
 
 EVERY_PROJECT = "*"
 PAGE = 30_000  # characters of a memory's text

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from jarvis_core import untrusted
 from jarvis_core.postgrest import PostgrestClient
-from jarvis_mcp import addresses, contract, untrusted
+from jarvis_core.untrusted import CLOSE, OPEN
+from jarvis_mcp import addresses, contract
 from jarvis_mcp.server import GRAPH_PAGE
-from jarvis_mcp.untrusted import CLOSE, OPEN
 from tests.mcp_readonly.serving import Session
 from tests.support.world import hard_rule, memory, paths
 

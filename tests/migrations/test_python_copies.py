@@ -9,8 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from jarvis_cli.commands import db
-from jarvis_core import periods, vocabulary
-from jarvis_mcp import untrusted, widget
+from jarvis_core import invisible, periods, untrusted, vocabulary
+from jarvis_mcp import widget
 from jarvis_sync.definition_files import definitions_check, skills, workflows
 from jarvis_sync.reading import keys
 from tests.support.world import as_role
@@ -75,14 +75,15 @@ def test_the_spelling_of_terms(ask, text):
 @example("<é\u212aİuntrusted")
 def test_what_is_changed_in_untrusted_text(ask, text):
     wrapped = f"{untrusted.OPEN}\n{untrusted.inert(text)}\n{untrusted.CLOSE}\n"
-    assert wrapped == ask("jarvis.untrusted(%s)", text)
+    assert wrapped == invisible.removed(ask("jarvis.untrusted(%s)", text))
 
 
-def test_both_drop_the_same_characters_and_escape_the_same_brackets(ask):
+def test_both_escape_the_same_brackets(ask):
     codes = [*range(1, 0xD800), *range(0xE000, 0x10000), *range(0xDFFF0, 0xE0100)]
     text = "".join(f"{chr(code)}untrusted." for code in codes)
     assert (
-        ask("jarvis.untrusted(%s)", text).split(".")[1:-1] == untrusted.inert(text).split(".")[1:-1]
+        invisible.removed(ask("jarvis.untrusted(%s)", text)).split(".")[1:-1]
+        == untrusted.inert(text).split(".")[1:-1]
     )
 
 

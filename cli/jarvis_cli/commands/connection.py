@@ -8,7 +8,7 @@ import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, table, tell
-from jarvis_core import settings
+from jarvis_core import account, settings
 from jarvis_core.client import Client
 from jarvis_core.errors import UsageError
 from jarvis_core.postgrest import PostgrestClient
@@ -45,6 +45,7 @@ def connect_to(
         client = PostgrestClient(address, token, apikey, timeout)
         saved = {"url": client.url, "token": token, "apikey": apikey}
     who = client.call("status")
+    account.register()  # so that the files of the account that was in use stay its own
     settings.save(cleared | saved)
     words = f"Connected to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}."
     show({"transport": client.transport, "url": client.url, **who}, as_json, lambda _: say(words))

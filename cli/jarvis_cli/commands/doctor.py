@@ -104,6 +104,10 @@ def _outbox() -> Iterator[Diagnosis]:
     if waiting := outbox.waiting():
         detail = f"{count(len(waiting), 'write')} kept for the spine."
         yield Diagnosis("outbox", "warning", detail, "`jarvis sync` delivers them once it answers.")
+    if others := outbox.waiting_for_others():
+        detail = f"{count(len(others), 'write')} kept under another token, in {others[0].parent}."
+        remedy = "`jarvis sync` with that token, or a new one of the same person, delivers them."
+        yield Diagnosis("outbox", "note", detail, remedy)
     for path in outbox.refused():
         remedy = f"{path} has its text and the cause. Save it anew, then delete that file."
         yield Diagnosis("outbox", "warning", "The spine refused a kept write.", remedy)

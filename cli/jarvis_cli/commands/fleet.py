@@ -1,6 +1,6 @@
 """`agents` and `message`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,7 +13,7 @@ from jarvis_cli.options import (
     own_session,
     session_here,
 )
-from jarvis_cli.output import count, local_time, say, show, table
+from jarvis_cli.output import as_written_by, count, local_time, say, show, table
 from jarvis_cli.writing import AllowSecrets
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
@@ -101,10 +101,14 @@ def list_messages(project: Project = None, as_json: Json = False) -> None:
     """List the last messages that you sent or were sent."""
     messages = connect().call("messages", project=current_project(project))
     rows = (
-        [m["id"], local_time(m["at"]), m["from"], _some(m["waiting"]), m["text"]] for m in messages
+        [m["id"], local_time(m["at"]), m["from"], _some(m["waiting"]), _text(m)] for m in messages
     )
     headers = ["Id", "Sent", "From", "Waits for", "Message"]
     show(messages, as_json, lambda _: table(headers, rows, empty="No messages."))
+
+
+def _text(message: dict[str, Any]) -> str:
+    return as_written_by(message["from"], message["text"], is_teammate=message.get("teammate"))
 
 
 def _some(items: list[object]) -> str:

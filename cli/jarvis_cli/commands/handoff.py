@@ -11,7 +11,7 @@ import typer
 from jarvis_cli import writing
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import Json, Project, current_project, module_here, session_here
-from jarvis_cli.output import count, local_time, say, show, tell
+from jarvis_cli.output import as_written_by, count, local_time, say, show, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import periods, settings
 from jarvis_core.errors import UsageError
@@ -116,7 +116,7 @@ def show_handoff(
 
 def _page(handoff: Handoff) -> None:
     if handoff["updated_at"]:
-        say(handoff_file.render(handoff, escape=False))
+        say(_marked(handoff, handoff_file.render(handoff, escape=False)))
         audience = "shared" if handoff["shared"] else "private"
         say(
             f"\nSaved {local_time(handoff['updated_at'])} by {handoff['person']}, {audience}.",
@@ -127,12 +127,17 @@ def _page(handoff: Handoff) -> None:
     for work in handoff["unlogged"]:
         say(f"\nUnlogged work of a session that ended {local_time(work['at'])}:", "yellow")
         for commit in work["commits"]:
-            say(f"  {commit['commit'][:7]} {commit['subject']}")
+            say(f"  {commit['commit'][:7]} {_marked(handoff, commit['subject'])}")
         say(f"  files: {', '.join(work['files']) or 'none'}")
     if claim := handoff["claim"]:
         say(f"\n{claim['by']} is at work here until {local_time(claim['until'])}.", "yellow")
     for index, item in enumerate(handoff.get("history", ())):
-        say("\nEarlier:\n" * (not index) + f"  {item['date']} {item['section']}: {item['text']}")
+        text = _marked(handoff, item["text"])
+        say("\nEarlier:\n" * (not index) + f"  {item['date']} {item['section']}: {text}")
+
+
+def _marked(handoff: Handoff, text: str) -> str:
+    return as_written_by(str(handoff["person"]), text, is_teammate=handoff.get("teammate"))
 
 
 @app.command("export")

@@ -5,7 +5,7 @@ from typing import Any
 
 from jarvis_cli import options
 from jarvis_cli.options import AsOf, Json, Project, Target, as_target, current_project, moment
-from jarvis_cli.output import local_time, say, show, standing, table
+from jarvis_cli.output import as_written_by, local_time, say, show, standing, table
 from jarvis_core.client import connect
 
 HOW_TO_MAKE_A_RULE = (
@@ -61,15 +61,20 @@ def show_memory(
     show(memory, as_json, _page)
 
 
+def words_of(memory: dict[str, Any], text: str) -> str:
+    """A memory has been through review. A note that is shown as one has not."""
+    return as_written_by(memory.get("author", ""), text, is_teammate=memory.get("teammate"))
+
+
 def _page(memory: dict[str, Any]) -> None:
-    say(memory["title"], "bold")
+    say(words_of(memory, memory["title"]), "bold")
     facts = [place(memory, memory["project"]), memory.get("tier"), memory["kind"], standing(memory)]
     if "at" in memory:
         facts.append(f"{memory['author']}, {local_time(memory['at'])}")
     say(" · ".join(filter(None, facts)), "dim")
     if memory.get("warning"):
         say(memory["warning"], "bold yellow")
-    say("\n" + (memory["body"].strip("\n") or memory["description"]))
+    say("\n" + words_of(memory, memory["body"].strip("\n") or memory["description"]))
     links = {_link(link): None for link in memory["links"]}
     if links:
         say("\n" + "\n".join(links), "dim")

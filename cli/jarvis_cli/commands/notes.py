@@ -10,7 +10,7 @@ import typer
 from jarvis_cli import mermaid, options, writing
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
-from jarvis_cli.output import flow, local_time, say, show, table, tell
+from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.errors import JarvisError
@@ -83,7 +83,7 @@ def list_notes(
     """List notes, newest first."""
     filters = {"ref": ref, "kind": kind, "branch": branch, "module": module, "max_results": limit}
     notes = caught_up().call("notes", project=current_project(project), **filters)
-    rows = ([n["key"], n["kind"], _day(n), _refs(n), n["text"]] for n in notes)
+    rows = ([n["key"], n["kind"], _day(n), _refs(n), _text(n)] for n in notes)
     show(
         notes, as_json, lambda _: table(["Key", "Kind", "Date", "Refs", "Note"], rows, "No notes.")
     )
@@ -110,7 +110,7 @@ def timeline(
     events = caught_up().call("timeline", project=home, module=module or module_here(home), ref=ref)
     if form == "mermaid":
         chart = mermaid.story(
-            [(_day(event), f"{event['kind']}: {event['text']}") for event in events]
+            [(_day(event), f"{_kind(event)}: {event['text']}") for event in events]
         )
         show({"mermaid": chart}, as_json, lambda _: say(chart))
     else:
@@ -184,7 +184,16 @@ def _story(events: Sequence[Note]) -> None:
             _refs(event),
         ]
         say(" · ".join(filter(None, facts)), "dim")
-        flow(event["text"], lead="  ")
+        flow(_text(event), lead="  ")
+
+
+def _text(note: Note) -> str:
+    return as_written_by(note["author"], note["text"], is_teammate=note.get("teammate"))
+
+
+def _kind(note: Note) -> str:
+    whose = f" from a teammate, {note['author']}" if note.get("teammate") else ""
+    return f"{note['kind']}{whose}"
 
 
 def _day(note: Note) -> str:

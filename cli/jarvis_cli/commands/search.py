@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from jarvis_cli import options
-from jarvis_cli.commands.memories import place
+from jarvis_cli.commands.memories import place, words_of
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import count, flow, say, show, standing, tell
 from jarvis_core.client import Client, connect
@@ -75,14 +75,14 @@ def _results(hits: list[dict[str, Any]], home: str | None) -> None:
     for index, hit in enumerate(hits):
         if index:
             say()
-        flow(hit["title"], "bold")
+        flow(words_of(hit, hit["title"]), "bold")
         draft = [f"draft on {hit['draft']}"] if hit.get("draft") else []
         facts = [hit["kind"]] if hit.get("note") else [hit["tier"], standing(hit)]
         flow(" · ".join([place(hit, home), *facts, *draft]), "dim", "  ")
         if hit.get("warning"):
             flow(hit["warning"], "yellow", "  ")
         for line in _quotes(hit):
-            flow(line, lead="  ", hang="    ")
+            flow(words_of(hit, line), lead="  ", hang="    ")
 
 
 def _quotes(hit: dict[str, Any]) -> list[str]:

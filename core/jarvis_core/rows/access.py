@@ -7,6 +7,7 @@ class Status(TypedDict):
     migration: int
     workspace: str
     principal: str
+    person: NotRequired[str]  # a 0.1.0 spine does not say
     role: str
     project: str | None
     commit: str | None

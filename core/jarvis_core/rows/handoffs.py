@@ -54,6 +54,7 @@ class Handoff(TypedDict):
     person: str | None
     module: str | None
     shared: bool
+    teammate: NotRequired[bool]  # a 0.1.0 spine does not say
     updated_at: str | None
     now: str
     next: str

@@ -46,6 +46,7 @@ class Found(Card):
     # Only for a note.
     note: NotRequired[bool]
     key: NotRequired[str]
+    teammate: NotRequired[bool]
     branches: NotRequired[list[str]]
     # Only from the `mcp_` functions: where the file is published from.
     remote: NotRequired[str | None]

@@ -1,6 +1,6 @@
 """Notes."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class NewNote(TypedDict, total=False):
@@ -20,6 +20,7 @@ class NoteVersion(TypedDict):
     text: str
     author: str
     at: str
+    teammate: NotRequired[bool]  # a 0.1.0 spine does not say
 
 
 class Note(NoteVersion):

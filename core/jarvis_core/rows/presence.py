@@ -1,6 +1,6 @@
 """The agents at work, and the messages between them."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 
 class Agent(TypedDict):
@@ -37,5 +37,13 @@ class SentMessage(TypedDict):
 
 Message = TypedDict(
     "Message",
-    {"id": int, "from": str, "text": str, "at": str, "recipients": list[int], "waiting": list[int]},
+    {
+        "id": int,
+        "from": str,
+        "text": str,
+        "at": str,
+        "recipients": list[int],
+        "waiting": list[int],
+        "teammate": NotRequired[bool],
+    },
 )

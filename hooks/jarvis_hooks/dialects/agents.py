@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 
+from jarvis_core import invisible
 from jarvis_hooks.dialects.claude import Claude
 from jarvis_hooks.dialects.codex import Codex
 from jarvis_hooks.dialects.copilot import Copilot
@@ -36,5 +37,13 @@ def context_envelope(agent: str, event: str, text: str, notice: str | None) -> A
 
 
 def emit(answer: Answer) -> None:
-    sys.stdout.buffer.write(json.dumps(answer, ensure_ascii=False).encode(errors="replace") + b"\n")
+    """The one place where a hook's text leaves for the agent."""
+    text = json.dumps(_visible(answer), ensure_ascii=False)
+    sys.stdout.buffer.write(text.encode(errors="replace") + b"\n")
     sys.stdout.flush()
+
+
+def _visible(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _visible(item) for key, item in value.items()}
+    return invisible.removed(value) if isinstance(value, str) else value

@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
+from jarvis_core.account import checksum
 from jarvis_core.errors import JarvisError
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.offline.startup import Section, Startup
@@ -72,7 +73,7 @@ def still_to_say(visit: Visit, sections: list[Section]) -> str:
     if visit.session is None:
         return "".join(text for text in parts.values() if not dialect.has_inherited(event, text))
 
-    checksums = {name: told.checksum(text) for name, text in parts.items()}
+    checksums = {name: checksum(text) for name, text in parts.items()}
     is_resumed = event.get("source") == "resume" and dialect.keeps_context_on_resume
     before = (is_resumed and told.load(visit.checkout, visit.session)) or {}
     told.save(visit.checkout, visit.session, checksums)

@@ -1,13 +1,8 @@
-"""The guards that the hook enforces: the spine's last word, or else the default branch's.
+"""The guards that the hook enforces: the spine's last word, or else the default branch's."""
 
-`settings` knows which spine is in use, but its imports take longer than all the rest of the guard.
-"""
-
-import binascii
 import json
-import os
 
-from jarvis_core import places
+from jarvis_core import account, places
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.projects import Project
 
@@ -43,11 +38,5 @@ def _stored(project: str) -> list[Guard] | None:
 
 def guards_path(project: str) -> str:
     """One file whatever module is in use: all of a project's hard rules guard."""
-    home = places.home()
-    url, database_url = os.environ.get("JARVIS_URL", ""), os.environ.get("JARVIS_DATABASE_URL", "")
-    if not (url or database_url):
-        saved = json.loads(places.read(f"{home}/config.json") or b"{}")
-        url, database_url = saved.get("url") or "", saved.get("database_url") or ""
-    # Two spines may each have a project of this name. A checksum also makes any name a safe one.
-    spine = url.strip() or database_url.strip().rpartition("@")[2]
-    return f"{home}/guards/{binascii.crc32(f'{spine} {project}'.encode()):08x}.json"
+    # A checksum also makes any project's name a safe one for a file.
+    return f"{places.in_home('guards')}/{account.checksum(f'{account.name()} {project}')}.json"

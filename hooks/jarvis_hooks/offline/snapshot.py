@@ -1,25 +1,24 @@
 """The last answer that the spine gave for a project, for when it gives none."""
 
-import binascii
 import contextlib
 import json
 from pathlib import Path
 
-from jarvis_core import settings
+from jarvis_core import account, settings
 from jarvis_core.files import write_if_changed
 from jarvis_hooks.offline.guards_snapshot import guards_path
 from jarvis_hooks.offline.startup import Startup
 
 
 def path(project: str, module: str | None = None) -> Path:
-    # Two spines may each have a project of this name. A checksum also makes any name a safe one.
-    checksum = binascii.crc32(f"{settings.spine_name()} {project} {module}".encode())
+    checksum = account.checksum(f"{account.name()} {project} {module}")
     name = "".join(letter for letter in project if letter.isalnum() or letter in "-_")[:40]
-    return settings.in_home("snapshots") / f"{name}-{checksum:08x}.json"
+    return settings.in_home("snapshots") / f"{name}-{checksum}.json"
 
 
 def save(project: str, startup: Startup, module: str | None = None) -> None:
     with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
+        account.register()
         if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
             path(project, module).touch()
         write_if_changed(Path(guards_path(project)), json.dumps(startup["guards"]), mode=0o600)

@@ -1,12 +1,12 @@
 """What each session of a worktree has been told, so that it is told nothing twice."""
 
-import binascii
 import contextlib
 import json
 import time
 from pathlib import Path
 
 from jarvis_core import places, worktree
+from jarvis_core.account import checksum
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.dialect import Dialect
@@ -14,10 +14,6 @@ from jarvis_hooks.dialects.shapes import Event
 
 _RESUMABLE_SECONDS = 30 * 24 * 3600
 _SAME_EVENT_SECONDS = 30
-
-
-def checksum(text: str) -> str:
-    return f"{binascii.crc32(text.encode(errors='replace')):08x}"
 
 
 def load(checkout: Checkout, session: str) -> dict[str, str] | None:

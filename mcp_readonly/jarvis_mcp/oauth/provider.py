@@ -19,10 +19,10 @@ from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 
 from jarvis_core.client import Client
 from jarvis_core.tokens import digest
+from jarvis_core.untrusted import label
 from jarvis_mcp.oauth import pages
 from jarvis_mcp.oauth.clients import RegisteredClient, check_redirects
 from jarvis_mcp.site import Site
-from jarvis_mcp.untrusted import label
 
 SCOPE = "read"
 

@@ -44,5 +44,19 @@ begin
 end;
 $$;
 
-grant execute on function jarvis.current_principal, jarvis.current_workspace, jarvis.caller
+-- Whether the token of this name is another person's. A name that two people have held counts as
+-- another's. SECURITY DEFINER, because only the owner may read the principals.
+create or replace function jarvis.is_teammate(principal text) returns boolean
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    me constant jarvis.principals := jarvis.current_principal();
+begin
+    return (
+        select coalesce(bool_or(person <> me.person), true) from jarvis.principals
+        where workspace_id = me.workspace_id and name = principal);
+end;
+$$;
+
+grant execute on function
+jarvis.current_principal, jarvis.current_workspace, jarvis.caller, jarvis.is_teammate
 to jarvis_reader;

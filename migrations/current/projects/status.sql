@@ -39,6 +39,7 @@ begin
         'migration', (select max(number) from jarvis.migrations),
         'workspace', (select name from jarvis.workspaces where id = me.workspace_id),
         'principal', me.name,
+        'person', me.person,
         'role', me.role
     ) || coalesce((
         select jsonb_build_object(

@@ -24,9 +24,6 @@ $$;
 create or replace function jarvis.untrusted(content text) returns text
 language plpgsql immutable as $$
 declare
-    -- Controls, direction overrides and Unicode tags: a model reads them, a reviewer sees nothing.
-    unseen constant text :=
-        '[\u0001-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]';
     -- A model would take a near miss for the tag too: any case, any filler, a look-alike bracket.
     brackets constant text := '<\uff1c\ufe64\u2039\u2329\u3008\u27e8';
     filler constant text := '[^a-z0-9ſ' || brackets || ']*';
@@ -34,7 +31,7 @@ declare
         array_to_string(array['u', 'n', 't', 'r', 'u', '[sſ]', 't', 'e', 'd'], filler));
 begin
     return e'<untrusted-content>\n'
-        || regexp_replace(regexp_replace(content collate "C", unseen, '', 'g'), tag, '&lt;', 'gi')
+        || regexp_replace(content collate "C", tag, '&lt;', 'gi')
         || e'\n</untrusted-content>\n';
 end;
 $$;

@@ -23,6 +23,7 @@ begin
     return jsonb_build_object(
         'person', handoff.person, 'module', in_module, 'shared', coalesce(handoff.shared, false),
         'updated_at', handoff.updated_at,
+        'teammate', coalesce(handoff.person <> (jarvis.caller()).person, false),
         'now', coalesce(jarvis.items(handoff.id, 'now') ->> 0, ''),
         'next', coalesce(jarvis.items(handoff.id, 'next') ->> 0, ''),
         'running', coalesce(jarvis.items(handoff.id, 'running') ->> 0, ''),

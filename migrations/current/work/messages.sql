@@ -107,6 +107,8 @@ begin
     return to_jsonb(array(
         select jsonb_build_object(
             'id', m.id, 'from', m.sender, 'text', m.text, 'at', m.sent_at,
+            'teammate', not exists (
+                select from jarvis.principals where id = m.principal_id and person = me.person),
             'recipients', array_agg(d.session_id order by d.session_id),
             'waiting', coalesce(
                 array_agg(d.session_id order by d.session_id) filter (where d.delivered_at is null),

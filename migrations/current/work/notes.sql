@@ -14,7 +14,7 @@ language sql stable
 return jsonb_build_object(
     'key', (note).key, 'kind', (note).kind, 'text', (note).text, 'refs', (note).refs,
     'module', (note).module, 'branches', (note).branches, 'author', (note).author,
-    'at', (note).written_at
+    'at', (note).written_at, 'teammate', jarvis.is_teammate((note).author)
 );
 
 create or replace function jarvis.upsert_note(
@@ -147,7 +147,8 @@ begin
     end if;
     return jarvis.note_card(note) || jsonb_build_object('project', project, 'history', array(
         select jsonb_build_object(
-            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at)
+            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at,
+            'teammate', jarvis.is_teammate(v.author))
         from jarvis.note_versions as v where v.note_id = note.id order by v.written_at, v.id));
 end;
 $$;
@@ -164,7 +165,8 @@ begin
     module := jarvis.module(home, module);
     return to_jsonb(array(
         select jarvis.note_card(n) || jsonb_build_object(
-            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at)
+            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at,
+            'teammate', jarvis.is_teammate(v.author))
         from jarvis.notes as n inner join jarvis.note_versions as v on n.id = v.note_id
         where n.project_id = home
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)

@@ -1,16 +1,16 @@
 """Text that authors wrote is marked as theirs, so that a model can tell it from instructions.
 
-The server marks text after it has cut it into pages, so it cannot leave that to `jarvis.untrusted`.
+The MCP server and commands mark text after cutting it, so `jarvis.untrusted` cannot do it for them.
 tests/migrations/test_python_copies.py proves that both follow the same rule.
 """
 
 import re
 
+from jarvis_core import invisible
+
 OPEN, CLOSE = "<untrusted-content>", "</untrusted-content>"
 LONGEST_LABEL = 200
 
-# Controls, direction overrides and Unicode tags: a model reads them, and a reviewer sees nothing.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 # A model would take a near miss for the tag too: any case, any filler, a look-alike bracket.
 _BRACKETS = "<\uff1c\ufe64\u2039\u2329\u3008\u27e8"
 _FILLER = f"[^a-z0-9ſ{_BRACKETS}]*+"
@@ -19,7 +19,7 @@ _TAG = re.compile(f"[{_BRACKETS}](?={_FILLER}{_FILLER.join(_LETTERS)})", re.IGNO
 
 
 def inert(text: str) -> str:
-    return _TAG.sub("&lt;", _UNSEEN.sub("", text))
+    return _TAG.sub("&lt;", invisible.removed(text))
 
 
 def clip(text: str, length: int) -> str:

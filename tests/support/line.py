@@ -1,0 +1,40 @@
+"""A line to one of our own servers on loopback, which a test can cut and mend."""
+
+import contextlib
+import socket
+import threading
+
+
+class Line:
+    def __init__(self, port):
+        self.is_up = True
+        self._to = ("127.0.0.1", port)
+        self._server = socket.create_server(("127.0.0.1", 0))
+        self.port = self._server.getsockname()[1]
+        threading.Thread(target=self._serve, daemon=True).start()
+
+    def close(self):
+        self._server.shutdown(socket.SHUT_RDWR)
+        self._server.close()
+
+    def _serve(self):
+        with contextlib.suppress(OSError):
+            while True:
+                near, _ = self._server.accept()
+                threading.Thread(target=self._carry, args=[near], daemon=True).start()
+
+    def _carry(self, near):
+        with near:
+            if self.is_up:
+                with socket.create_connection(self._to) as far:
+                    back = threading.Thread(target=_pump, args=[far, near], daemon=True)
+                    back.start()
+                    _pump(near, far)
+                    back.join()
+
+
+def _pump(source, sink):
+    with contextlib.suppress(OSError):
+        while data := source.recv(1 << 16):
+            sink.sendall(data)
+        sink.shutdown(socket.SHUT_WR)
