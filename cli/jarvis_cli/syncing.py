@@ -29,9 +29,9 @@ _VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source":
 def run(arguments: list[str]) -> None:
     options = everyday_options(arguments[1:])
     if options is None:
-        from jarvis_cli import app
+        from jarvis_cli import command_line
 
-        app.run(arguments)
+        command_line.run(arguments)
         return
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -61,6 +61,11 @@ MODULES = {
 NAMES: dict[str, dict[str, str]] = {
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
+    "jarvis_cli.app": {
+        "hook": "jarvis_cli.commands.hook",
+        "main": "jarvis_cli.command_line",
+        "run": "jarvis_cli.command_line",
+    },
     "jarvis_hooks.installing.install": {"program": "jarvis_hooks.installing.hook_entries"},
     "jarvis_core.local.spine": {"local_state": "jarvis_core.client"},
 }

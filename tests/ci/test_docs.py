@@ -34,8 +34,9 @@ def test_every_command_and_option_that_the_docs_show_exists():
     texts = "\n".join(page.read_text() for page in [*PAGES, skill]).replace("\\\n", "")
     shown = re.findall(r"""(?m)(?:`|^|\| |^\$ )jarvis ([a-z](?:"[^"\n]*"|[^`\n|#&])*)""", texts)
     assert len(shown) > 100
+    program = get_command(app)
     for line in shown:
-        command, words = get_command(app), shlex.split(line.replace("'", ""))
+        command, words = program, shlex.split(line.replace("'", ""))
         while words and words[0] in getattr(command, "commands", {}):
             command = command.commands[words.pop(0)]
         assert not (

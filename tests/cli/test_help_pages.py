@@ -37,3 +37,12 @@ def test_a_page_says_which_options_take_a_value(laptop, asking):
 def test_choices_and_required_options_are_named(laptop):
     assert "--role owner|reader|writer" in laptop.run("jarvis", "db", "url", "-h").stdout
     assert "shows this. Required." in laptop.run("jarvis", "token", "create", "-h").stdout
+
+
+def test_a_command_loads_no_other_command_and_no_slow_library(machine):
+    listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    script = f"{listing}; from jarvis_cli.entry import main; main()"
+    loaded = set(machine.run("python", "-c", script, "config").stdout.split())
+    commands = {name for name in loaded if name.startswith("jarvis_cli.commands.")}
+    assert commands == {"jarvis_cli.commands.connection"}
+    assert not loaded & {"pydantic", "psycopg", "rich", "yaml"}

@@ -1,0 +1,140 @@
+"""Puts the commands together, in the order and the groups of `jarvis --help`.
+
+A command is imported only when it is needed, since loading them all takes longer than most run.
+"""
+
+import io
+import pkgutil
+import sys
+from typing import Annotated
+
+import typer
+
+from jarvis_cli import help_pages
+from jarvis_cli.failure import reported
+
+# Each command's function, or the Typer of its subcommands, in `jarvis_cli.commands`.
+_PANELS = {
+    "Every day": {
+        "init": "setup:init",
+        "new": "new:new",
+        "search": "search:search",
+        "show": "memories:show_memory",
+        "rules": "memories:rules",
+    },
+    "Memories and their history": {
+        "list": "memories:list_memories",
+        "blame": "history:blame",
+        "log": "history:log",
+        "sync": "sync:sync",
+        "export": "export:export",
+        "embed": "embed:embed",
+    },
+    "What rests on what": {
+        "check": "check:check",
+        "why": "trees:why",
+        "impact": "trees:impact",
+        "graph": "graph:app",
+        "vocab": "vocab:app",
+    },
+    "This machine": {
+        "status": "spine:status",
+        "doctor": "doctor:doctor",
+        "up": "spine:up",
+        "down": "spine:down",
+        "connect": "connection:connect_to",
+        "config": "connection:config",
+        "uninstall": "setup:uninstall",
+        "hook": "hook:hook",
+        "mcp": "mcp:mcp",
+    },
+    "Work in progress": {
+        "handoff": "handoff:app",
+        "note": "notes:app",
+        "module": "modules:app",
+        "branch": "branches:app",
+        "agents": "fleet:agents_app",
+        "message": "fleet:message_app",
+    },
+    "Rules that hold": {
+        "guard": "guard:app",
+        "workflow": "workflows:app",
+        "provider": "providers:app",
+        "pack": "packs:app",
+        "skill": "skills:app",
+    },
+    "For the database's owner": {
+        "project": "projects:app",
+        "workspace": "tokens:workspace_app",
+        "token": "tokens:token_app",
+        "db": "db:app",
+    },
+}
+# `jarvis search df -h` looks for that flag.
+_FLAGS_ARE_WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def build(only: str | None = None) -> typer.Typer:
+    """The program with just this command. Any other word gives all, for help and suggestions."""
+    app = typer.Typer(
+        name="jarvis",
+        callback=main,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        cls=help_pages.Group,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
+    )
+    every = [(name, panel) for panel, commands in _PANELS.items() for name in commands]
+    for name, panel in [each for each in every if each[0] == only] or every:
+        _add(app, name, panel)
+    return app
+
+
+def _add(app: typer.Typer, name: str, panel: str) -> None:
+    command = pkgutil.resolve_name(f"jarvis_cli.commands.{_PANELS[panel][name]}")
+    if isinstance(command, typer.Typer):
+        for registered in command.registered_commands:
+            registered.cls = help_pages.Command
+        app.add_typer(
+            command,
+            name=name,
+            cls=help_pages.Group,
+            rich_help_panel=panel,
+            no_args_is_help=not command.registered_callback,
+        )
+    else:
+        app.command(
+            name,
+            cls=help_pages.Command,
+            rich_help_panel=panel,
+            context_settings=_FLAGS_ARE_WORDS if name == "search" else None,
+        )(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"jarvis {version('jarvis-spine')}")
+        raise typer.Exit
+
+
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A team's rules and decisions: written in git, kept in Postgres, read by every agent."""
+
+
+def run(arguments: list[str]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    elif arguments == ["search", "-h"]:
+        arguments = ["search", "--help"]
+    with reported():
+        build(only=arguments[0] if arguments else None)(arguments, prog_name="jarvis")
