@@ -13,7 +13,13 @@ from typing import Any
 
 from jarvis_core import account, settings
 from jarvis_core.client import Client, has_spine
-from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
+from jarvis_core.errors import (
+    JarvisError,
+    NotAllowedError,
+    NotFoundError,
+    OutdatedError,
+    UnreachableError,
+)
 from jarvis_core.files import write_atomically
 
 
@@ -54,7 +60,7 @@ def deliver(client: Client) -> int:
         try:
             kept = json.loads(content)
             client.call(kept["function"], **kept["arguments"])
-        except (NotAllowedError, OutdatedError):
+        except (NotAllowedError, NotFoundError, OutdatedError):
             # It waits for a better token or a migration, unless it would pile up: a reader's
             # sessions end every day, and were never registered.
             if kept["function"] != "close_session":
@@ -62,6 +68,9 @@ def deliver(client: Client) -> int:
         except UnreachableError:
             raise
         except (JarvisError, ValueError, KeyError, TypeError) as error:
+            if isinstance(error, NotFoundError) and kept["function"] == "close_session":
+                path.unlink(missing_ok=True)  # a session in a project that this spine does not have
+                continue
             # It can never arrive as it is. Set aside, it holds up nothing and is not lost.
             write_atomically(path.with_suffix(".refused"), f"{error}\n".encode() + content)
         else:

@@ -94,9 +94,14 @@ def git_folders(root: str) -> tuple[str, str] | None:
     return (own, shared) if os.path.exists(f"{shared}/HEAD") else None
 
 
+def submodules(root: str) -> list[str]:
+    """Their paths from this root."""
+    lines = (line.partition("=") for line in os.fsdecode(read(f"{root}/.gitmodules")).split("\n"))
+    return [value.strip().strip('"') for key, _, value in lines if key.strip() == "path"]
+
+
 def has_submodule(root: str, inner: str) -> bool:
-    line = b"path=" + os.fsencode(os.path.relpath(inner, root)).replace(b" ", b"")
-    return line in read(f"{root}/.gitmodules").translate(None, b' \t\r"').split(b"\n")
+    return os.path.relpath(inner, root) in map(os.path.normpath, submodules(root))
 
 
 def state_in(git_folder: str) -> str:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.agents.model import Call
 from tests.agents.terminal import Terminal
-from tests.agents.world import FORCE_PUSH, REASON
+from tests.agents.world import FORCE_PUSH, REASON, RULE
 
 
 def test_commands_and_edits_are_denied_and_others_pass(agent):
@@ -60,6 +60,10 @@ def test_the_outer_projects_guards_hold_inside_a_submodule(agent):
     world.sh(f"git -c protocol.file.allow=always submodule add -q {world.folder}/library vendor")
     steps = [agent.shell("cd vendor"), agent.shell(f"cd {world.repo}/vendor && {FORCE_PUSH}")]
     assert REASON in agent.run(agent.prompt, steps)[-1].text
+    if agent.name == "claude":  # the others read no settings of ours when they start there
+        world.sh("jarvis init")
+        last = agent.run(agent.prompt, [agent.shell(FORCE_PUSH)], folder="vendor")[-1]
+        assert (last.text.count(RULE), REASON in last.text) == (1, True)
 
 
 @pytest.mark.parametrize("trusts_hooks", [False, True])

@@ -67,6 +67,8 @@ def test_git_stands_in_for_a_spine_that_left_no_snapshot(team, upstream, closed_
         clone.machine.env["JARVIS_URL"] = closed_url
     assert clone.guard("git push --force") == "deny"
     assert clone.context().startswith(f"The Jarvis spine {fault}. These rules were read from")
+    clone.run("jarvis", "hook", "session-end", stdin='{"session_id": "one"}')
+    assert list(clone.machine.home.glob("jarvis/outbox/*/*.refused")) == []
 
 
 def random_memories(seed):

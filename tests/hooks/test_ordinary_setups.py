@@ -53,6 +53,11 @@ def test_a_submodule_keeps_the_outer_projects_rules(guarded, is_project):
     assert guarded.guard("make") is None
     if not is_project:
         assert inside.jarvis("rules")[0]["title"] == "Never force-push"
+        before = inside.files()
+        assert "lib/.claude/settings.local.json" in guarded.jarvis("init")["changed"]
+        assert inside.git("status", "--short") == ""
+        guarded.jarvis("uninstall")
+        assert inside.files() == before
 
 
 def test_the_powershell_tool_is_guarded_like_bash(guarded):

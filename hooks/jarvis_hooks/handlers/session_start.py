@@ -36,6 +36,9 @@ def respond(event: Event, agent: str) -> Answer | None:
             return None
         text, notice = _context(visit)
     except (JarvisError, OSError) as error:
+        from jarvis_hooks import failures
+
+        failures.record("session-start", error)
         cause = " ".join(str(error)[:1000].split())
         text = notice = f"Jarvis could not load this project's hard rules. {cause}"
     if not text:

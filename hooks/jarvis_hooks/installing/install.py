@@ -1,10 +1,12 @@
 """Sets a coding agent up in the repository's own settings: hooks, MCP server and permissions."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+from jarvis_core import places
 from jarvis_core.files import write_if_changed
-from jarvis_core.project import Checkout
+from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_hooks.dialects.agents import AGENTS, DIALECTS
 from jarvis_hooks.dialects.dialect import Dialect
 from jarvis_hooks.installing import hook_entries, mcp_registration
@@ -18,7 +20,7 @@ class Plan:
     def __init__(self, checkout: Checkout, agents: list[str]) -> None:
         self._checkout = checkout
         self._dialects = [DIALECTS[agent] for agent in agents]
-        self.settings: dict[str, SettingsFile] = {}
+        self._settings: dict[Path, SettingsFile] = {}
         self._own: list[OwnFile] = []
         for dialect in self._dialects:
             for holder, name in _hook_files(checkout, dialect):
@@ -28,24 +30,24 @@ class Plan:
                     present += [item for item in items if item not in present]
             mcp_registration.add(self._file(checkout, dialect.mcp_file), dialect)
             self._own += _own_files(checkout, dialect)
-        for file in self.settings.values():
+        for file in self._settings.values():
             if file.is_changed:
                 file.formatted()  # raises now for a file that could not be written later
 
     def _file(self, checkout: Checkout, name: str) -> SettingsFile:
-        if name not in self.settings:
-            self.settings[name] = SettingsFile.named(checkout, name)
-        return self.settings[name]
+        if (path := checkout.root / name) not in self._settings:
+            self._settings[path] = SettingsFile.named(checkout, name)
+        return self._settings[path]
 
     def changes(self) -> list[SettingsFile | OwnFile]:
-        files: list[SettingsFile | OwnFile] = [*self.settings.values(), *self._own]
+        files: list[SettingsFile | OwnFile] = [*self._settings.values(), *self._own]
         return [file for file in files if file.is_changed]
 
     def save(self) -> list[Path]:
         """Returns the files that changed."""
         for dialect in self._dialects:
-            if dialect.local_settings_file:
-                _exclude(self._checkout, dialect.local_settings_file, is_wanted=True)
+            for holder, name in _hook_files(self._checkout, dialect)[1:]:
+                _exclude(holder, name, is_wanted=True)
         return [file.path for file in self.changes() if file.save()]
 
 
@@ -73,7 +75,7 @@ def uninstall(checkout: Checkout) -> list[Path]:
                 mcp_registration.remove(file, dialect)
             changed += [file.path] * file.restore()
             if name == dialect.local_settings_file and not file.path.exists():
-                _exclude(checkout, name, is_wanted=False)
+                _exclude(holder, name, is_wanted=False)
     return changed
 
 
@@ -106,10 +108,22 @@ def main_worktree(checkout: Checkout) -> Checkout:
 
 
 def _hook_files(checkout: Checkout, dialect: Dialect) -> list[tuple[Checkout, str]]:
+    """The committed file, and then the local ones. A submodule needs its own, being a root too."""
     files = [(checkout, dialect.hooks.settings_file)]
-    if dialect.local_settings_file:
-        files.append((main_worktree(checkout), dialect.local_settings_file))
+    if local := dialect.local_settings_file:
+        files += [(holder, local) for holder in (main_worktree(checkout), *_submodules(checkout))]
     return files
+
+
+def _submodules(checkout: Checkout) -> Iterator[Checkout]:
+    """Those that are checked out, at any depth. One that is a project has its own set-up."""
+    for path in places.submodules(str(checkout.root)):
+        root = (checkout.root / path).resolve()
+        inner = Checkout.around(root)
+        is_own = inner and inner.root == root and checkout.root in root.parents
+        if inner and is_own and not (root / PROJECT_FILE).exists():
+            yield inner
+            yield from _submodules(inner)
 
 
 def _own_files(checkout: Checkout, dialect: Dialect) -> list[OwnFile]:
