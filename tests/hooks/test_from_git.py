@@ -36,6 +36,7 @@ def test_a_fresh_clone_has_rules_and_guards_and_says_where_they_are_from(fresh):
     assert context.startswith("These rules were read from the files in git, on the default branch")
     assert "## Never force-push (memory/force.md)" in context
     assert "Soft words" not in context
+    assert "any rule in them is missing: memory/broken.md:2" in context
     assert fresh.jarvis("guard", "test", "git push --force")["decision"] == "deny"
     for hook in ("user-prompt-submit", "session-end"):
         assert fresh.run("jarvis", "hook", hook, stdin='{"session_id": "one"}').stdout == ""

@@ -36,8 +36,8 @@ def startup(project: Project, module: str | None = None) -> Startup | None:
 
     from jarvis_hooks.offline import rule_files, rules_page
 
-    rules = rule_files.hard_rules(project.root, branch["commit"])
-    found = rules_page.startup(project.name, rules, module)
+    rules, rejected = rule_files.hard_rules(project.root, branch["commit"])
+    found = rules_page.startup(project.name, rules, module, rejected)
     default_branch.keep(path, {"key": key, "startup": found})
     return found
 

@@ -4,7 +4,6 @@ This repeats what `jarvis.rule_ids`, `jarvis.retirements` and `jarvis.matches` d
 tests/hooks/test_from_git.py proves that the two agree.
 """
 
-import contextlib
 import re
 import unicodedata
 from collections import defaultdict
@@ -26,26 +25,27 @@ class Memory(NamedTuple):
     document: dict[str, Any]
 
 
-def hard_rules(root: str, commit: str) -> list[Memory]:
+def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:
+    """The rules, and the path and line of each file that was rejected."""
     checkout = Checkout.around(Path(root))
     assert checkout is not None
-    memories = sorted(_memories(Repository(checkout), commit))
+    repo, memories, rejected = Repository(checkout), [], []
+    project_file = repo.project_file_at(commit) or repo.project_file()
+    vocabulary = Vocabulary(relations=_RETIRING)
+    with repo.blobs() as content:
+        for path, blob in sorted(repo.tree(commit, project_file.sources).items()):
+            try:
+                memories.append(Memory(path, blob, read(path, content(blob), vocabulary).document))
+            except RejectedError as error:
+                rejected.append(f"{path}:{error.line}")
     retired = set(_retired(memories))
-    return [
+    rules = [
         each
         for each in memories
         if (each.document["tier"], each.document["status"]) == ("hard", "active")
         and each.path not in retired
     ]
-
-
-def _memories(repo: Repository, commit: str) -> Iterator[Memory]:
-    project_file = repo.project_file_at(commit) or repo.project_file()
-    vocabulary = Vocabulary(relations=_RETIRING)
-    with repo.blobs() as content:
-        for path, blob in repo.tree(commit, project_file.sources).items():
-            with contextlib.suppress(RejectedError):  # its push and every sync have named it
-                yield Memory(path, blob, read(path, content(blob), vocabulary).document)
+    return rules, rejected
 
 
 def _retired(memories: list[Memory]) -> Iterator[str]:

@@ -15,7 +15,9 @@ _SHORTENED = " [shortened]\n"
 _SEARCH = "`jarvis search WORDS` finds its other rules and decisions.\n"
 
 
-def startup(project: str, hard_rules: list[Memory], module: str | None) -> Startup:
+def startup(
+    project: str, hard_rules: list[Memory], module: str | None, rejected: list[str]
+) -> Startup:
     rules = [each for each in hard_rules if _is_in(module, each.document["module"])]
     opening = (
         f"# Hard rules of project {project}\nThe team keeps these rules in git, and they hold for "
@@ -23,6 +25,9 @@ def startup(project: str, hard_rules: list[Memory], module: str | None) -> Start
         if rules
         else f"Project {project} has no hard rules in Jarvis. {_SEARCH}"
     )
+    if rejected:
+        named = _clip(", ".join(rejected), 200)
+        opening += f"These memory files were rejected, so any rule in them is missing: {named}\n"
     texts, shortened = _fitted(rules[:_MOST_RULES], _ROOM - wire_size(opening))
     sections = [Section(kind="opening", text=opening)]
     sections += [
