@@ -5,7 +5,7 @@ DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
-.PHONY: agents retrieval constraints migration
+.PHONY: agents retrieval constraints migration upgrade
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -20,6 +20,10 @@ interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other peopl
 
 agents: $(DEVELOPING)  ## Run the real coding agents against a scripted model; ONLY=codex picks tests
 	@$(BIN)/python -m ci.agents --numprocesses auto --maxprocesses 4 -k "$(ONLY)"
+
+upgrade: $(DEVELOPING)  ## Upgrade from each release, whose code is taken from git's history
+	@$(BIN)/python -m ci.programs
+	$(BIN)/pytest -o addopts=--import-mode=importlib --numprocesses 2 --dist loadgroup tests/upgrade
 
 lint: $(DEVELOPING)  ## ruff, mypy, sqlfluff and import-linter
 	$(BIN)/ruff check .
@@ -40,7 +44,7 @@ contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 	@$(BIN)/python -m ci.contract
 	@$(BIN)/python -m jarvis_mcp.contract
 
-release-fixture: $(DEVELOPING)  ## Write this version's populated backup into tests/releases
+release-fixture: $(DEVELOPING)  ## Write this version's populated backup and its names into tests/releases
 	@$(BIN)/python -m tests.support.release
 
 install-check: $(INSTALLED)  ## Run the demo from a wheel under conda's Python, and from a git URL

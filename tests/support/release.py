@@ -1,4 +1,4 @@
-"""Writes this release's populated backup into tests/releases: `make release-fixture`."""
+"""Writes this release's populated backup and its names into tests/releases: `make release-fixture`."""
 
 import getpass
 import os
@@ -13,6 +13,7 @@ from jarvis_core import settings
 from jarvis_core.local import programs
 from jarvis_core.local.state import LocalState
 from jarvis_core.postgrest import PostgrestClient
+from tests.support import surface
 from tests.support.local import state
 from tests.support.populated import populate
 from tests.support.world import Machine
@@ -64,6 +65,7 @@ def main():
             str(machine.home): "/srv",
         }
         copy_replacing(machine.home / "made", RELEASES / f"{VERSION}.backup", private)
+    (RELEASES / f"{VERSION}.names").write_text(surface.listing())
 
 
 if __name__ == "__main__":
