@@ -32,11 +32,11 @@ def extract(version, folder):
     command = ["git", "-c", f"safe.directory={ROOT}", "archive", commit]
     archived = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archived.returncode:
-        pytest.exit(
+        pytest.fail(
             f"Release {version} is commit {commit}, which git cannot read in {ROOT}: "
             f"{archived.stderr.decode().strip()}. These tests need the repository's history. "
             "In a shallow clone, run `git fetch --unshallow`.",
-            returncode=1,
+            pytrace=False,
         )
     with tarfile.open(fileobj=io.BytesIO(archived.stdout)) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)

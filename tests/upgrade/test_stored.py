@@ -1,6 +1,5 @@
 """What a release stored is whole after the upgrade."""
 
-import os
 import shutil
 
 import pytest
@@ -94,10 +93,10 @@ def test_a_sync_before_the_migration_changes_no_history(upgrade):
 def test_a_sync_adds_no_revision_and_an_edit_then_changes_the_blame_of_one_line(upgrade):
     repo, machine = upgrade.repo, upgrade.machine
     before = {command: upgrade.reads["before"][command] for command in reads.HISTORY}
-    for path in machine.home.glob("diary/*"):
-        os.utime(path)  # or sync would not read it again
+    repo.jarvis("vocab", "add", "relation", "mitigates")  # which makes sync read every file again
     for report in (work.sync(repo), work.sync_diary(machine)):
         assert [report[key] for key in ("added", "updated", "renamed", "deleted")] == [0, 0, 0, 0]
+        assert any(warning["path"].endswith("menu.md") for warning in report["warnings"])
     assert reads.differences(before, run_all(repo, reads.HISTORY)) == []
 
     # No command is run: the git hooks that the release installed publish this.
