@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,7 +13,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
-from jarvis_core import libpq_environment
+from jarvis_core import libpq_environment, settings
 from jarvis_core.errors import (
     JarvisError,
     NotAllowedError,
@@ -21,6 +23,16 @@ from jarvis_core.errors import (
     refusal,
 )
 from jarvis_core.local.state import HOST, LocalAddress
+from jarvis_core.watched import WatchedConnection
+
+# libpq gives no SQLSTATE for a failed login, so these are the words of Postgres, PgBouncer and
+# Supavisor. A failure with none of them, such as "starting up", is an outage.
+_REFUSED = re.compile(
+    "password|authentication failed|pg_hba|does not exist|permitted|permission denied for"
+    "|no such (database|user)|login rejected|not allowed|SSL required|user not found"
+)
+_FULL = re.compile("too many|slots are reserved|no more connections|[Mm]ax client")
+_SHORTEST_CHECK_SECONDS = 2  # a short `timeout` must not make a busy server look frozen
 
 # Unless it is given these, psycopg looks them up in `os.environ` by itself.
 _READ_BY_PSYCOPG: dict[str, Any] = {"hostaddr": HOST, "target_session_attrs": "any"}
@@ -70,7 +82,10 @@ class DirectClient:
                 for name in given
             ),
         )
-        with database(self._database_url, self._timeout) as connection, connection.transaction():
+        with (
+            database(self._database_url, self._timeout, longest=self._timeout) as connection,
+            connection.transaction(),
+        ):
             milliseconds = str(int(self._timeout * 1000))
             connection.execute(_PREPARE, [milliseconds, self._role, self._as_owner])
             if self._role == "jarvis_reader":
@@ -86,45 +101,75 @@ class DirectClient:
 
 
 @contextmanager
-def database(database_url: str, timeout: float = 10) -> Iterator[psycopg.Connection[Any]]:
-    """An autocommit connection whose failures come out as Jarvis errors."""
+def database(
+    database_url: str, timeout: float = math.inf, *, longest: float = math.inf
+) -> Iterator[psycopg.Connection[Any]]:
+    """An autocommit connection whose failures come out as Jarvis errors.
+
+    It bears silence for `timeout` seconds, or the setting of that name if it is less. After that
+    it waits only while the server shows that it is at work, and for `longest` seconds in all.
+    """
     place = public_url(database_url)
+    patience = min(timeout, float(settings.get("timeout")))
     try:
-        with _connect(database_url, timeout) as connection:
+        with _connect(database_url, patience) as connection:
+            pid, deadline = connection.info.backend_pid, time.monotonic() + longest
+            connection.is_at_work = lambda: (
+                time.monotonic() < deadline and _is_at_work(database_url, pid, patience)
+            )
             yield connection
     except UnicodeEncodeError:
         raise JarvisError("The text is not valid Unicode.", "Save it as UTF-8.") from None
     except psycopg.Error as error:
-        if error.sqlstate:
-            diagnosis = error.diag
-            raise refusal(
-                error.sqlstate, diagnosis.message_primary or "", diagnosis.message_hint
-            ) from None
-        cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
-        if "NUL" in cause:
-            raise nul_refusal() from None
-        if not isinstance(error, psycopg.OperationalError):
-            raise JarvisError(f"The request cannot be sent: {cause}.") from None
-        if any(sign in cause for sign in ("password", "pg_hba", "does not exist", "permitted")):
-            raise NotAllowedError(
-                f"Postgres at {place} refused the login: {cause}.", "Check the database address."
-            ) from None
-        raise UnreachableError(
-            f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
-        ) from None
+        raise _failure(place, error) from None
 
 
-def _connect(database_url: str, timeout: float) -> psycopg.Connection[Any]:
+def _failure(place: str, error: psycopg.Error) -> JarvisError:
+    cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
+    is_operational = isinstance(error, psycopg.OperationalError)
+    # A pooler may log in to Postgres only at the first statement, and has one code for everything.
+    may_be_login = error.sqlstate in (None, "08P01", "28000", "28P01") and is_operational
+    if may_be_login and _REFUSED.search(_unquoted(error)):
+        return NotAllowedError(
+            f"Postgres at {place} refused the login: {cause}.", "Check the database address."
+        )
+    if error.sqlstate:
+        return refusal(error.sqlstate, error.diag.message_primary or "", error.diag.message_hint)
+    if "NUL" in cause:
+        return nul_refusal()
+    if not is_operational:
+        return JarvisError(f"The request cannot be sent: {cause}.")
+    return UnreachableError(
+        f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
+    )
+
+
+def _unquoted(error: psycopg.Error) -> str:
+    """Without the names of hosts, roles and databases, which may hold any word."""
+    return re.sub(r"\"[^\"\n]*\"|'[^'\n]*'", "", str(error))
+
+
+def _is_at_work(database_url: str, pid: int, patience: float) -> bool:
+    try:
+        with _connect(database_url, max(patience, _SHORTEST_CHECK_SECONDS)) as second:
+            return second.sees_at_work(pid)
+    except psycopg.Error as error:
+        return bool(_FULL.search(_unquoted(error)))  # only a live server says that
+
+
+def _connect(database_url: str, patience: float) -> WatchedConnection:
     is_local = isinstance(database_url, LocalAddress)
     with libpq_environment.connecting(hidden=is_local):
-        return psycopg.connect(
+        connection = WatchedConnection.connect(
             database_url,
             autocommit=True,
-            connect_timeout=math.ceil(min(timeout, 10)),
+            connect_timeout=math.ceil(min(patience, 10)),
             prepare_threshold=None,  # transaction poolers lose prepared statements
             client_encoding="utf8",
             **(_READ_BY_PSYCOPG if is_local else {}),
         )
+    connection.patience = patience
+    return connection
 
 
 def public_url(database_url: str) -> str:

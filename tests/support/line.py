@@ -1,4 +1,4 @@
-"""A line to one of our own servers on loopback, which a test can cut and mend."""
+"""A line to one of our own servers on loopback, which a test can cut, silence and mend."""
 
 import contextlib
 import socket
@@ -8,6 +8,7 @@ import threading
 class Line:
     def __init__(self, port):
         self.is_up = True
+        self.silent_from = None  # bytes; the connection that sends them carries nothing more
         self._to = ("127.0.0.1", port)
         self._server = socket.create_server(("127.0.0.1", 0))
         self.port = self._server.getsockname()[1]
@@ -29,12 +30,15 @@ class Line:
                 with socket.create_connection(self._to) as far:
                     back = threading.Thread(target=_pump, args=[far, near], daemon=True)
                     back.start()
-                    _pump(near, far)
+                    _pump(near, far, self.silent_from)
                     back.join()
 
 
-def _pump(source, sink):
+def _pump(source, sink, silent_from=None):
+    is_silent = False
     with contextlib.suppress(OSError):
         while data := source.recv(1 << 16):
-            sink.sendall(data)
+            is_silent = is_silent or bool(silent_from and silent_from in data)
+            if not is_silent:
+                sink.sendall(data)
         sink.shutdown(socket.SHUT_WR)

@@ -1,5 +1,6 @@
 """Makes, starts and stops the local Postgres cluster."""
 
+import contextlib
 import os
 import pwd
 import secrets
@@ -55,7 +56,7 @@ def plan() -> LocalState:
 
 
 def start(state: LocalState) -> LocalState:
-    if _postmaster(state):
+    if _is_running(state):
         return state
     if not _data(state).exists():
         _initialise(state)
@@ -74,11 +75,11 @@ def start(state: LocalState) -> LocalState:
 
 
 def stop(state: LocalState) -> None:
-    if not _postmaster(state):
+    if not _is_running(state):
         return
     stopping = _run(state, "pg_ctl", "stop", "-w", "-m", "fast", "-D", _data(state))
     if stopping.returncode:
-        raise JarvisError(f"Postgres did not stop: {stopping.stderr.strip()}", "Try again.")
+        raise UnreachableError(f"Postgres did not stop: {stopping.stderr.strip()}", "Try again.")
 
 
 def _data(state: LocalState) -> Path:
@@ -123,6 +124,16 @@ def _with_binaries(state: LocalState) -> LocalState:
         return state
     same = (folder for folder in programs.system_bins() if programs.major_version(folder) == major)
     return state._replace(bin=str(next(same, None) or programs.fetch_postgres(major)))
+
+
+def _is_running(state: LocalState) -> bool:
+    """A suspended server would neither answer nor stop, so it is reported at once."""
+    process = _postmaster(state)
+    with contextlib.suppress(psutil.Error):
+        if process and process.status() == psutil.STATUS_STOPPED:
+            pids = " ".join(str(each.pid) for each in (process, *process.children()))
+            raise UnreachableError("The local Postgres is suspended.", f"Run `kill -CONT {pids}`.")
+    return process is not None
 
 
 def _postmaster(state: LocalState) -> psutil.Process | None:
