@@ -15,6 +15,8 @@ from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
+from jarvis_core.rows.memories import Finding
+
 
 class GitHub:
     def __init__(self, api: str, repository: str, token: str) -> None:
@@ -42,13 +44,13 @@ class GitHub:
             return json.load(response), response.headers.get("Link", "")
 
 
-def marker(finding: dict[str, Any]) -> str:
+def marker(finding: Finding) -> str:
     """Hidden in the issue's body, so that an issue which someone retitled is still known."""
     digest = hashlib.sha256(f"{finding['project']}/{finding['subject']}".encode()).hexdigest()
     return f"<!-- jarvis:verification_due:{digest[:16]} -->"
 
 
-def open_due(github: GitHub, findings: list[dict[str, Any]]) -> None:
+def open_due(github: GitHub, findings: list[Finding]) -> None:
     due = {marker(each): each for each in findings if each["check"] == "verification_due"}
     bodies = "\n".join(issue["body"] or "" for issue in github.open_issues()) if due else ""
     for mark, finding in due.items():

@@ -14,7 +14,7 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if arguments[:1] == ["sync"]:
-        from jarvis_cli.syncing import run
+        from jarvis_cli.quick_sync import run
     elif arguments[:1] != ["hook"] or "--help" in arguments:
         from jarvis_cli.command_line import run
     elif len(arguments) > 1 and arguments[1] in _SYNC_HOOKS:

@@ -1,10 +1,15 @@
 """Mermaid diagrams, in which an author's text stays text."""
 
+from __future__ import annotations
+
 import re
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core.vocabulary import RETIRED
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.graph import Graph
 
 _STYLES = (
     "classDef retired stroke-dasharray:4 3,color:#888,fill:#eee,stroke:#888",
@@ -17,7 +22,7 @@ def text(words: str) -> str:
     return re.sub(r"[^\w ,./-]|_", lambda sign: f"#{ord(sign[0])};", " ".join(words.split()))
 
 
-def flowchart(graph: dict[str, Any]) -> str:
+def flowchart(graph: Graph) -> str:
     lines = []
     for node in graph["nodes"]:
         is_retired = node["status"] in RETIRED

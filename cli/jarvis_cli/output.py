@@ -3,16 +3,23 @@
 Text from memories stays text: control characters are made visible, and no markup is read.
 """
 
+from __future__ import annotations
+
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 from jarvis_core import invisible, untrusted
 from jarvis_core.vocabulary import RETIRED
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import Card, Finding
+
+Result = TypeVar("Result")
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STYLES = {
@@ -59,14 +66,14 @@ def tell(text: str) -> None:
     print(harmless(text), file=sys.stderr)
 
 
-def json_text(value: Any, indent: int | None = None) -> str:
+def json_text(value: object, indent: int | None = None) -> str:
     """Programs need the exact text, so here invisible characters are written as escapes."""
     text = json.dumps(value, indent=indent, ensure_ascii=False)
     unseen = f"[{invisible.INVISIBLE}\ud800-\udfff]"
     return re.sub(unseen, lambda found: json.dumps(found[0])[1:-1], text)
 
 
-def show(result: Any, as_json: bool, render: Callable[[Any], None]) -> None:
+def show(result: Result, as_json: bool, render: Callable[[Result], None]) -> None:
     if as_json:
         print(json_text(result, indent=2))
     else:
@@ -115,11 +122,11 @@ def local_time(moment: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return datetime.fromisoformat(moment).astimezone().strftime(pattern)
 
 
-def standing(memory: dict[str, Any]) -> str:
-    return "stale" if memory["stale"] else str(memory["status"])
+def standing(memory: Card) -> str:
+    return "stale" if memory["stale"] else memory["status"]
 
 
-def subject(finding: dict[str, Any], home: str | None) -> str:
+def subject(finding: Finding, home: str | None) -> str:
     """What a finding is about, written as a target, with its line."""
     project = "" if finding["project"] == home else f"@{finding['project']}/"
     has_line = finding["line"] and not finding["detail"].startswith("line ")

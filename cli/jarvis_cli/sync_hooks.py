@@ -1,9 +1,11 @@
 """The hooks that git runs, and the catch-up that an agent's start sets off."""
 
+from __future__ import annotations
+
 import contextlib
 import os
 import sys
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.failure import reported
@@ -19,6 +21,9 @@ from jarvis_sync.git.hooks import STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.git_source import ForkError
 from jarvis_sync.reading.credentials import find_credential
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import Finding
 
 _MOST_LISTED = 20
 _PATIENCE = 4  # seconds that git is kept waiting for a spine that is silent
@@ -66,7 +71,7 @@ def _pre_push(remote: str, url: str) -> None:
         tell(f"jarvis: warning: {verdict.outage} The push goes ahead; the next sync catches up.")
 
 
-def _tell_stale(findings: list[dict[str, Any]], project: str) -> None:
+def _tell_stale(findings: list[Finding], project: str) -> None:
     lines = list(
         dict.fromkeys(f"  {subject(each, project)}: {each['detail']}" for each in findings)
     )

@@ -1,10 +1,15 @@
 """The words for what a sync did."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from jarvis_cli.output import count, tell
 from jarvis_sync.publishing.plan import Report
 from jarvis_sync.reading.problems import Problem
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.projects import Promotion
 
 _MOST_WARNINGS = 20
 
@@ -36,6 +41,6 @@ def tell_warnings(warnings: list[Problem]) -> None:
         tell(f"… and {len(warnings) - _MOST_WARNINGS:,} more warnings.")
 
 
-def promotion_words(promoted: dict[str, Any]) -> str:
+def promotion_words(promoted: Promotion) -> str:
     notes, drafts = count(promoted["notes"], "note"), count(promoted["drafts"], "draft")
     return f"{promoted['branch']} is merged: {notes} now on {promoted['base']}, {drafts} dropped."

@@ -1,17 +1,10 @@
-"""What `jarvis sync` does, and a way to its everyday forms that goes around typer.
+"""What `jarvis sync` does, for a repository and for a plain folder."""
 
-Loading typer takes longer than a sync of 10,000 unchanged files. It still gets every command line
-that is not plainly right, so all help and every usage error come from there.
-"""
-
-import io
 import sys
 from pathlib import Path
-from typing import Any
 
 from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.failure import reported
 from jarvis_cli.output import progress_bar, say, show
 from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core.client import connect
@@ -21,37 +14,6 @@ from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import registration
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.publishing.plan import Report
-
-_FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
-_VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source": ("source", str)}
-
-
-def run(arguments: list[str]) -> None:
-    options = everyday_options(arguments[1:])
-    if options is None:
-        from jarvis_cli import command_line
-
-        command_line.run(arguments)
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    with reported():
-        (of_folder if "folder" in options else of_repository)(**options)
-
-
-def everyday_options(words: list[str]) -> dict[str, Any] | None:
-    options: dict[str, Any] = {}
-    rest = iter(words)
-    for word in rest:
-        if word in _FLAGS:
-            options[_FLAGS[word]] = True
-        elif word in _VALUES and (value := next(rest, "")):
-            name, kind = _VALUES[word]
-            options[name] = kind(value)
-        else:
-            return None
-    is_whole = {"folder", "project"} <= options.keys() or options.keys() <= {"as_json", "dry_run"}
-    return options if is_whole else None
 
 
 def of_repository(

@@ -23,7 +23,7 @@ File = Annotated[Path, typer.Argument(help="The file; - for stdin.")]
 KEPT = {"queued": True}
 
 
-def refuse_credentials(what: str, value: Any, *, allow: bool) -> None:
+def refuse_credentials(what: str, value: object, *, allow: bool) -> None:
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             refuse_credentials(what, item, allow=allow)
@@ -42,7 +42,7 @@ def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:
     return origin, sections.text_of(origin, data, allow_secrets=allow_secrets)
 
 
-def write(function: str, **arguments: Any) -> Any:
+def write(function: outbox.Write, **arguments: Any) -> Any:
     """The spine's answer, or KEPT."""
     answer = outbox.write(caught_up, function, **arguments)
     if answer is None:

@@ -1,19 +1,29 @@
 """The one way to talk to a spine: `call(name, **arguments)`, over either transport."""
 
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
 from jarvis_core.local.state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 
+if TYPE_CHECKING:
+    from jarvis_core.rows.calls import Call
+
 
 class Client(Protocol):
     transport: str
     url: str  # without credentials
 
-    def call(self, function: str, /, **arguments: Any) -> Any:
-        """Run `api.<function>`. An argument that is None takes its SQL default."""
+    if TYPE_CHECKING:  # mypy knows the row that each function returns
+
+        @property
+        def call(self) -> "Call": ...
+
+    else:
+
+        def call(self, function: str, /, **arguments: Any) -> Any:
+            """Run `api.<function>`. An argument that is None takes its SQL default."""
 
     def within(self, seconds: float) -> "Client":
         """The same spine with another deadline for each call."""
@@ -21,12 +31,13 @@ class Client(Protocol):
     def reading(self, viewer: str = "") -> "Client":
         """The same spine, for STABLE functions in read-only transactions.
 
-        With the digest of a bearer token as `viewer`, private sources are that token's person's.
+        `viewer` is the digest of a bearer token. The calls then see that person's private sources.
         """
 
 
 def connect(*, revive: bool = True) -> Client:
-    """The configured spine, else the local one, which `revive` starts again after a reboot."""
+    """The configured spine, or else the local one. With `revive`, a local spine that a reboot
+    stopped is started again."""
     timeout = float(settings.get("timeout"))
     if url := settings.get("url"):
         return PostgrestClient(url, settings.get("token"), settings.get("apikey"), timeout)
@@ -39,7 +50,7 @@ def connect(*, revive: bool = True) -> Client:
 
 
 def has_spine() -> bool:
-    """Whether this machine was ever set up with one."""
+    """Whether this machine was ever set up with a spine."""
     return settings.is_remote() or LocalState.path().exists()
 
 

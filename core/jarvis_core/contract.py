@@ -3,14 +3,12 @@
 import hashlib
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import psycopg
 
 from jarvis_core import packaged
 from jarvis_core.direct import database
-
-Snapshot = dict[str, Any]
 
 _BUILT_IN_TERMS = """
     select distinct 'kind ' || name, '' from jarvis.kinds where built_in
@@ -21,6 +19,11 @@ _BUILT_IN_TERMS = """
 """
 # Each major version of Postgres prints a parsed body with other qualifiers, aliases and brackets.
 _DIALECT = re.compile(r'(?:\w+|"\w+")\.|\bAS (?:\w+|"[^"]+")|[\s()"]')
+
+
+class Snapshot(TypedDict):
+    postgres: int  # the major version
+    objects: dict[str, str]  # the definition, by name
 
 
 class Drift(NamedTuple):

@@ -59,6 +59,13 @@ MODULES = {
 # Names that left a module: for the module as it is called today, where each of them is now.
 # A name that was also changed is written as "module:new_name".
 NAMES: dict[str, dict[str, str]] = {
+    "jarvis_cli.syncing": {
+        "run": "jarvis_cli.quick_sync",
+        "everyday_options": "jarvis_cli.quick_sync",
+    },
+    "jarvis_sync.definition_files.definitions": {"Row": "jarvis_core.rows.packs:Definition"},
+    "jarvis_sync.publishing.plan": {"Entry": "jarvis_core.rows.publishing"},
+    "jarvis_hooks.offline.guards_snapshot": {"Guard": "jarvis_core.rows.startup"},
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
     "jarvis_cli.app": {

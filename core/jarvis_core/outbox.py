@@ -9,7 +9,7 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from jarvis_core import account, settings
 from jarvis_core.client import Client, has_spine
@@ -22,8 +22,10 @@ from jarvis_core.errors import (
 )
 from jarvis_core.files import write_atomically
 
+Write = Literal["save_notes", "save_handoff", "close_session"]
 
-def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any:
+
+def write(connect: Callable[[], Client], function: Write, **arguments: Any) -> Any:
     """The spine's answer, or None if the write was kept for later."""
     arguments["request_id"] = os.urandom(12).hex()
     try:
@@ -37,7 +39,7 @@ def write(connect: Callable[[], Client], function: str, **arguments: Any) -> Any
         return None
 
 
-def keep(function: str, **arguments: Any) -> None:
+def keep(function: Write, **arguments: Any) -> None:
     now = time.time_ns()
     request = arguments.setdefault("request_id", os.urandom(12).hex())
     arguments.setdefault("written_at", timestamp(now / 1e9))

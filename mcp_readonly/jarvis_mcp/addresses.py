@@ -1,13 +1,14 @@
 """The address that a citation of a memory links to."""
 
-from typing import Any
 from urllib.parse import quote, unquote
+
+from jarvis_core.rows.memories import Found
 
 # By the first label of the host, which also covers github.example.com.
 _FILE_PAGES = {"github": "blob", "gitlab": "-/blob", "bitbucket": "src", "codeberg": "src/branch"}
 
 
-def url(card: dict[str, Any], commit: str | None = None) -> str:
+def url(card: Found, commit: str | None = None) -> str:
     """The file's page on its forge, if we know that forge's addresses; else a `jarvis:` name."""
     remote, name = card.get("remote") or "", quote(card.get("path") or card["name"])
     pages = _FILE_PAGES.get(remote.partition(".")[0]) if "/" in remote else None
@@ -15,7 +16,7 @@ def url(card: dict[str, Any], commit: str | None = None) -> str:
         return f"jarvis://{quote(card['project'])}/{name}"
     if commit:
         pages = pages.replace("branch", "commit")
-    return f"https://{quote(remote)}/{pages}/{commit or quote(card['branch'])}/{name}"
+    return f"https://{quote(remote)}/{pages}/{commit or quote(card['branch'] or '')}/{name}"
 
 
 def target(given: str) -> str:

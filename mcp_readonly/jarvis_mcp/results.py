@@ -3,9 +3,9 @@
 A field's type says how its text is made safe, so no tool can forget to.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated, Self, TypeVar
 
 from mcp.types import CallToolResult, TextContent
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
@@ -24,6 +24,11 @@ Excerpt = Annotated[str, AfterValidator(lambda text: wrap(clip(text, 600)))]
 
 class Shape(BaseModel):
     """Fields at their defaults are left out."""
+
+    @classmethod
+    def of(cls, row: Mapping[str, object], /, **fields: object) -> Self:
+        """From a row of the spine, with `fields` added to it or in place of its own."""
+        return cls.model_validate({**row, **fields})
 
     def as_json(self) -> str:
         return self.model_dump_json(by_alias=True, exclude_defaults=True)

@@ -6,7 +6,7 @@ Their docstrings and parameters are what a model reads in `tools/list`: every wo
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypedDict
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult
@@ -16,6 +16,7 @@ from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
+from jarvis_core.rows.history import BlamedLine
 from jarvis_core.untrusted import clip, inert
 from jarvis_core.vocabulary import Tier, Type
 from jarvis_mcp import addresses, results
@@ -37,6 +38,11 @@ Project = Annotated[str | None, Field(max_length=100)]
 Moment = Annotated[str | None, Field(description="2026-03-31, an ISO time, or ago: 7d")]
 
 
+class _Cut(TypedDict):
+    truncated: bool
+    note: str | None
+
+
 class Tools:
     def __init__(
         self, reader: Callable[[], Client], project: str | None, checkout: Checkout | None = None
@@ -56,7 +62,7 @@ class Tools:
         if not query.strip():
             raise ToolError("`query` is blank. Give some words, or a question.")
         # Any named argument of api.search may go in here.
-        arguments: dict[str, Any] = {
+        arguments: dict[str, object] = {
             "query": query,
             "tier": tier,
             "type": type,
@@ -69,10 +75,11 @@ class Tools:
         if settings.get("semantic") == "yes":
             from jarvis_core import semantic
 
-            with _as_tool_error():
-                arguments |= semantic.query_arguments(self._reader(), query)
-        found = self._call("mcp_search", arguments=arguments)
-        hits = fitting(results.Hit(**hit | {"url": addresses.url(hit)}) for hit in found[:limit])
+            with self._spine() as spine:
+                arguments |= semantic.query_arguments(spine, query)
+        with self._spine() as spine:
+            found = spine.call("mcp_search", arguments=arguments)
+        hits = fitting(results.Hit.of(hit, url=addresses.url(hit)) for hit in found[:limit])
         more = len(hits) < len(found) and "More match. Narrow the query or raise `limit`."
         return results.Hits(results=hits, **_cut(more)).as_result()
 
@@ -83,13 +90,16 @@ class Tools:
         offset: Annotated[int, Field(ge=0, description="To read on in a long text")] = 0,
     ) -> Annotated[CallToolResult, results.Document]:
         """Read one memory in full, with its status and links, now or as it was."""
-        shown = self._call("mcp_fetch", target=id, project=self._home(None), as_of=as_of or None)
+        with self._spine() as spine:
+            shown = spine.call(
+                "mcp_fetch", target=id, project=self._home(None), as_of=as_of or None
+            )
         body, end = shown["body"], offset + PAGE
         if offset > len(body):
             raise ToolError(f"`offset` is past the end: the text has {len(body)} characters.")
         links = fitting(
             (
-                results.Link(**link | {"target": link.get("path") or link["target"]})
+                results.Link.of(link, target=link.get("path") or link["target"])
                 for link in shown["links"][:_MOST_LINKS]
             ),
             room=10_000,
@@ -98,23 +108,23 @@ class Tools:
             end < len(body) and f"The text has {len(body)} characters; go on with offset={end}.",
             len(links) < len(shown["links"]) and f"{len(links)} of {len(shown['links'])} links.",
         )
-        about = {"links": links, "description": shown["description"] or None}
-        return results.Document(
-            id=shown["id"],
-            title=shown["title"],
+        description = shown["description"] or None
+        return results.Document.of(
+            shown,
             text=body[offset:end],
             url=addresses.url(shown, shown.get("commit") if as_of else None),
-            metadata=results.Metadata(**shown | about | cut),
+            metadata=results.Metadata.of(shown, links=links, description=description, **cut),
         ).as_result()
 
     def rules(
         self, project: Project = None, as_of: Moment = None
     ) -> Annotated[CallToolResult, results.Rules]:
         """The hard rules that bind all work on a project, now or as they were."""
-        found = self._call("mcp_rules", project=self._home(project), as_of=as_of or None)
+        with self._spine() as spine:
+            found = spine.call("mcp_rules", project=self._home(project), as_of=as_of or None)
         # Every rule is listed before any is whole.
         length = _fair_share([len(rule["body"]) for rule in found], PAGE - 200 * len(found))
-        rules = fitting(results.Rule(**rule, text=clip(rule["body"], length)) for rule in found)
+        rules = fitting(results.Rule.of(rule, text=clip(rule["body"], length)) for rule in found)
         cut = _cut(
             any(len(rule["body"]) > length for rule in found)
             and "Texts that end in … are shortened; `fetch` gives one whole.",
@@ -133,29 +143,30 @@ class Tools:
     ) -> Annotated[CallToolResult, results.Graph]:
         """Draw what a memory rests on (why), what rests on it (impact), or its neighbours.
         With no id, the project."""
-        found = self._call(
-            "mcp_graph",
-            target=id or None,
-            project=self._home(project),
-            direction=direction,
-            depth=depth,
-            max_nodes=limit,
-        )
+        with self._spine() as spine:
+            found = spine.call(
+                "mcp_graph",
+                target=id or None,
+                project=self._home(project),
+                direction=direction,
+                depth=depth,
+                max_nodes=limit,
+            )
         described = len(found["nodes"]) <= _MOST_DESCRIBED_NODES
         nodes = fitting(
-            results.Node(
-                **node | {"description": (described and clip(node["description"], 200)) or None}
+            results.Node.of(
+                node, description=(described and clip(node["description"], 200)) or None
             )
             for node in found["nodes"]
         )
         ids = {node.id for node in nodes}
         # If edges must go, those that explain a status stay.
         ranked = sorted(found["edges"], key=lambda e: not (e["retires_as"] or e["carries_premise"]))
-        between = (results.Edge(**edge) for edge in ranked)
+        between = (results.Edge.of(edge) for edge in ranked)
         edges = fitting((edge for edge in between if {edge.source, edge.to} <= ids), room=30_000)
-        more = found["truncated"] or len(nodes + edges) < len(found["nodes"] + ranked)
+        more = found["truncated"] or len(nodes) + len(edges) < len(found["nodes"]) + len(ranked)
         cut = _cut(more and "There is more. Raise `limit`, or start from another id.")
-        return results.Graph(root=found["root"], nodes=nodes, edges=edges, **cut).as_result()
+        return results.Graph.of(found, nodes=nodes, edges=edges, **cut).as_result()
 
     def history(
         self,
@@ -166,18 +177,19 @@ class Tools:
     ) -> Annotated[CallToolResult, results.History]:
         """What was added, changed, decided or reversed, by whom, newest first.
         With an id, also who wrote each line. `status` is today's."""
-        found = self._call(
-            "mcp_history",
-            target=id or None,
-            **self._scope(project),
-            since=since or None,
-            max_results=limit + 1,
-            max_lines=_MOST_CHANGED_LINES + 1,
-        )
+        with self._spine() as spine:
+            found = spine.call(
+                "mcp_history",
+                target=id or None,
+                **self._scope(project),
+                since=since or None,
+                max_results=limit + 1,
+                max_lines=_MOST_CHANGED_LINES + 1,
+            )
         revisions = found["changes"][:limit]
         diffs = [_diff(revision["lines"]) for revision in revisions]
         changes = fitting(
-            results.Change(**revision, diff=diff or None)
+            results.Change.of(revision, diff=diff or None)
             for revision, diff in zip(revisions, diffs, strict=True)
         )
         runs = _blame(found["blame"])
@@ -199,13 +211,14 @@ class Tools:
         ] = None,
     ) -> Annotated[CallToolResult, results.Findings]:
         """What needs attention: stale premises, contradictions, broken links, overdue checks."""
-        found = self._call(
-            "mcp_findings",
-            **self._scope(project),
-            name=check or None,
-            max_results=_MOST_FINDINGS + 1,
-        )
-        findings = fitting(results.Finding(**finding) for finding in found[:_MOST_FINDINGS])
+        with self._spine() as spine:
+            found = spine.call(
+                "mcp_findings",
+                **self._scope(project),
+                name=check or None,
+                max_results=_MOST_FINDINGS + 1,
+            )
+        findings = fitting(results.Finding.of(finding) for finding in found[:_MOST_FINDINGS])
         more = len(findings) < len(found) and "There are more. Name a `check` or a `project`."
         return results.Findings(findings=findings, **_cut(more)).as_result()
 
@@ -213,26 +226,21 @@ class Tools:
         chosen = project or self._project
         return None if chosen == EVERY_PROJECT else chosen
 
-    def _scope(self, project: str | None) -> dict[str, Any]:
+    def _scope(self, project: str | None) -> dict[str, object]:
         """Reading across projects is asked for, by the call or by whoever started the server."""
         everywhere = (project or self._project) == EVERY_PROJECT
         return {"project": self._home(project), "all_projects": everywhere}
 
-    def _call(self, function: str, /, **arguments: Any) -> Any:
-        with _as_tool_error():
-            return self._reader().call(function, **arguments)
+    @contextmanager
+    def _spine(self) -> Iterator[Client]:
+        try:
+            yield self._reader()
+        except JarvisError as error:
+            # A refusal may quote the names of files.
+            raise ToolError(inert(clip(str(error), 2000))) from None
 
 
-@contextmanager
-def _as_tool_error() -> Iterator[None]:
-    try:
-        yield
-    except JarvisError as error:
-        # A refusal may quote the names of files.
-        raise ToolError(inert(clip(str(error), 2000))) from None
-
-
-def _cut(*notes: str | bool) -> dict[str, Any]:
+def _cut(*notes: str | bool) -> _Cut:
     said = " ".join(note for note in notes if isinstance(note, str))
     return {"truncated": bool(said), "note": said or None}
 
@@ -251,7 +259,7 @@ def _diff(lines: list[str]) -> str:
     return "\n".join(shown + ["…"] * (len(shown) < len(lines)))
 
 
-def _blame(lines: list[dict[str, Any]]) -> list[results.Blame]:
+def _blame(lines: list[BlamedLine]) -> list[results.Blame]:
     """Runs of lines from one change. The text is left to `fetch`."""
     runs = [list(run) for _, run in groupby(lines, lambda line: (line["commit"], line["at"]))]
-    return [results.Blame(**run[0], lines=f"{run[0]['line']}-{run[-1]['line']}") for run in runs]
+    return [results.Blame.of(run[0], lines=f"{run[0]['line']}-{run[-1]['line']}") for run in runs]

@@ -2,17 +2,18 @@
 
 import os
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from jarvis_cli.options import AllProjects, Json, Project, current_project
 from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
 from jarvis_core import settings
-from jarvis_core.client import connect
+from jarvis_core.client import Client, connect
 from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
+from jarvis_core.rows.graph import Term, Terms
+from jarvis_core.rows.memories import Finding
 from jarvis_sync.branches import preview
-from jarvis_sync.branches.preview import Findings
 from jarvis_sync.definition_files.definitions_check import with_rejections_at
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.git_source import publish_commit
@@ -46,12 +47,12 @@ def check(
     raise typer.Exit(1 if any(finding["severity"] == "error" for finding in findings) else 0)
 
 
-def _with_published(ref: str, project: str) -> Findings:
+def _with_published(ref: str, project: str) -> list[Finding]:
     repo = Repository.here()
     commit = repo.commit(ref)
     if commit is None:
         raise UsageError(f'"{ref}" is not a commit of this clone.', "Fetch it, or try HEAD.")
-    vocabulary = {}
+    vocabulary = None
     try:
         client = connect()
         vocabulary = client.call("vocabulary")
@@ -70,24 +71,29 @@ def _with_published(ref: str, project: str) -> Findings:
 
 
 def _in_a_throwaway_spine(
-    repo: Repository, project: str, commit: str, vocabulary: dict[str, Any]
-) -> Findings:
+    repo: Repository, project: str, commit: str, vocabulary: Terms | None
+) -> list[Finding]:
     from jarvis_core.local import spine
 
     with spine.throwaway(transport="direct"), progress_bar("Checking") as progress:
         client = connect().within(WRITE_SECONDS)
-        for sort in ("kind", "relation"):
-            for term in vocabulary.get(f"{sort}s", ()):
-                if not term.pop("built_in"):
-                    client.call("add_term", sort=sort, **term)
+        if vocabulary:
+            _add_terms(client, "kind", vocabulary["kinds"])
+            _add_terms(client, "relation", vocabulary["relations"])
         client.call("register_repository", names=[project], branch="main", checkout="throw-away")
         source = client.call("source", project=project)
         publish_commit(repo, client, project, source, commit, progress=progress)
-        findings: Findings = client.call("check", project=project)
-    return findings
+        return client.call("check", project=project)
 
 
-def _report(findings: Findings, home: str | None, *, in_full: bool) -> None:
+def _add_terms(client: Client, sort: str, terms: list[Term]) -> None:
+    for term in terms:
+        if not term["built_in"]:
+            about = {key: value for key, value in term.items() if key != "built_in"}
+            client.call("add_term", sort=sort, **about)
+
+
+def _report(findings: list[Finding], home: str | None, *, in_full: bool) -> None:
     for (severity, name), same_check in groupby(findings, lambda f: (f["severity"], f["check"])):
         group = list(same_check)
         shown = group if in_full or severity == "error" else group[:_MOST_SHOWN]
@@ -103,11 +109,11 @@ def _report(findings: Findings, home: str | None, *, in_full: bool) -> None:
     say(f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}.")
 
 
-def _remedy(finding: dict[str, Any]) -> str:
-    return str(finding["remedy"])
+def _remedy(finding: Finding) -> str:
+    return finding["remedy"]
 
 
-def _annotation(finding: dict[str, Any], home: str | None) -> str:
+def _annotation(finding: Finding, home: str | None) -> str:
     """A GitHub workflow command, which shows the finding on its line of the pull request."""
 
     def escaped(text: str, also: str = "") -> str:
@@ -115,9 +121,9 @@ def _annotation(finding: dict[str, Any], home: str | None) -> str:
             text = text.replace(sign, f"%{ord(sign):02X}")
         return harmless(text)
 
-    properties = {"title": finding["check"]}
+    properties: dict[str, str | int] = {"title": finding["check"]}
     if finding["project"] == home and finding["subject"].lower().endswith((".md", ".mdc")):
-        properties = {"file": finding["subject"], "line": finding["line"] or 1} | properties
+        properties = {"file": finding["subject"], "line": finding["line"] or 1, **properties}
     listed = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())
     message = f"{subject(finding, home)}: {finding['detail'].rstrip('.')}. {finding['remedy']}"
     return f"::{finding['severity']} {listed}::{escaped(message)}"

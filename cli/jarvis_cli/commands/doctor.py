@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import typer
 
@@ -14,6 +13,7 @@ from jarvis_core import outbox, settings
 from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.project import PROJECT_FILE, Checkout
+from jarvis_core.rows.startup import Startup
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.guards_snapshot import stored_guards
 from jarvis_sync.git.repository import Repository
@@ -40,7 +40,7 @@ def doctor(as_json: Json = False) -> None:
     except JarvisError as error:
         found.append(Diagnosis("project", "error", error.message, error.hint))
     found += [*_outbox(), *agents.failed_hooks()]
-    show([each._asdict() for each in found], as_json, _report)
+    show([each._asdict() for each in found], as_json, lambda _: _report(found))
     raise typer.Exit(status if any(each.severity == "error" for each in found) else 0)
 
 
@@ -160,7 +160,7 @@ def _has_passed(repo: Repository, head: str, tip: str) -> bool:
     return not repo.commit(head) or repo.is_ancestor(tip, head)
 
 
-def _startup(startup: dict[str, Any]) -> Diagnosis:
+def _startup(startup: Startup) -> Diagnosis:
     detail = count(startup["rules"], "hard rule")
     if startup["shortened"] or startup["left_out"]:
         detail += f": {startup['shortened']} shortened, {startup['left_out']} left out."
@@ -176,9 +176,9 @@ def _startup(startup: dict[str, Any]) -> Diagnosis:
     return Diagnosis("startup", "ok", f"{detail}, loaded in full.")
 
 
-def _report(found: list[dict[str, Any]]) -> None:
+def _report(found: list[Diagnosis]) -> None:
     for each in found:
-        lead = f"{each['severity']:8}{each['check']:11}"
-        flow(each["detail"], _STYLES[each["severity"]], lead)
-        if each["remedy"]:
-            flow(each["remedy"], lead=" " * len(lead))
+        lead = f"{each.severity:8}{each.check:11}"
+        flow(each.detail, _STYLES[each.severity], lead)
+        if each.remedy:
+            flow(each.remedy, lead=" " * len(lead))

@@ -1,6 +1,7 @@
 """`agents` and `message`."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -17,6 +18,7 @@ from jarvis_cli.output import as_written_by, count, local_time, say, show, table
 from jarvis_cli.writing import AllowSecrets
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError
+from jarvis_core.rows.presence import Message
 
 agents_app = typer.Typer(name="agents")
 message_app = typer.Typer(name="message", help="Tell other agents something.")
@@ -107,10 +109,10 @@ def list_messages(project: Project = None, as_json: Json = False) -> None:
     show(messages, as_json, lambda _: table(headers, rows, empty="No messages."))
 
 
-def _text(message: dict[str, Any]) -> str:
+def _text(message: Message) -> str:
     return as_written_by(message["from"], message["text"], is_teammate=message.get("teammate"))
 
 
-def _some(items: list[object]) -> str:
+def _some(items: Sequence[object]) -> str:
     more = f" and {len(items) - 3} more" if len(items) > 3 else ""
     return ", ".join(map(str, items[:3])) + more

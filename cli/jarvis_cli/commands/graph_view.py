@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal, TypedDict
 
 import typer
 
@@ -10,10 +10,18 @@ from jarvis_cli.options import Json, Project, as_target, current_project
 from jarvis_cli.output import count, progress_bar, say, show, tell
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
+from jarvis_core.rows.graph import Node
 from jarvis_mcp.widget import page
 
 # In characters. With 200 nodes, that keeps the file to a few megabytes.
 LONGEST_BODY = 12_000
+
+
+class _Written(TypedDict):
+    path: str
+    nodes: int
+    edges: int
+    truncated: bool
 
 
 def view(
@@ -43,10 +51,10 @@ def view(
     client = connect()
     start = None if target is None else as_target(target)
     graph = client.call("graph", project=home, target=start, direction=direction, depth=depth)
-    _add_bodies(client, graph["nodes"])
-    output.write_text(page(graph), encoding="utf-8")
+    nodes = _with_bodies(client, graph["nodes"])
+    output.write_text(page({**graph, "nodes": nodes}), encoding="utf-8")
 
-    written = {
+    written: _Written = {
         "path": str(output.absolute()),
         "nodes": len(graph["nodes"]),
         "edges": len(graph["edges"]),
@@ -55,18 +63,21 @@ def view(
     show(written, as_json, _report)
 
 
-def _add_bodies(client: Client, nodes: list[dict[str, Any]]) -> None:
+def _with_bodies(client: Client, nodes: list[Node]) -> list[dict[str, object]]:
+    drawn = []
     with progress_bar("Reading memories") as report:
         for done, node in enumerate(nodes, 1):
+            drawn.append(dict(node))
             # One that was deleted a moment ago keeps its description.
             with suppress(NotFoundError):
                 memory = client.call("show", project=node["project"], target=f"id:{node['id']}")
                 body = memory["body"]
-                node |= {"body": body[:LONGEST_BODY], "body_cut": len(body) > LONGEST_BODY}
+                drawn[-1] |= {"body": body[:LONGEST_BODY], "body_cut": len(body) > LONGEST_BODY}
             report(done, len(nodes))
+    return drawn
 
 
-def _report(written: dict[str, Any]) -> None:
+def _report(written: _Written) -> None:
     drawn = f"{count(written['nodes'], 'node')} and {count(written['edges'], 'edge')}"
     tell(f"Drew {drawn}. Open this file in a browser:")
     say(written["path"])

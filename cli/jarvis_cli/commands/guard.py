@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -10,12 +10,21 @@ from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
 from jarvis_cli.output import flow, say, show, table, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import NotFoundError, UnreachableError, UsageError
+from jarvis_core.rows.startup import Guard
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
 from jarvis_hooks.offline import from_git, projects, snapshot
-from jarvis_hooks.offline.guards_snapshot import Guard, guards_path, project_around, stored_guards
+from jarvis_hooks.offline.guards_snapshot import guards_path, project_around, stored_guards
 
 app = typer.Typer(name="guard", help="The commands and paths that hard rules stop an agent at.")
+
+
+class _Outcome(TypedDict):
+    decision: str | None
+    reason: str | None
+    guard: Guard | None
+    commands: list[str]
+    files: list[str]
 
 
 @app.command("list")
@@ -54,10 +63,10 @@ def try_out(
     actions.add_line(command or "", folder)
     actions.add_file(path or "", folder)
     objection = Guards(root, _in_force(name)).objection(actions, [folder])
-    outcome = {
-        "decision": objection and objection.decision,
-        "reason": objection and objection.reason,
-        "guard": objection and objection.guard,
+    outcome: _Outcome = {
+        "decision": objection.decision if objection else None,
+        "reason": objection.reason if objection else None,
+        "guard": objection.guard if objection else None,
         "commands": list(dict.fromkeys(" ".join(words) for words, *_ in actions.commands)),
         "files": list(dict.fromkeys(path for path, _ in actions.files)),
     }
@@ -80,8 +89,8 @@ def _in_force(project: str) -> list[Guard]:
     return list(startup["guards"])
 
 
-def _verdict(outcome: dict[str, Any]) -> None:
-    if outcome["decision"]:
+def _verdict(outcome: _Outcome) -> None:
+    if outcome["reason"]:
         flow(outcome["reason"], lead=f"{outcome['decision']}: ")
         return
     say("No guard matches, so the agent's own permissions decide. Checked:")

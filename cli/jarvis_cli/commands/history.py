@@ -1,13 +1,14 @@
 """`blame` and `log`."""
 
 from datetime import time
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from jarvis_cli.options import Json, Project, Target, as_target, current_project, moment
 from jarvis_cli.output import local_time, show, table
 from jarvis_core.client import connect
+from jarvis_core.rows.history import Authorship, Revision
 
 
 def blame(target: Target, project: Project = None, as_json: Json = False) -> None:
@@ -46,9 +47,9 @@ def log(
     show(revisions, as_json, lambda _: table(headers, rows, empty="No revisions."))
 
 
-def _short(revision: dict[str, Any]) -> str:
-    return str(revision["commit"] or "")[:7]
+def _short(revision: Authorship) -> str:
+    return (revision["commit"] or "")[:7]
 
 
-def _path(revision: dict[str, Any]) -> str:
+def _path(revision: Revision) -> str:
     return " → ".join(filter(None, [revision["old_path"], revision["path"]]))

@@ -1,12 +1,12 @@
 """`list`, `rules` and `show`."""
 
 from datetime import time
-from typing import Any
 
 from jarvis_cli import options
 from jarvis_cli.options import AsOf, Json, Project, Target, as_target, current_project, moment
 from jarvis_cli.output import as_written_by, local_time, say, show, standing, table
 from jarvis_core.client import connect
+from jarvis_core.rows.memories import Card, Found, Link, Shown
 
 HOW_TO_MAKE_A_RULE = (
     "To make one, put `tier: hard` in a memory file's frontmatter, or run\n"
@@ -15,9 +15,9 @@ HOW_TO_MAKE_A_RULE = (
 )
 
 
-def place(memory: dict[str, Any], home: str | None) -> str:
+def place(memory: Card, home: str | None) -> str:
     """Where a memory or node is, written as a target."""
-    name = str(memory.get("path") or memory["name"])
+    name = memory.get("path") or memory["name"]
     return name if memory["project"] == home else f"@{memory['project']}/{name}"
 
 
@@ -61,26 +61,26 @@ def show_memory(
     show(memory, as_json, _page)
 
 
-def words_of(memory: dict[str, Any], text: str) -> str:
+def words_of(memory: Found, text: str) -> str:
     """A memory has been through review. A note that is shown as one has not."""
     return as_written_by(memory.get("author", ""), text, is_teammate=memory.get("teammate"))
 
 
-def _page(memory: dict[str, Any]) -> None:
+def _page(memory: Shown) -> None:
     say(words_of(memory, memory["title"]), "bold")
     facts = [place(memory, memory["project"]), memory.get("tier"), memory["kind"], standing(memory)]
     if "at" in memory:
         facts.append(f"{memory['author']}, {local_time(memory['at'])}")
     say(" · ".join(filter(None, facts)), "dim")
-    if memory.get("warning"):
-        say(memory["warning"], "bold yellow")
+    if warning := memory.get("warning"):
+        say(warning, "bold yellow")
     say("\n" + words_of(memory, memory["body"].strip("\n") or memory["description"]))
     links = {_link(link): None for link in memory["links"]}
     if links:
         say("\n" + "\n".join(links), "dim")
 
 
-def _link(link: dict[str, Any]) -> str:
+def _link(link: Link) -> str:
     arrow = "←" if link.get("inbound") else "→"
     missing = "" if link.get("path", True) else " (not found)"
     return f"{link['relation']} {arrow} {link.get('path') or link['target']}{missing}"

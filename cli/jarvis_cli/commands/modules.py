@@ -32,11 +32,9 @@ def add_module(
 def list_modules(project: Project = None, as_json: Json = False) -> None:
     """List the modules."""
     home = current_project(project)
-    modules = [
-        each | {"in_use": each["name"] == module_here(home)}
-        for each in connect().call("modules", project=home)
-    ]
-    rows = ([m["name"], "in use" * m["in_use"], m["description"]] for m in modules)
+    found, in_use = connect().call("modules", project=home), module_here(home)
+    modules = [{**each, "in_use": each["name"] == in_use} for each in found]
+    rows = ([m["name"], "in use" * (m["name"] == in_use), m["description"]] for m in found)
     show(modules, as_json, lambda _: table(["Module", "", "Covers"], rows, empty="No modules."))
 
 

@@ -92,7 +92,7 @@ def list_notes(
 @app.command("show")
 def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
     """Print a note with its earlier versions."""
-    note: NoteWithHistory = caught_up().call("note", project=current_project(project), key=key)
+    note = caught_up().call("note", project=current_project(project), key=key)
     versions: list[NoteWithHistory] = [{**note, **version} for version in note["history"]]
     show(note, as_json, lambda _: _story(versions))
 

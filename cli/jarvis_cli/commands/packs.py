@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -12,8 +12,9 @@ from jarvis_cli.options import Json, Workspace
 from jarvis_cli.output import count, say, show, table, tell
 from jarvis_core.client import Client, connect, connect_as_owner
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
+from jarvis_core.rows.packs import Definition
 from jarvis_sync.definition_files import definitions, packs, packs_report
-from jarvis_sync.definition_files.definitions import Row, Shelf
+from jarvis_sync.definition_files.definitions import Shelf
 from jarvis_sync.definition_files.definitions_check import vetted
 from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git.repository import Repository
@@ -24,6 +25,10 @@ app = typer.Typer(name="pack", help="Rules, skills and workflows for every proje
 Which = Annotated[
     str | None, typer.Argument(help="A pack's name or folder; by default, all in this repository.")
 ]
+
+
+class _PackLine(packs_report.Line):
+    pack: str | None
 
 
 @app.command("list")
@@ -127,7 +132,7 @@ def _shelves(repo: Repository, client: Client, which: str | None, *, or_new: boo
     return hosted
 
 
-def _name(rows: list[Row]) -> str | None:
+def _name(rows: list[Definition]) -> str | None:
     manifest = next(row for row in rows if row["sort"] == "manifest")
     return manifest["content"]["name"] if manifest["content"] else None
 
@@ -136,7 +141,7 @@ def _sync(
     repo: Repository,
     client: Client,
     shelves: list[Shelf],
-    before: dict[str, list[Row]],
+    before: dict[str, list[Definition]],
     as_json: bool,
 ) -> None:
     project = repo.project_file().project
@@ -152,19 +157,19 @@ def _sync(
 
 
 def _compare(
-    client: Client, shelf: Shelf, before: dict[str, list[Row]], rows: list[Row]
-) -> list[Row]:
+    client: Client, shelf: Shelf, before: dict[str, list[Definition]], rows: list[Definition]
+) -> list[_PackLine]:
     items = packs_report.compare(client, shelf, before.get(str(shelf.pack), []), rows)
     return [{"pack": shelf.pack, **item} for item in items]
 
 
-def _report(client: Client, items: list[Row], as_json: bool, ending: str = "") -> None:
+def _report(client: Client, items: list[_PackLine], as_json: bool, ending: str = "") -> None:
     pack_names = {pack["name"] for pack in client.call("packs")}
     projects = [p["name"] for p in client.call("projects") if p["name"] not in pack_names]
     changes = Counter(item["change"] for item in items)
     words = ("created", "updated", "removed", "unchanged", "skipped")
 
-    def render(_: Any) -> None:
+    def render(_: object) -> None:
         rows = (
             [i["change"], i["pack"], i["sort"], i["name"], i["project"] or "all", i["reason"]]
             for i in items

@@ -1,7 +1,7 @@
 """`project`."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -9,6 +9,7 @@ from jarvis_cli.options import Json, Project, Workspace, current_project
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect, connect_as_owner
 from jarvis_core.errors import UsageError
+from jarvis_core.rows.projects import ProjectCard
 from jarvis_sync.git import remotes
 
 app = typer.Typer(name="project", help="List, change and remove projects.")
@@ -67,7 +68,7 @@ def remove_project(
     show(removed, as_json, lambda _: say(f"Removed project {doomed}."))
 
 
-def _table(projects: list[dict[str, Any]]) -> None:
+def _table(projects: list[ProjectCard]) -> None:
     rows = (
         [p["name"], p["memories"], "global" * p["global"], p["branch"], p["remote"]]
         for p in projects

@@ -1,6 +1,6 @@
 """`provider`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -8,6 +8,7 @@ from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UsageError
+from jarvis_core.rows.workflows import Provider
 from jarvis_sync.reading.credentials import find_credential
 
 app = typer.Typer(name="provider", help="Which tool gives a workflow's step its capability.")
@@ -68,9 +69,9 @@ def unset(capability: Capability, project: Project = None, as_json: Json = False
     show(answer, as_json, lambda _: say(f"The project's provider for {capability} is gone."))
 
 
-def tool_in_words(provider: dict[str, Any]) -> str:
+def tool_in_words(provider: Provider) -> str:
     settings = ", ".join(f"{key}={value}" for key, value in sorted(provider["settings"].items()))
-    return f"{provider['tool']} ({settings})" if settings else str(provider["tool"])
+    return f"{provider['tool']} ({settings})" if settings else provider["tool"]
 
 
 def pairs(what: str, words: list[str] | None) -> dict[str, str]:

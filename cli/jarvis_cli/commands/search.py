@@ -1,7 +1,7 @@
 """`search`."""
 
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -10,6 +10,7 @@ from jarvis_cli.commands.memories import place, words_of
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import count, flow, say, show, standing, tell
 from jarvis_core.client import Client, connect
+from jarvis_core.rows.memories import Hit
 
 
 def search(
@@ -57,7 +58,7 @@ def _warn_of_misspelt_options(context: typer.Context, query: list[str]) -> None:
             tell(f'jarvis: warning: searching for the word "{word}". Did you mean {near[0]}?')
 
 
-def _meaning(client: Client, words: str, home: str | None) -> dict[str, Any]:
+def _meaning(client: Client, words: str, home: str | None) -> dict[str, object]:
     from jarvis_core import semantic
 
     arguments = semantic.query_arguments(client, words)
@@ -69,7 +70,7 @@ def _meaning(client: Client, words: str, home: str | None) -> dict[str, Any]:
     return arguments
 
 
-def _results(hits: list[dict[str, Any]], home: str | None) -> None:
+def _results(hits: list[Hit], home: str | None) -> None:
     if not hits:
         tell("Nothing found.")
     for index, hit in enumerate(hits):
@@ -79,13 +80,13 @@ def _results(hits: list[dict[str, Any]], home: str | None) -> None:
         draft = [f"draft on {hit['draft']}"] if hit.get("draft") else []
         facts = [hit["kind"]] if hit.get("note") else [hit["tier"], standing(hit)]
         flow(" · ".join([place(hit, home), *facts, *draft]), "dim", "  ")
-        if hit.get("warning"):
-            flow(hit["warning"], "yellow", "  ")
+        if warning := hit.get("warning"):
+            flow(warning, "yellow", "  ")
         for line in _quotes(hit):
             flow(words_of(hit, line), lead="  ", hang="    ")
 
 
-def _quotes(hit: dict[str, Any]) -> list[str]:
+def _quotes(hit: Hit) -> list[str]:
     """The best line is often the heading, which is on the screen already."""
     lines = hit["snippet"].splitlines() or [""]
     fresh = [line for line in lines if line.lstrip("# ").strip() not in ("", hit["title"])]

@@ -4,7 +4,7 @@ import contextlib
 import os
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypedDict
 
 import typer
 
@@ -32,6 +32,23 @@ from jarvis_sync.publishing.git_source import ForkError
 from jarvis_sync.publishing.plan import Report
 
 _MOST_LISTED = 10
+
+
+class _Outcome(TypedDict):
+    project: str
+    sources: list[str]
+    transport: str
+    url: str
+    branch: str | None
+    agents: list[str]
+    agent_signs: dict[str, str]
+    changed: list[str]
+    sync: dict[str, object] | None
+    unpushed: list[str]
+    ignored: list[str]
+    unpushed_rules: list[str]
+    rules: int
+    auto_memory: str | None
 
 
 def init(
@@ -84,7 +101,7 @@ def init(
     status = client.call("status", project=name)
     unpushed = discovery.unpublished(repo, project_file.sources, status["commit"])
     auto_memory = discovery.auto_memory(repo)
-    outcome = {
+    outcome: _Outcome = {
         "project": name,
         "sources": project_file.sources,
         "transport": client.transport,
@@ -93,12 +110,12 @@ def init(
         "agents": list(agents),
         "agent_signs": agents,
         "changed": [_shown(repo, path) for path in changed],
-        "sync": report and report.as_json(),
+        "sync": report.as_json() if report else None,
         "unpushed": unpushed,
         "ignored": discovery.ignored(repo, project_file.sources),
         "unpushed_rules": discovery.hard_rules(repo, unpushed),
         "rules": len(client.call("rules", project=name)),
-        "auto_memory": auto_memory and str(auto_memory),
+        "auto_memory": str(auto_memory) if auto_memory else None,
     }
     show(outcome, as_json, lambda _: _welcome(outcome, report))
 
@@ -179,7 +196,7 @@ def _shown(repo: Repository, path: Path) -> str:
     return os.path.relpath(path, repo.root) if path.is_relative_to(repo.root) else str(path)
 
 
-def _welcome(outcome: dict[str, Any], report: Report | None) -> None:
+def _welcome(outcome: _Outcome, report: Report | None) -> None:
     say(f"Project {outcome['project']} is set up.", "bold")
     say(f"  spine    {outcome['url']} ({outcome['transport']})")
     say(f"  branch   {outcome['branch']}")

@@ -1,7 +1,7 @@
 """`skill`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
@@ -60,7 +60,12 @@ def disable(name: Name, project: Project = None, as_json: Json = False) -> None:
     _change("switch_skill", project, as_json, name=name, enabled=False)
 
 
-def _change(function: str, project: str | None, as_json: bool, **arguments: Any) -> None:
+def _change(
+    function: Literal["add_skill", "remove_skill", "switch_skill"],
+    project: str | None,
+    as_json: bool,
+    **arguments: object,
+) -> None:
     client, name = connect(), current_project(project)
     answer = client.call(function, project=name, **arguments)
     refresh_skills(client, name)

@@ -1,6 +1,6 @@
 """`up`, `down` and `status`. psycopg is imported late, or it would slow every command."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -9,6 +9,12 @@ from jarvis_cli.output import say, show, tell
 from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.local.state import postgrest_binary
+from jarvis_core.rows.access import Status
+
+
+class State(Status):
+    transport: str
+    url: str
 
 
 def start() -> None:
@@ -57,7 +63,7 @@ def status(project: Project = None, as_json: Json = False) -> None:
     show(state(project or project_here()), as_json, _lines)
 
 
-def state(project: str | None) -> dict[str, Any]:
+def state(project: str | None) -> State:
     client = connect()
     return {
         "transport": client.transport,
@@ -66,7 +72,7 @@ def state(project: str | None) -> dict[str, Any]:
     }
 
 
-def _lines(now: dict[str, Any]) -> None:
+def _lines(now: State) -> None:
     say(f"spine      {now['url']} ({now['transport']})")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")

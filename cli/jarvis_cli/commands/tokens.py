@@ -65,9 +65,13 @@ def create_token(
 def list_tokens(workspace: Workspace = "default", as_json: Json = False) -> None:
     """List the tokens, without their secrets."""
     principals = connect_as_owner().call("principals", workspace=workspace)
-    moments = ("created_at", "expires_at", "revoked_at")
     rows = (
-        [p["name"], p["role"], p["person"], *(p[key] and local_time(p[key]) for key in moments)]
+        [
+            p["name"],
+            p["role"],
+            p["person"],
+            *(at and local_time(at) for at in (p["created_at"], p["expires_at"], p["revoked_at"])),
+        ]
         for p in principals
     )
     headers = ["Name", "Role", "Person", "Created", "Expires", "Revoked"]

@@ -1,7 +1,7 @@
 """`why` and `impact`."""
 
 from collections import defaultdict
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
@@ -9,7 +9,10 @@ from jarvis_cli.commands.memories import place
 from jarvis_cli.options import Json, Project, Target, as_target, current_project
 from jarvis_cli.output import flow, show, standing, tell
 from jarvis_core.client import connect
+from jarvis_core.rows.graph import TreeNode
+from jarvis_core.rows.memories import Shown
 
+_Way = Literal["why", "impact"]
 Depth = Annotated[int | None, typer.Option(min=1, max=10**6, help="How many steps at most.")]
 
 
@@ -27,22 +30,21 @@ def impact(
     _walk("impact", target, depth, project, as_json)
 
 
-def _walk(way: str, target: str, depth: int | None, project: str | None, as_json: bool) -> None:
+def _walk(way: _Way, target: str, depth: int | None, project: str | None, as_json: bool) -> None:
     client = connect()
     address = {"project": current_project(project, target), "target": as_target(target)}
     nodes = client.call(way, **address, depth=depth)
     show(nodes, as_json, lambda _: _draw(client.call("show", **address), nodes, way))
 
 
-def _draw(root: dict[str, Any], nodes: list[dict[str, Any]], way: str) -> None:
-    children: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
-    for node in nodes:
-        children[node["parent"]].append(node)
+def _draw(root: Shown, nodes: list[TreeNode], way: _Way) -> None:
+    children: defaultdict[int | str, list[TreeNode]] = defaultdict(list)
+    for child in nodes:
+        children[child["parent"]].append(child)
     # A stack rather than recursion: a chain of premises can be thousands long.
-    waiting = [(root, "", "")]
+    waiting: list[tuple[Shown | TreeNode, str, str, str]] = [(root, "", "", "")]
     while waiting:
-        node, branch, indent = waiting.pop()
-        via = "" if node is root else f"{node['via']} " if way == "why" else f"({node['via']}) "
+        node, via, branch, indent = waiting.pop()
         status = standing(node)
         words = f"{via}{place(node, root['project'])}"
         words += f" · {node['title']}" if node["title"] != node.get("name") else ""
@@ -55,6 +57,7 @@ def _draw(root: dict[str, Any], nodes: list[dict[str, Any]], way: str) -> None:
         flow(words, style, branch, hang=indent + ("│ " if children[node["id"]] else "  "))
         for index, child in enumerate(reversed(children[node["id"]])):
             fork, trunk = ("├─ ", "│  ") if index else ("└─ ", "   ")
-            waiting.append((child, indent + fork, indent + trunk))
+            via = f"{child['via']} " if way == "why" else f"({child['via']}) "
+            waiting.append((child, via, indent + fork, indent + trunk))
     if not nodes:
         tell("It rests on nothing." if way == "why" else "Nothing rests on it.")

@@ -1,12 +1,13 @@
 """`vocab`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
+from jarvis_core.rows.graph import Term
 
 app = typer.Typer(name="vocab", help="The graph's kinds and relations.")
 
@@ -17,8 +18,8 @@ def list_terms(as_json: Json = False) -> None:
     vocabulary = connect().call("vocabulary")
     rows = (
         [sort, term["name"], _effect(term), term["description"]]
-        for sort in ("kind", "relation")
-        for term in vocabulary[f"{sort}s"]
+        for sort, terms in (("kind", vocabulary["kinds"]), ("relation", vocabulary["relations"]))
+        for term in terms
     )
     show(vocabulary, as_json, lambda _: table(["Sort", "Name", "Effect", "Meaning"], rows))
 
@@ -49,7 +50,7 @@ def add_term(
     show(term, as_json, lambda _: say(f"The {sort} {term['name']} {news}."))
 
 
-def _effect(term: dict[str, Any]) -> str:
+def _effect(term: Term) -> str:
     if term.get("retires_as"):
         return f"retires as {term['retires_as']}"
     return "carries a premise" if term.get("carries_premise") else ""

@@ -1,7 +1,7 @@
 """`workflow`."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,6 +11,7 @@ from jarvis_cli.output import flow, local_time, say, show, table, tell
 from jarvis_core import worktree
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
+from jarvis_core.rows.workflows import RunStep, Workflow, WorkflowRun, WorkflowStep
 from jarvis_sync.git.repository import Repository
 
 app = typer.Typer(name="workflow", help="The team's procedures, step by step, with their gates.")
@@ -91,9 +92,9 @@ def approve(
 ) -> None:
     """Approve the gate that someone else's run has reached."""
     found = _call("run", project, run)
-    due = found["next"] or {}
+    due = found["next"]
     at_terminal = False
-    if found["alone"] and "gate" in due and sys.stdin.isatty() and sys.stderr.isatty():
+    if due and found["alone"] and "gate" in due and sys.stdin.isatty() and sys.stderr.isatty():
         tell(f"Run {found['run']} of {found['workflow']} is your own. {due.get('do', '')}".strip())
         tell(f'To approve it, type "{due["id"]}":')
         if not (at_terminal := sys.stdin.readline().strip() == due["id"]):
@@ -102,7 +103,7 @@ def approve(
         "approve_step",
         project,
         str(found["run"]),
-        step=step or due.get("id"),
+        step=step or (due["id"] if due else None),
         at_terminal=at_terminal,
     )
     show(approved, as_json, _progress)
@@ -134,7 +135,12 @@ def runs(
     show(found, as_json, lambda _: table(headers, rows, "No runs."))
 
 
-def _call(function: str, project: str | None, run: str | None, **arguments: Any) -> Any:
+def _call(
+    function: Literal["run", "finish_step", "approve_step", "cancel_run"],
+    project: str | None,
+    run: str | None,
+    **arguments: object,
+) -> WorkflowRun:
     home = current_project(project)
     return connect().call(function, project=home, run=run, branch=_branch(home), **arguments)
 
@@ -143,20 +149,23 @@ def _branch(project: str) -> str | None:
     return worktree.branch(Repository.here().checkout) if project_here() == project else None
 
 
-def _steps(workflow: dict[str, Any]) -> None:
+def _steps(workflow: Workflow) -> None:
     flow(": ".join(filter(None, (workflow["name"], workflow["description"]))), "bold")
     for number, step in enumerate(workflow["steps"], 1):
         say(f"\n{number}. {step['id']}{' (gate)' * ('gate' in step)}", "bold")
         _instructions(step)
-        for key in ("when", "unless"):
-            facts = (f"{fact} is {' or '.join(globs)}" for fact, globs in step.get(key, {}).items())
+        for key, globs_by_fact in (
+            ("when", step.get("when", {})),
+            ("unless", step.get("unless", {})),
+        ):
+            facts = (f"{fact} is {' or '.join(globs)}" for fact, globs in globs_by_fact.items())
             if condition := " and ".join(facts):
                 say(f"   {key} {condition}")
         over = "".join(f", over {origin}" for origin in reversed(step["overrides"]))
         flow(f"from {step['origin']} ({step['path']}:{step['line']}){over}", "dim", "   ")
 
 
-def _instructions(step: dict[str, Any]) -> None:
+def _instructions(step: WorkflowStep) -> None:
     for line in step.get("do", "").splitlines():
         flow(line, lead="   ")
     if step["provider"]:
@@ -166,15 +175,15 @@ def _instructions(step: dict[str, Any]) -> None:
         flow(f"uses {step['uses']}, which has no provider yet: `{how}`", lead="   ")
 
 
-def _progress(run: dict[str, Any]) -> None:
+def _progress(run: WorkflowRun) -> None:
     ending = "" if run["status"] == "open" else f", is {run['status']}"
     say(f"Run {run['run']} of {run['workflow']}, started by {run['starter']}{ending}.", "bold")
     for step in run["steps"]:
-        record = [
-            f"{deed} by {step[f'{deed}_by']} at {local_time(step[f'{deed}_at'])}"
-            for deed in ("approved", "done")
-            if step[f"{deed}_by"]
-        ]
+        deeds = (
+            ("approved", step["approved_by"], step["approved_at"]),
+            ("done", step["done_by"], step["done_at"]),
+        )
+        record = [f"{deed} by {who} at {local_time(at)}" for deed, who, at in deeds if who and at]
         record += filter(None, (step["note"], "" if step["applies"] else "does not apply"))
         mark = "→" if step == run["next"] else "✓" if step["done_by"] else "·"
         name = step["id"] + " (gate)" * ("gate" in step)
@@ -190,5 +199,5 @@ def _progress(run: dict[str, Any]) -> None:
         say(f"When it is done: `jarvis workflow done {run['run']} --step {due['id']}`")
 
 
-def _waits(step: dict[str, Any]) -> bool:
+def _waits(step: RunStep) -> bool:
     return "gate" in step and not step["approved_by"]

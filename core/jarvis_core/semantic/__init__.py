@@ -3,18 +3,23 @@
 Importing this is cheap. The model and its libraries load at first use, and stay loaded.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.semantic import model
 from jarvis_core.semantic.passages import passages
 
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import MemoryText, Unembedded
+
 _SAVE_SECONDS = 120
 
 
-def query_arguments(client: Client, query: str) -> dict[str, Any]:
+def query_arguments(client: Client, query: str) -> dict[str, object]:
     """The extra arguments that make a call of `api.search` semantic."""
     chosen = model.chosen()
     held = client.call("embedded_models")
@@ -28,7 +33,7 @@ def query_arguments(client: Client, query: str) -> dict[str, Any]:
 
 def unembedded(client: Client, project: str | None) -> int:
     """How many memories of a project, or else of all, have no vectors of the chosen model."""
-    return int(_pending(client, project, max_results=0)["total"])
+    return _pending(client, project, max_results=0)["total"]
 
 
 def embed(
@@ -55,12 +60,12 @@ def embed(
     return saved
 
 
-def _pending(client: Client, project: str | None, **page: int) -> Any:
+def _pending(client: Client, project: str | None, **page: int) -> Unembedded:
     name = model.chosen().name
     return client.call("unembedded", model=name, project=project, all_projects=not project, **page)
 
 
-def _with_vectors(chosen: model.Model, memory: dict[str, Any]) -> dict[str, Any]:
+def _with_vectors(chosen: model.Model, memory: MemoryText) -> dict[str, object]:
     parts = passages(memory["title"], memory["description"], memory["body"])
     vectors = chosen.embed([part.text for part in parts])
     return {

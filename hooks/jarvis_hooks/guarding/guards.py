@@ -1,5 +1,7 @@
 """Holds what an agent is about to do against the guards of the hard rules."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -8,7 +10,11 @@ from jarvis_core.globs import matches_command, matches_path, may_match_within
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.prose import Wording
 from jarvis_hooks.offline import projects
-from jarvis_hooks.offline.guards_snapshot import Guard, guards_of
+from jarvis_hooks.offline.guards_snapshot import guards_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Guard
 
 
 class Objection:

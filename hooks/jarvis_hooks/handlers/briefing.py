@@ -1,16 +1,20 @@
 """Gets a project's opening text: from the spine, else from the snapshot, else from git."""
 
+from __future__ import annotations
+
 import contextlib
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.offline import from_git, snapshot
 from jarvis_hooks.offline.projects import Project
-from jarvis_hooks.offline.startup import Startup
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Startup
 
 
 class Briefing(NamedTuple):

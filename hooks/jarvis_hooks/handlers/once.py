@@ -1,14 +1,19 @@
 """Keeps a rule in an agent's context once: leaves out what the agent has already."""
 
+from __future__ import annotations
+
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jarvis_core.account import checksum
 from jarvis_core.errors import JarvisError
 from jarvis_hooks.handlers.visit import Visit
-from jarvis_hooks.offline.startup import Section, Startup
 from jarvis_hooks.presence import told
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Section, Startup
 
 _PART_OF = {
     "opening": "rules",
@@ -28,7 +33,7 @@ def without_loaded(
 
     `refit` asks the spine again, so that the room of those rules goes to any that did not fit.
     """
-    sections = startup.get("sections") or [Section(kind="rule", text=startup["text"])]
+    sections = startup.get("sections") or [{"kind": "rule", "text": startup["text"]}]
     blobs = {each["path"]: each["blob"] for each in sections if "path" in each}
     is_cut = bool(startup.get("shortened") or startup.get("left_out"))
     loaded = _loaded(visit, root, blobs, beyond=is_cut)
@@ -43,7 +48,7 @@ def without_loaded(
     named = ", ".join(paths)
     named = f": {named}" if count == len(paths) and len(named.encode()) < _MOST_NAMED_BYTES else ""
     pointer = f"Of the rule files that you loaded yourself, {count} more count as hard{named}.\n"
-    return [sections[0], Section(kind="opening", text=pointer), *sections[1:]]
+    return [sections[0], {"kind": "opening", "text": pointer}, *sections[1:]]
 
 
 def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) -> dict[str, str]:

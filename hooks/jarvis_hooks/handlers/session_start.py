@@ -1,9 +1,12 @@
 """Gives an agent the hard rules when it starts, and a subagent when it does."""
 
+from __future__ import annotations
+
 import contextlib
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jarvis_core import module, outbox, settings
 from jarvis_core.client import Client, has_spine
@@ -17,8 +20,11 @@ from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.offline import snapshot
 from jarvis_hooks.offline.projects import Project
-from jarvis_hooks.offline.startup import Section, Startup, wire_size
+from jarvis_hooks.offline.wire import wire_size
 from jarvis_hooks.presence import sessions, work
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Section, Startup
 
 _WAIT_SECONDS = 1.2  # leaves room to answer within 2 s on a busy machine
 _SHORT_WAIT_SECONDS = 0.5
@@ -64,8 +70,7 @@ def _context(visit: Visit) -> tuple[str, str | None]:
         if session and not loaded:
             _arrive(client, visit, session)
         about = {"module": in_use, "session": session, "rules_only": is_subagent, "loaded": loaded}
-        startup: Startup = client.call("startup", project=project.name, **about)
-        return startup
+        return client.call("startup", project=project.name, **about)
 
     def refit(loaded: dict[str, str]) -> Startup:
         return with_spine(_SHORT_WAIT_SECONDS, lambda client: ask(client, loaded))
@@ -86,20 +91,19 @@ def _within(outer: Project, inner: list[Section]) -> list[Section]:
     """In a submodule that is a project too, the outer project's rules hold, and come first."""
 
     def ask(client: Client) -> Startup:
-        startup: Startup = client.call("startup", project=outer.name, rules_only=True)
-        return startup
+        return client.call("startup", project=outer.name, rules_only=True)
 
     startup = briefing.fetch(outer, None, ask, _SHORT_WAIT_SECONDS).startup
-    whole = startup.get("sections") or [Section(kind="rule", text=startup["text"])]
+    whole = startup.get("sections") or [{"kind": "rule", "text": startup["text"]}]
     kept = [each for each in whole if each["kind"] not in ("news", "work")]
-    kept.append(Section(kind="opening", text="\n"))
+    kept.append({"kind": "opening", "text": "\n"})
     more = (
         "\nThe submodule has more than fits here; `jarvis rules` in its folder lists its rules.\n"
     )
     room = _MOST_BYTES - wire_size("".join(each["text"] for each in kept) + more)
     for section in inner:
         if (room := room - wire_size(section["text"])) < 0:
-            return [*kept, Section(kind="overflow", text=more)]
+            return [*kept, {"kind": "overflow", "text": more}]
         kept.append(section)
     return kept
 

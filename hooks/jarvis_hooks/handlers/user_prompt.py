@@ -26,7 +26,7 @@ def respond(event: Event, agent: str) -> None:
             ),
         )
         # Where this hook cannot add to the context, `jarvis message list` has the messages.
-        if inbox["messages"] and dialect.prompt_event:
+        if inbox["text"] and dialect.prompt_event:
             emit(dialect.context(dialect.prompt_event, inbox["text"], None))
             receipt = {"project": project, "session": name, "messages": inbox["messages"]}
             with_spine(0.5, lambda client: client.call("acknowledge", **receipt))

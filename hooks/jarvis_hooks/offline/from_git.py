@@ -14,7 +14,7 @@ from jarvis_hooks.offline.projects import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.offline.startup import Startup
+    from jarvis_core.rows.startup import Startup
 
 
 def startup(project: Project, module: str | None = None) -> Startup | None:

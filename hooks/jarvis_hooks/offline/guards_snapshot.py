@@ -1,12 +1,16 @@
 """The guards that the hook enforces: the spine's last word, or else the default branch's."""
 
+from __future__ import annotations
+
 import json
 
 from jarvis_core import account, places
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.projects import Project
 
-Guard = dict[str, str]  # decision, on, glob, title, path
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Guard
 
 
 def project_around(path: str) -> tuple[str, str] | None:

@@ -4,17 +4,22 @@ This repeats what `jarvis.rule_ids`, `jarvis.retirements` and `jarvis.matches` d
 tests/hooks/test_from_git.py proves that the two agree.
 """
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.project import Checkout
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.memory_file import Vocabulary, read
 from jarvis_sync.reading.problems import RejectedError
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import Document
 
 _RETIRING = ("supersedes", "reverses")
 
@@ -22,7 +27,7 @@ _RETIRING = ("supersedes", "reverses")
 class Memory(NamedTuple):
     path: str
     blob: str
-    document: dict[str, Any]
+    document: Document
 
 
 def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:

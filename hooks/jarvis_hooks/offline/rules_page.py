@@ -4,10 +4,16 @@ This repeats `jarvis.rules_page` and `jarvis.guards`, and tests/hooks/test_from_
 the two agree. Only the spine knows the latest decisions and which rules are stale.
 """
 
+from __future__ import annotations
+
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from jarvis_hooks.offline.rule_files import Memory, fold
-from jarvis_hooks.offline.startup import Section, Startup, wire_size
+from jarvis_hooks.offline.wire import wire_size
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Guard, Section, Startup
 
 _ROOM = 9100 - 220
 _MOST_RULES = 25
@@ -29,22 +35,22 @@ def startup(
         named = _clip(", ".join(rejected), 200)
         opening += f"These memory files were rejected, so any rule in them is missing: {named}\n"
     texts, shortened = _fitted(rules[:_MOST_RULES], _ROOM - wire_size(opening))
-    sections = [Section(kind="opening", text=opening)]
+    sections: list[Section] = [{"kind": "opening", "text": opening}]
     sections += [
-        Section(kind="rule", text=text, path=rule.path, blob=rule.blob)
+        {"kind": "rule", "text": text, "path": rule.path, "blob": rule.blob}
         for rule, text in zip(rules, texts, strict=False)
     ]
     left_out = len(rules) - len(texts)
     if shortened or left_out:
-        sections.append(Section(kind="overflow", text=_overflow(shortened, left_out, len(rules))))
-    return Startup(
-        text="".join(section["text"] for section in sections),
-        sections=sections,
-        rules=len(rules),
-        shortened=shortened,
-        left_out=left_out,
-        guards=[guard for rule in hard_rules for guard in _guards(rule)],
-    )
+        sections.append({"kind": "overflow", "text": _overflow(shortened, left_out, len(rules))})
+    return {
+        "text": "".join(section["text"] for section in sections),
+        "sections": sections,
+        "rules": len(rules),
+        "shortened": shortened,
+        "left_out": left_out,
+        "guards": [guard for rule in hard_rules for guard in _guards(rule)],
+    }
 
 
 def _is_in(in_use: str | None, module: str | None) -> bool:
@@ -101,10 +107,16 @@ def _overflow(shortened: int, left_out: int, rules: int) -> str:
     return text
 
 
-def _guards(rule: Memory) -> list[dict[str, str]]:
-    about = {"title": _clip(rule.document["title"], 160), "path": rule.path}
+def _guards(rule: Memory) -> list[Guard]:
+    title = _clip(rule.document["title"], 160)
     return [
-        {"decision": key.partition("_")[0], "on": key.partition("_")[2], "glob": glob} | about
+        {
+            "decision": key.partition("_")[0],
+            "on": key.partition("_")[2],
+            "glob": glob,
+            "title": title,
+            "path": rule.path,
+        }
         for key, globs in sorted(rule.document["guards"].items())
         for glob in globs
     ]

@@ -1,13 +1,18 @@
 """The last answer that the spine gave for a project, for when it gives none."""
 
+from __future__ import annotations
+
 import contextlib
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from jarvis_core import account, settings
 from jarvis_core.files import write_if_changed
 from jarvis_hooks.offline.guards_snapshot import guards_path
-from jarvis_hooks.offline.startup import Startup
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Startup
 
 
 def path(project: str, module: str | None = None) -> Path:

@@ -1,11 +1,13 @@
 """The agent sessions that are open in a worktree, kept on disk so that a killed one is found."""
 
+from __future__ import annotations
+
 import binascii
 import contextlib
 import json
 import time
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
@@ -13,6 +15,9 @@ from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.presence import processes, work
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.presence import CheckIn
 
 
 class Session(NamedTuple):
@@ -74,7 +79,7 @@ def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None
 
 def check_in(
     client: Client, checkout: Checkout, project: str, name: str, agent: str, files: list[str] | None
-) -> Any:
+) -> CheckIn:
     return client.call(
         "check_in",
         project=project,

@@ -1,11 +1,16 @@
 """What was done in a worktree: its commits, and its changed files."""
 
+from __future__ import annotations
+
 import contextlib
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core import worktree
 from jarvis_core.project import Checkout
 from jarvis_hooks import git
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.handoffs import LoggedCommit, Work
 
 _GIT_SECONDS = 0.35
 _MOST = 50
@@ -19,7 +24,7 @@ def reflog_size(checkout: Checkout) -> int:
         return 0
 
 
-def since(checkout: Checkout, mark: int, started: float) -> dict[str, Any] | None:
+def since(checkout: Checkout, mark: int, started: float) -> Work | None:
     commits = _commits(checkout, mark)[-_MOST:]
     files = {path for path in changed_files(checkout) or () if _touched(checkout, path, started)}
     if commits:
@@ -37,8 +42,8 @@ def changed_files(checkout: Checkout) -> list[str] | None:
     return None if entries is None else [entry[3:] for entry in entries if entry]
 
 
-def _commits(checkout: Checkout, mark: int) -> list[dict[str, str]]:
-    commits: list[dict[str, str]] = []
+def _commits(checkout: Checkout, mark: int) -> list[LoggedCommit]:
+    commits: list[LoggedCommit] = []
     log = worktree.git_dir(checkout) / "logs" / "HEAD"
     with contextlib.suppress(FileNotFoundError), log.open("rb") as file:
         file.seek(mark)

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from anyio import to_thread
 from mcp.server.auth.provider import (
@@ -18,11 +18,14 @@ from mcp.server.auth.provider import (
 from mcp.shared.auth import OAuthClientInformationFull, OAuthToken
 
 from jarvis_core.client import Client
+from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
 from jarvis_core.untrusted import label
 from jarvis_mcp.oauth import pages
 from jarvis_mcp.oauth.clients import RegisteredClient, check_redirects
 from jarvis_mcp.site import Site
+
+Row = TypeVar("Row")
 
 SCOPE = "read"
 
@@ -38,12 +41,19 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     def __init__(self, spine: Callable[[], Client], site: Site) -> None:
         self._spine, self._site = spine, site
 
-    async def call(self, function: str, /, **arguments: Any) -> Any:
-        return await to_thread.run_sync(lambda: self._spine().call(function, **arguments))
+    async def ask(self, work: Callable[[Client], Row]) -> Row:
+        """Runs in a thread, because a call to the spine blocks."""
+        return await to_thread.run_sync(lambda: work(self._spine()))
 
-    async def look_up(self, kind: str, secret: str) -> Any:
+    async def call(self, function: Any, /, **arguments: Any) -> Any:
+        """Like `ask`, for a call whose answer is not read by key."""
+        return await self.ask(lambda spine: spine.call(function, **arguments))
+
+    async def look_up(self, kind: str, secret: str) -> Authorization | None:
         """Servers at other addresses may share the spine; what they issued is no good here."""
-        found = await self.call("oauth_lookup", kind=kind, digest=digest(secret))
+        found = await self.ask(
+            lambda spine: spine.call("oauth_lookup", kind=kind, digest=digest(secret))
+        )
         return found if found and found["resource"] == self._site.resource else None
 
     async def get_client(self, client_id: str) -> RegisteredClient | None:
@@ -87,11 +97,13 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         found = await self.look_up("code", authorization_code)
         if found is None:
             return None
-        return AuthorizationCode(
-            code=authorization_code,
-            client_id=found["client"],
-            expires_at=found["expires_at"],
-            **found["request"],
+        return AuthorizationCode.model_validate(
+            {
+                "code": authorization_code,
+                "client_id": found["client"],
+                "expires_at": found["expires_at"],
+                **found["request"],
+            }
         )
 
     async def exchange_authorization_code(
@@ -118,12 +130,14 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     ) -> OAuthToken:
         access = new_secret("access")
         refresh = new_secret("refresh") if "refresh_token" in client.grant_types else None
-        issued = await self.call(
-            "oauth_exchange",
-            kind=kind,
-            digest=digest(secret),
-            access=digest(access),
-            refresh=refresh and digest(refresh),
+        issued = await self.ask(
+            lambda spine: spine.call(
+                "oauth_exchange",
+                kind=kind,
+                digest=digest(secret),
+                access=digest(access),
+                refresh=refresh and digest(refresh),
+            )
         )
         if issued is None:
             said = "This was used before, so its tokens are revoked. Sign in again."
@@ -131,7 +145,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return OAuthToken(access_token=access, refresh_token=refresh, scope=SCOPE, **issued)
 
     async def load_access_token(self, token: str) -> AccessToken | None:
-        found = await self.call("oauth_bearer", digest=digest(token))
+        found = await self.ask(lambda spine: spine.call("oauth_bearer", digest=digest(token)))
         if found is None:
             return None
         # A token from `jarvis token create` has no client, and is for any server of its workspace.

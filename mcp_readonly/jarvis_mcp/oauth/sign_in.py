@@ -1,7 +1,6 @@
 """Between /authorize and the code: a person says who they are, and allows or denies the client."""
 
 import hmac
-from typing import Any
 
 from mcp.server.auth.provider import construct_redirect_uri
 from pydantic import AnyUrl
@@ -9,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
 from jarvis_mcp.oauth import pages
 from jarvis_mcp.oauth.oidc import IdentityProvider, SignInError
@@ -58,7 +58,9 @@ class SignIn:
         await self._provider.call("oauth_revoke", digest=digest(secret))
         return self._back_to_client(pending, error="access_denied")
 
-    async def _off_to_provider(self, oidc: IdentityProvider, secret: str, pending: Any) -> Response:
+    async def _off_to_provider(
+        self, oidc: IdentityProvider, secret: str, pending: Authorization
+    ) -> Response:
         try:
             begun = await oidc.begin(self._site.origin + CALLBACK)
         except SignInError as error:
@@ -93,17 +95,19 @@ class SignIn:
         response.delete_cookie(self._cookie, secure=self._site.is_secure, httponly=True)
         return response
 
-    async def _pending(self, secret: str) -> Any:
+    async def _pending(self, secret: str) -> Authorization | None:
         found = await self._provider.look_up("request", secret)
         return found if found and not found["spent"] else None
 
     async def _allow(
-        self, secret: str, pending: Any, token: str = "", person: str | None = None
+        self, secret: str, pending: Authorization, token: str = "", person: str | None = None
     ) -> Response:
         code = new_secret("code")
         who = {"person": person} if person else {"token": digest(token)}
-        outcome = await self._provider.call(
-            "oauth_consent", request=digest(secret), code=digest(code), **who
+        outcome = await self._provider.ask(
+            lambda spine: spine.call(
+                "oauth_consent", request=digest(secret), code=digest(code), **who
+            )
         )
         if outcome["refused"] == "token":
             return self._consent_page(secret, pending, _BAD_TOKEN)
@@ -111,7 +115,7 @@ class SignIn:
             return pages.notice(_OVER, 400)
         return self._back_to_client(pending, code=code)
 
-    def _consent_page(self, secret: str, pending: Any, problem: str = "") -> Response:
+    def _consent_page(self, secret: str, pending: Authorization, problem: str = "") -> Response:
         return pages.consent(
             secret,
             pending["client_name"],
@@ -121,7 +125,7 @@ class SignIn:
             problem,
         )
 
-    def _back_to_client(self, pending: Any, **answer: str) -> Response:
+    def _back_to_client(self, pending: Authorization, **answer: str) -> Response:
         asked = pending["request"]
         address = construct_redirect_uri(
             asked["redirect_uri"], **answer, state=asked["state"], iss=self._site.origin

@@ -4,15 +4,15 @@ import base64
 import hashlib
 import json
 import re
+from collections.abc import Mapping
 from importlib.resources import files
-from typing import Any
 
 # They share one scope, in this order.
 _SCRIPTS = "elements kinds graph layout drawing viewport prose reader legend host view main"
 _STYLES = "page drawing reader"
 
 
-def page(data: dict[str, Any] | None = None) -> str:
+def page(data: Mapping[str, object] | None = None) -> str:
     """With no data, the MCP App. With a result of `api.graph`, the page that shows it.
 
     A node of `data` may carry a `body`, and `body_cut` if that is only its beginning.

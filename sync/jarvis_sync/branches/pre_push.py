@@ -4,9 +4,11 @@ Git gives this hook the same input for an accepted, a rejected and a dry-run pus
 touches the live memories.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
@@ -15,12 +17,16 @@ from jarvis_sync.definition_files.definitions_check import rejected_in
 from jarvis_sync.git import remotes
 from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.publishing import publish, registration
-from jarvis_sync.publishing.git_source import folders_at
-from jarvis_sync.publishing.plan import Entry, check_size, storable
+from jarvis_sync.publishing.git_source import folders_at, published_folders
+from jarvis_sync.publishing.plan import check_size, storable
 from jarvis_sync.publishing.registration import Authority
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import Finding
+    from jarvis_core.rows.publishing import Entry, SavedDrafts, Source
 
 
 class Update(NamedTuple):
@@ -33,7 +39,7 @@ class Update(NamedTuple):
 class Verdict:
     rejected: list[str] = field(default_factory=list)  # any of these stops the push
     warnings: list[Problem] = field(default_factory=list)
-    stale: list[dict[str, Any]] = field(default_factory=list)  # findings, once it is merged
+    stale: list[Finding] = field(default_factory=list)  # findings, once it is merged
     outage: JarvisError | None = None
 
 
@@ -52,7 +58,7 @@ def _commit(repo: Repository, object_id: str) -> str | None:
 
 
 def _snag(
-    repo: Repository, source: dict[str, Any], authority: Authority | None, name: str, is_home: bool
+    repo: Repository, source: Source, authority: Authority | None, name: str, is_home: bool
 ) -> str | None:
     if authority is None:
         return (
@@ -81,8 +87,9 @@ class Push:
         self.verdict = Verdict()
         self.project = repo.project_file().project
         self._client: Client | None = None  # set while drafts can be saved
-        self._source: dict[str, Any] = {}
+        self._source: Source | None = None
         self._vocabulary = Vocabulary()
+        self._default_branch: str | None = None
         self._trunk = None
         self._snag: str | None = None  # why this push will publish nothing, though it seems to
         try:
@@ -91,7 +98,7 @@ class Push:
             self._source, authority = registration.locate(repo, spine, self.project)
             self._vocabulary = Vocabulary.from_spine(self._source["vocabulary"])
             self._trunk = repo.commit(authority.ref) if authority and authority.remote else None
-            home = self._source["remote"]
+            home, self._default_branch = self._source["remote"], self._source["branch"]
             is_home = home is not None and remotes.address(repo, url).means(home)
             self._snag = _snag(repo, self._source, authority, name, is_home)
             if is_home and self._source["role"] == "writer":
@@ -124,25 +131,26 @@ class Push:
         self.verdict.rejected += map(
             str, rejected_in(self.repo, self._client, self.project, update.commit, earlier)
         )
-        if fork_point != update.commit and update.branch != self._source.get("branch"):
+        if fork_point != update.commit and update.branch != self._default_branch:
             self._call("save_branch", branch=update.branch, tip=update.commit)
         base = self._tree(fork_point)
         changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
         wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())
         self._warn_of_surprises(update, base, files)
-        stored = self._call("drafts", branch=update.branch) or {}
+        stored: dict[str, str | None] = self._call("drafts", branch=update.branch) or {}
         unsent = {path: blob for path, blob in wanted.items() if stored.get(path, "") != blob}
         entries = self._read(unsent, already_pushed=self._tree(update.remote_commit))
         for batch in publish.batches([publish.Step({}, entries)]):
             if self.verdict.rejected or not (batch.steps or stored.keys() - wanted.keys()):
                 continue
-            answer = self._call(
+            answer: SavedDrafts | None = self._call(
                 "save_drafts",
                 branch=update.branch,
                 files=batch.steps[0]["changes"] if batch.steps else [],
                 keep=[storable(path) for path in wanted] if batch.is_last else None,
             )
-            self.verdict.warnings += [Problem(**row) for row in (answer or {}).get("warnings", [])]
+            if answer:
+                self.verdict.warnings += [Problem(**row) for row in answer["warnings"]]
         if wanted and not self.verdict.rejected:
             self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
 
@@ -151,7 +159,7 @@ class Push:
     ) -> None:
         notices = []
         # A fork's other branches were never going to publish.
-        if self._snag and (self._client or update.branch == self._source["branch"]):
+        if self._snag and (self._client or update.branch == self._default_branch):
             notices += [self._snag] * (files != self._tree(update.remote_commit))
         if update.commit and (lost := set(base.values()) - set(files.values())):
             kept = [p for p, blob in self.repo.tree(update.commit, ["."]).items() if blob in lost]
@@ -170,7 +178,7 @@ class Push:
         except GitError:
             raise
         except JarvisError:  # a broken .jarvis.toml, which this push may be mending
-            return self.repo.tree(commit, self._source.get("folders", []))
+            return self.repo.tree(commit, published_folders(self._source))
 
     def _read(
         self, files: dict[str, str | None], already_pushed: dict[str, str]
@@ -191,7 +199,11 @@ class Push:
                 self.verdict.warnings += warnings if is_new else []
                 yield {"path": path, "blob": blob, "document": document}
 
-    def _call(self, function: str, **arguments: Any) -> Any:
+    def _call(
+        self,
+        function: Literal["drafts", "save_drafts", "preview_drafts", "save_branch"],
+        **arguments: object,
+    ) -> Any:
         try:
             return self._client and self._client.call(function, project=self.project, **arguments)
         except JarvisError as error:

@@ -1,6 +1,8 @@
 """The findings as they would be with a commit published, without publishing it."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_sync.git.repository import Repository
@@ -10,7 +12,11 @@ from jarvis_sync.publishing.plan import Plan, check_size
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 
-Findings = list[dict[str, Any]]
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import Finding
+    from jarvis_core.rows.publishing import Finish
+
+Findings = list["Finding"]
 
 
 def on_the_spine(repo: Repository, client: Client, project: str, commit: str) -> Findings | None:
@@ -30,8 +36,7 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
         batch = next(publish.batches([publish.Step({}, changes)]))
     if not batch.is_last:
         return None
-    finish = {"head": commit, "folders": folders, "rejected": plan.rejections()}
-    findings: Findings = client.within(publish.WRITE_SECONDS).call(
+    finish: Finish = {"head": commit, "folders": folders, "rejected": plan.rejections()}
+    return client.within(publish.WRITE_SECONDS).call(
         "preview", project=project, steps=batch.steps, finish=finish
     )
-    return findings

@@ -1,15 +1,20 @@
 """Finds the branches that git can tell were merged, and promotes them."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_core.files import write_if_changed
 from jarvis_sync.git.repository import GitError, Repository
 
+if TYPE_CHECKING:
+    from jarvis_core.rows.projects import Promotion
+
 _MOST_BRANCHES = 50
 
 
-def promote_merged(repo: Repository, client: Client, project: str, head: str) -> list[Any]:
+def promote_merged(repo: Repository, client: Client, project: str, head: str) -> list[Promotion]:
     """Looks once for each published head, so that a sync with nothing new stays quick."""
     looked_at = repo.checkout.kept("promoted-at")
     if (looked_at.exists() and looked_at.read_text() == head) or not repo.commit(head):

@@ -1,10 +1,12 @@
 """Finds and reads definitions: the files of workflows and packs, as api.definitions has them."""
 
+from __future__ import annotations
+
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_sync.definition_files import packs, skills, workflows
 from jarvis_sync.definition_files.packs import Part
@@ -13,7 +15,9 @@ from jarvis_sync.publishing.plan import storable
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.problems import Problem, RejectedError
 
-Row = dict[str, Any]
+if TYPE_CHECKING:
+    from jarvis_core.rows.packs import Definition, Shelves
+
 _EXECUTABLE = "+x"  # after a blob id, so that a change of mode is a change
 
 
@@ -44,12 +48,13 @@ class Shelf(NamedTuple):
                 found[path] = part
         return found
 
-    def read(self, files: Files, known: list[Row]) -> tuple[list[Row], list[str]]:
+    def read(self, files: Files, known: list[Definition]) -> tuple[list[Definition], list[str]]:
         """The rows that differ from those `known`, and the paths of all that are to stay.
 
         While its manifest is bad or missing, a pack stays as it was.
         """
         seen = {row["path"]: row for row in known}
+        stored_blobs = {path: row["blob"] for path, row in seen.items()}
         parts = {path: part for path, part in self.parts(files).items() if part.sort != "rule"}
         manifest = self.inside(packs.MANIFEST)
         if self.pack is not None:
@@ -57,27 +62,22 @@ class Shelf(NamedTuple):
         changed = {
             path: self._row(files, path, part)
             for path, part in parts.items()
-            if seen.get(storable(path), {}).get("blob") != files.blobs.get(path, "")
+            if stored_blobs.get(storable(path)) != files.blobs.get(path, "")
         }
         if self.pack is not None and (seen | changed)[manifest]["problem"]:
             return [changed[manifest]] if manifest in changed else [], [*seen, manifest]
         return list(changed.values()), [storable(path) for path in parts]
 
-    def _row(self, files: Files, path: str, part: Part) -> Row:
-        row = {
-            "path": storable(path),
-            "blob": files.blobs.get(path, ""),
-            "sort": part.sort,
-            "name": storable(part.name),
-            "only_in": part.only_in and storable(part.only_in),
-        }
+    def _row(self, files: Files, path: str, part: Part) -> Definition:
+        row = row_of(storable(path), files.blobs.get(path, ""), part.sort, storable(part.name))
+        row["only_in"] = part.only_in and storable(part.only_in)
         try:
-            return row | {"content": self._content(files, path, part), "problem": None}
+            return row | {"content": self._content(files, path, part)}
         except RejectedError as error:
             problem = error.message.encode(errors="replace").decode()
-            return row | {"content": None, "line": error.line, "problem": problem}
+            return row | {"line": error.line, "problem": problem}
 
-    def _content(self, files: Files, path: str, part: Part) -> Any:
+    def _content(self, files: Files, path: str, part: Part) -> object:
         if path not in files.blobs:
             raise RejectedError(
                 1,
@@ -102,14 +102,29 @@ class Shelf(NamedTuple):
         raise RejectedError(1, f"this file has no place here. {packs.LAYOUT}")
 
 
-def shelves(state: dict[str, Any]) -> list[tuple[Shelf, list[Row]]]:
+def row_of(path: str, blob: str, sort: str, name: str) -> Definition:
+    """A file's row, with no content and no problem yet."""
+    return {
+        "path": path,
+        "blob": blob,
+        "sort": sort,
+        "name": name,
+        "only_in": None,
+        "content": None,
+        "problem": None,
+    }
+
+
+def shelves(state: Shelves) -> list[tuple[Shelf, list[Definition]]]:
     """A repository's shelves, each with the rows that the spine has of it."""
     hosted = [(Shelf(pack["folder"], pack["name"]), pack["files"]) for pack in state["packs"]]
     return [(Shelf(workflows.FOLDER), state["files"]), *hosted]
 
 
-def problems(rows: list[Row]) -> list[Problem]:
-    return [Problem(row["path"], row["line"], row["problem"]) for row in rows if row["problem"]]
+def problems(rows: list[Definition]) -> list[Problem]:
+    return [
+        Problem(row["path"], row["line"] or 1, row["problem"]) for row in rows if row["problem"]
+    ]
 
 
 def blob_id(blob: str) -> str:

@@ -1,17 +1,24 @@
 """What would be rejected of workflows and packs that are not published yet."""
 
+from __future__ import annotations
+
 import contextlib
+from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.vocabulary import as_term
 from jarvis_sync.definition_files import definitions, workflows
-from jarvis_sync.definition_files.definitions import Files, Row, Shelf
+from jarvis_sync.definition_files.definitions import Files, Shelf
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.plan import storable
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.memories import Finding
+    from jarvis_core.rows.packs import Definition, Shelves
 
 _REMEDY = "Mend the file. Until then its last good version, if it had one, stays in force."
 
@@ -31,7 +38,7 @@ def rejected_in(
 
 
 def _rejected(
-    repo: Repository, client: Client | None, state: Row, commit: str, earlier: list[str | None]
+    repo: Repository, client: Client | None, state: Shelves, commit: str, earlier: list[str | None]
 ) -> list[Problem]:
     shelves = [shelf for shelf, _ in definitions.shelves(state)]
     folders = [shelf.folder for shelf in shelves]
@@ -50,24 +57,31 @@ def _rejected(
 
 
 def with_rejections_at(
-    repo: Repository, client: Client | None, project: str, commit: str, findings: list[Row]
-) -> list[Row]:
+    repo: Repository, client: Client | None, project: str, commit: str, findings: list[Finding]
+) -> list[Finding]:
     """A preview's findings, with the commit's bad workflows and packs for the published ones."""
 
-    def is_published_one(finding: Row) -> bool:
+    def is_published_one(finding: Finding) -> bool:
         is_ours = finding["project"] != project or finding["subject"].startswith(workflows.FOLDER)
-        return bool(finding["check"] == "rejected_file" and is_ours)
+        return finding["check"] == "rejected_file" and is_ours
 
-    about = {"check": "rejected_file", "severity": "error", "project": project, "remedy": _REMEDY}
-    rejected = [
-        about | {"subject": path, "line": line, "detail": message}
+    rejected: list[Finding] = [
+        {
+            "check": "rejected_file",
+            "severity": "error",
+            "project": project,
+            "remedy": _REMEDY,
+            "subject": path,
+            "line": line,
+            "detail": message,
+        }
         for path, line, message in rejected_in(repo, client, project, commit, earlier=[])
     ]
     kept = [finding for finding in findings if not is_published_one(finding)]
     return sorted(rejected + kept, key=lambda finding: (finding["severity"], finding["check"]))
 
 
-def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Row]:
+def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Definition]:
     """Every file of a shelf, a pack's rules too, as the spine would judge it."""
     rows, _ = shelf.read(files, known=[])
     if shelf.pack is None or client is None:
@@ -82,10 +96,11 @@ def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Row]:
     vocabulary = Vocabulary((*kinds, *new_kinds), relations)
     for path, part in shelf.parts(files).items():
         if part.sort == "rule":
-            row = part._asdict() | {"path": storable(path), "problem": None}
+            blob = definitions.blob_id(files.blobs[path])
+            row = definitions.row_of(storable(path), blob, part.sort, part.name)
             try:
                 memory_file.read(path, files.content(path), vocabulary)
             except RejectedError as error:
                 row |= {"line": error.line, "problem": error.message}
-            rows.append(row | {"blob": definitions.blob_id(files.blobs[path])})
+            rows.append(row)
     return rows

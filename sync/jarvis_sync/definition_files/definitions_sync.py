@@ -1,20 +1,26 @@
 """Publishes a repository whole: its memories, and at that same commit its workflows and packs."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 from jarvis_core import settings
 from jarvis_core.client import Client
 from jarvis_core.errors import ConflictError, NotAllowedError
 from jarvis_sync.definition_files import definitions, packs
-from jarvis_sync.definition_files.definitions import Files, Row, Shelf
+from jarvis_sync.definition_files.definitions import Files, Shelf
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import publish
 from jarvis_sync.publishing.git_source import ForkError, publish_commit, sync_repository
 from jarvis_sync.publishing.plan import Report
 
-Store = Callable[..., list[Row]]  # takes `files` and `keep`, and returns the files as judged
+if TYPE_CHECKING:
+    from jarvis_core.rows.packs import Definition, Definitions
+
+# Takes `files` and `keep`, and returns the files with the problems that the spine found.
+Store = Callable[..., list["Definition"]]
 
 
 def sync_all(
@@ -57,7 +63,7 @@ def publish_definitions(
     repo: Repository,
     client: Client,
     project: str,
-    state: dict[str, Any],
+    state: Definitions,
     head: str,
     *,
     dry_run: bool = False,
@@ -67,7 +73,7 @@ def publish_definitions(
     with definitions.in_commit(repo, head, [shelf.folder for shelf, _ in shelves]) as files:
         for shelf, known in shelves:
             store = partial(
-                client.call, "publish_definitions", project=shelf.pack or project, head=head
+                _saved, client, "publish_definitions", project=shelf.pack or project, head=head
             )
             outcome = _publish(shelf, files, known, _unsaved if dry_run else store)
             _add(report, outcome)
@@ -88,11 +94,11 @@ def publish_definitions(
     return report
 
 
-def _personal(client: Client, state: dict[str, Any], machine: str | None, dry_run: bool) -> Report:
+def _personal(client: Client, state: Definitions, machine: str | None, dry_run: bool) -> Report:
     if machine is None or state["role"] not in ("agent", "writer"):
         return Report()
     folder = settings.in_home("workflows")
-    store = partial(client.call, "save_personal_workflows", machine=machine)
+    store = partial(_saved, client, "save_personal_workflows", machine=machine)
     files = definitions.in_folder(folder)
     return _publish(Shelf(str(folder)), files, state["personal"], _unsaved if dry_run else store)
 
@@ -103,11 +109,19 @@ def _machine() -> str | None:
     return settings.machine_id() if may_have else None
 
 
-def _unsaved(files: list[Row], keep: list[str]) -> list[Row]:
+def _saved(
+    client: Client,
+    function: Literal["publish_definitions", "save_personal_workflows"],
+    **arguments: object,
+) -> list[Definition]:
+    return client.call(function, **arguments)
+
+
+def _unsaved(files: list[Definition], keep: list[str]) -> list[Definition]:
     return files
 
 
-def _publish(shelf: Shelf, files: Files, known: list[Row], store: Store) -> Report:
+def _publish(shelf: Shelf, files: Files, known: list[Definition], store: Store) -> Report:
     changed, keep = shelf.read(files, known)
     before = {row["path"]: row for row in known}
     gone = before.keys() - set(keep)

@@ -1,6 +1,6 @@
 """What the files of a pack are, and what its manifest, providers and vocabulary say."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jarvis_sync.definition_files import skills, workflows
 from jarvis_sync.reading import strict_yaml
@@ -49,7 +49,7 @@ def part_of(path: str) -> Part | None:
     return Part("stray") if yaml_name or (is_meant and steps[-1] != "README.md") else None
 
 
-def read_manifest(data: bytes, added_as: str | None) -> dict[str, Any]:
+def read_manifest(data: bytes, added_as: str | None) -> dict[str, str]:
     fields = strict_yaml.load(data, "a manifest").fields(("name", "version", "description"))
     if "name" not in fields:
         raise RejectedError(1, "the pack has no name. Add one, such as `name: platform`.")
@@ -62,8 +62,8 @@ def read_manifest(data: bytes, added_as: str | None) -> dict[str, Any]:
     return {key: value.text() for key, value in fields.items()} | {"name": name}
 
 
-def read_providers(data: bytes) -> list[dict[str, Any]]:
-    providers = []
+def read_providers(data: bytes) -> list[dict[str, object]]:
+    providers: list[dict[str, object]] = []
     for capability, entry in strict_yaml.load(data, "a list of providers").fields().items():
         fields = {"tool": entry} if entry.is_text else entry.fields(("tool", "settings"))
         if "tool" not in fields or not fields["tool"].text():
@@ -80,7 +80,7 @@ def read_providers(data: bytes) -> list[dict[str, Any]]:
     return providers
 
 
-def read_vocabulary(data: bytes) -> list[dict[str, Any]]:
+def read_vocabulary(data: bytes) -> list[dict[str, object]]:
     sections = strict_yaml.load(data, "a vocabulary").fields(("kinds", "relations"))
     return [
         _term(section.removesuffix("s"), name, entry)
@@ -89,7 +89,7 @@ def read_vocabulary(data: bytes) -> list[dict[str, Any]]:
     ]
 
 
-def _term(sort: str, name: str, entry: Value) -> dict[str, Any]:
+def _term(sort: str, name: str, entry: Value) -> dict[str, object]:
     keys = ("description", "premise", "retires")
     fields = {"description": entry} if entry.is_text else entry.fields(keys)
     return {

@@ -1,10 +1,15 @@
 """Tells what became, or would become, of each item of a pack."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from jarvis_core.client import Client
 from jarvis_sync.definition_files import definitions
-from jarvis_sync.definition_files.definitions import Row, Shelf
+from jarvis_sync.definition_files.definitions import Shelf
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.packs import Definition
 
 
 class Item(NamedTuple):
@@ -13,24 +18,35 @@ class Item(NamedTuple):
     project: str = ""  # an override's; all others are for every project
 
 
-def stored(client: Client, project: str) -> dict[str, list[Row]]:
+class Line(TypedDict):
+    sort: str
+    name: str
+    project: str | None
+    change: str
+    reason: str | None
+    rejected: bool
+
+
+def stored(client: Client, project: str) -> dict[str, list[Definition]]:
     """The files that the spine has of each pack in a project's repository, rules included."""
     found = {}
     for pack in client.call("definitions", project=project, in_full=True)["packs"]:
         name, rows = pack["name"], list(pack["files"])
         source = client.call("source", project=name)
-        rules = {
-            path: {"path": path, "blob": blob, "problem": None}
-            for path, blob in client.call("manifest", project=name)["files"].items()
-        } | {row["path"]: row | {"problem": row["message"]} for row in source["rejected"]}
-        for path, row in rules.items():
+        rejected = {row["path"]: row for row in source["rejected"]}
+        blobs = client.call("manifest", project=name)["files"]
+        for path, blob in (blobs | {path: row["blob"] for path, row in rejected.items()}).items():
             inside = path.removeprefix(f"{source['folders'][0]}/") if source["folders"] else path
-            rows.append(row | {"sort": "rule", "name": inside, "only_in": None})
+            rows.append(definitions.row_of(path, blob, "rule", inside))
+            if rejection := rejected.get(path):
+                rows[-1] |= {"line": rejection["line"], "problem": rejection["message"]}
         found[name] = rows
     return found
 
 
-def compare(client: Client, shelf: Shelf, before: list[Row], after: list[Row]) -> list[Row]:
+def compare(
+    client: Client, shelf: Shelf, before: list[Definition], after: list[Definition]
+) -> list[Line]:
     """Each item as created, updated, unchanged or removed; and skipped where it does not hold."""
     old, new = _items(before), _items(after)
     report, bad_paths = [], set()
@@ -64,7 +80,7 @@ def compare(client: Client, shelf: Shelf, before: list[Row], after: list[Row]) -
     return sorted(report, key=lambda line: (line["sort"], line["name"], line["project"] or ""))
 
 
-def _items(rows: list[Row]) -> dict[Item, Any]:
+def _items(rows: list[Definition]) -> dict[Item, Any]:
     """Each item with something that differs whenever the item does."""
     items: dict[Item, Any] = {}
     for row in rows:
@@ -82,6 +98,12 @@ def _items(rows: list[Row]) -> dict[Item, Any]:
     return items
 
 
-def _line(item: Item, change: str, reason: str | None = None) -> Row:
-    about = {"project": item.project or None, "change": change, "reason": reason, "rejected": False}
-    return item._asdict() | about
+def _line(item: Item, change: str, reason: str | None = None) -> Line:
+    return {
+        "sort": item.sort,
+        "name": item.name,
+        "project": item.project or None,
+        "change": change,
+        "reason": reason,
+        "rejected": False,
+    }

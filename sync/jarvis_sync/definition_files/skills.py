@@ -1,14 +1,19 @@
 """Reads a skill's files: a SKILL.md, and whatever lies beside it."""
 
+from __future__ import annotations
+
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import frontmatter, strict_yaml
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.packs import SkillFile
 
 MAIN_FILE = "SKILL.md"
 _MOST_FILES = 200
@@ -24,13 +29,14 @@ def is_part(file: str) -> bool:
     return all(part and not part.startswith(".") and part != "__pycache__" for part in parts)
 
 
-def read(name: str, file: str, data: bytes, *, executable: bool) -> dict[str, Any]:
+def read(name: str, file: str, data: bytes, *, executable: bool) -> SkillFile:
     """One file of a skill. Raises RejectedError."""
     if not is_name(name):
         raise RejectedError(
             1, f'{quoted(name)} cannot name a skill. Use up to 57 of a-z, 0-9 and "-".'
         )
-    content = {"file": file, "text": (text := strict_yaml.text_of(data)), "executable": executable}
+    text = strict_yaml.text_of(data)
+    content: SkillFile = {"file": file, "text": text, "executable": executable}
     if file != MAIN_FILE:
         return content
     if not (description := Keys(frontmatter.split(text).fields, ()).text("description")):
@@ -40,7 +46,7 @@ def read(name: str, file: str, data: bytes, *, executable: bool) -> dict[str, An
     return content | {"description": description}
 
 
-def read_folder(path: Path, name: str | None) -> tuple[str, dict[str, Any]]:
+def read_folder(path: Path, name: str | None) -> tuple[str, dict[str, SkillFile]]:
     """The name and the files of the skill in a folder, or in one Markdown file."""
     path = (path.parent if path.name == MAIN_FILE else path).resolve()
     if path.is_file():

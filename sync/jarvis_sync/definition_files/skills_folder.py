@@ -4,15 +4,20 @@ Each folder carries a seal, a digest of what was written. Only a folder that sti
 replaced or removed.
 """
 
+from __future__ import annotations
+
 import hashlib
 import re
 import shutil
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.files import locked
 from jarvis_core.project import Checkout
 from jarvis_sync.definition_files import skills
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.packs import Skill
 
 FOLDER = ".claude/skills"
 _PREFIX = "jarvis-"
@@ -24,7 +29,7 @@ class File(NamedTuple):
     executable: bool
 
 
-def write(checkout: Checkout, active: list[dict[str, Any]]) -> list[str]:
+def write(checkout: Checkout, active: list[Skill]) -> list[str]:
     """Make these the skills that Jarvis has there. Returns what it had to leave alone, and why."""
     base = checkout.root / FOLDER
     if not (active or any(base.glob(f"{_PREFIX}*"))):
@@ -51,7 +56,7 @@ def write(checkout: Checkout, active: list[dict[str, Any]]) -> list[str]:
     return left_alone
 
 
-def _files(skill: dict[str, Any]) -> dict[str, File]:
+def _files(skill: Skill) -> dict[str, File]:
     files = {}
     for file, content in skill["files"].items():
         text = content["text"]

@@ -1,7 +1,6 @@
 """One workflow file in, its steps out."""
 
 import re
-from typing import Any
 
 from jarvis_sync.reading import strict_yaml
 from jarvis_sync.reading.problems import RejectedError, quoted
@@ -22,7 +21,7 @@ def name_of(path: str) -> str | None:
     return stem if suffix in ("yaml", "yml") and not stem.startswith(".") else None
 
 
-def read(name: str, data: bytes) -> dict[str, Any]:
+def read(name: str, data: bytes) -> dict[str, object]:
     """Raises RejectedError."""
     if not re.fullmatch(NAME, name):
         raise RejectedError(1, f"a workflow is named by its file. Rename it: {NAME_IN_WORDS}.")
@@ -34,7 +33,7 @@ def read(name: str, data: bytes) -> dict[str, Any]:
         raise RejectedError(
             1, f"a workflow has 1 to {_MOST_STEPS} steps. List them under `steps:`."
         )
-    steps: dict[str, dict[str, Any]] = {}
+    steps: dict[object, dict[str, object]] = {}
     for entry in entries:
         step = _step(entry)
         if earlier := steps.get(step["id"]):
@@ -46,7 +45,7 @@ def read(name: str, data: bytes) -> dict[str, Any]:
     return {"description": description, "steps": list(steps.values())}
 
 
-def _step(entry: Value) -> dict[str, Any]:
+def _step(entry: Value) -> dict[str, object]:
     """A key that is there with the value None clears that of the step it overrides."""
     fields = entry.fields(_STEP_KEYS)
     if "id" not in fields:
@@ -55,7 +54,7 @@ def _step(entry: Value) -> dict[str, Any]:
         raise entry.refusal("has both after and before. Keep one.")
     if len(fields) == 1:
         raise entry.refusal("has only an id. Add do, uses or gate.")
-    step: dict[str, Any] = {"line": entry.line}
+    step: dict[str, object] = {"line": entry.line}
     for key, value in fields.items():
         if key in ("id", "after", "before"):
             step[key] = value.shaped(NAME, NAME_IN_WORDS)

@@ -60,10 +60,7 @@ def import_graph(
 
     def send(**arguments: object) -> ImportOutcomes:
         writer = client.within(WRITE_SECONDS)
-        outcomes: ImportOutcomes = writer.call(
-            "import_graph", project=project, origin=origin, **arguments
-        )
-        return outcomes
+        return writer.call("import_graph", project=project, origin=origin, **arguments)
 
     adopted = send(terms=terms, adopt=adopt)["adopted"]
     report: ImportReport = {"adopted": adopted, "left_out": [], "nodes": {}, "edges": {}}

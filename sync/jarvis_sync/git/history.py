@@ -1,12 +1,17 @@
 """The first-parent commits that touched memory files, with their renames."""
 
+from __future__ import annotations
+
 import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.memory_file import is_memory
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import CommitFacts
 
 # The user's own git configuration must not change what is read.
 _LOG = (
@@ -26,7 +31,7 @@ class Change(NamedTuple):
 
 class Commit(NamedTuple):
     id: str
-    about: dict[str, Any]  # as api.publish takes it
+    about: CommitFacts
     changes: list[Change]
 
 
@@ -97,7 +102,7 @@ def _parse(output: str) -> list[Commit]:
         elif field:
             text = field.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
             commit, authored, committed, email, author = text.split("\n", 4)
-            about = {
+            about: CommitFacts = {
                 "commit": commit,
                 "author": author or email,
                 "email": email,

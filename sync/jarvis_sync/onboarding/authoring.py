@@ -1,8 +1,8 @@
 """Writes a new memory file, and only one that a sync would accept."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import yaml
 
@@ -13,8 +13,8 @@ from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
 
 
-def file_text(keys: dict[str, Any], body: str) -> str:
-    frontmatter = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)
+def file_text(keys: Mapping[str, object], body: str) -> str:
+    frontmatter = yaml.safe_dump(dict(keys), sort_keys=False, allow_unicode=True, width=10**6)
     return f"---\n{frontmatter}---\n{body}"
 
 

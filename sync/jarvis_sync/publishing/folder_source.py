@@ -35,7 +35,7 @@ def sync_folder(
 
     def attempt() -> Report:
         source = client.call("source", **address)
-        manifest = publish.in_background(client.call, "manifest", **address)
+        manifest = publish.in_background(lambda: client.call("manifest", **address))
         paths = [] if is_gone else sorted(islice(memory_paths(str(folder)), MAX_FILES + 1))
         check_size(len(paths), str(folder))
         files = folder_blobs.blobs(str(folder), paths, remember=not dry_run)

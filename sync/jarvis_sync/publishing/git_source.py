@@ -1,8 +1,10 @@
 """Publishes a repository's default branch."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
@@ -18,6 +20,9 @@ from jarvis_sync.publishing.registration import Authority
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import Finish, Source
 
 
 class ForkError(JarvisError):
@@ -65,7 +70,7 @@ def _tip(
     repo: Repository,
     client: Client,
     project: str,
-    source: dict[str, Any],
+    source: Source,
     authority: Authority,
     moved_to: str | None,
 ) -> tuple[str | None, list[str]]:
@@ -101,19 +106,23 @@ def _tip(
     return tip, []
 
 
-def folders_at(repo: Repository, commit: str, source: dict[str, Any]) -> list[str]:
+def folders_at(repo: Repository, commit: str, source: Source | None) -> list[str]:
     """The commit's own `sources`; until it has a .jarvis.toml, this clone's."""
     committed = repo.project_file_at(commit)
     if committed:
         return committed.sources
-    return list(dict.fromkeys([*source.get("folders", []), *repo.project_file().sources]))
+    return list(dict.fromkeys([*published_folders(source), *repo.project_file().sources]))
+
+
+def published_folders(source: Source | None) -> list[str]:
+    return (source["folders"] or []) if source else []
 
 
 def publish_commit(
     repo: Repository,
     client: Client,
     project: str,
-    source: dict[str, Any],
+    source: Source,
     tip: str,
     *,
     folders: list[str] | None = None,
@@ -121,16 +130,18 @@ def publish_commit(
     progress: publish.Progress | None = None,
 ) -> Report:
     folders = folders or folders_at(repo, tip, source)
-    finish = {"head": tip, "folders": folders}
+    finish: Finish = {"head": tip, "folders": folders}
     is_whole = not (source["unfinished"] or source["reread"])
-    if is_whole and all(source[key] == value for key, value in finish.items()):
+    if is_whole and (source["head"], source["folders"]) == (tip, folders):
         return _as_it_is(source)
 
     files = repo.tree(tip, folders)
     check_size(len(files), f"Commit {tip[:7]}")
     manifest = client.call("manifest", project=project)
     vocabulary = Vocabulary.from_spine(source["vocabulary"])
-    since = [commit for commit in (source["head"], source["replayed"]) if repo.commit(commit)]
+    since = [
+        commit for commit in (source["head"], source["replayed"]) if commit and repo.commit(commit)
+    ]
     # With the last published commit unknown here, no commit can be told to be new.
     log = history.commits(repo, tip, since, folders) if since or not source["head"] else []
     with repo.blobs() as content:
@@ -200,7 +211,7 @@ def _settle(
             yield Step(commit.about | {"rewritten": True}, plan.apply(by_commit[commit.id]))
 
 
-def _as_it_is(source: dict[str, Any]) -> Report:
+def _as_it_is(source: Source) -> Report:
     return Report(
         unchanged=source["unchanged"], rejected=stored_rejections(source), commit=source["head"]
     )

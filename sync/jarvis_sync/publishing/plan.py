@@ -1,18 +1,21 @@
 """Works out the steps that take a source's rows to its files, by following along in memory."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.history import Change
 from jarvis_sync.reading.memory_file import MAX_PATH_BYTES, Reading
 from jarvis_sync.reading.problems import Problem, RejectedError
 
-MAX_FILES = 100_000
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import Entry, Rejection, Source
 
-Entry = dict[str, Any]  # one change, as api.publish takes it
+MAX_FILES = 100_000
 
 
 @dataclass
@@ -30,7 +33,7 @@ class Report:
     def changed(self) -> int:
         return self.added + self.updated + self.renamed + self.deleted
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, object]:
         problems = {"rejected": self.rejected, "warnings": self.warnings}
         return vars(self) | {key: [p._asdict() for p in found] for key, found in problems.items()}
 
@@ -43,7 +46,7 @@ def check_size(files: int, place: str) -> None:
         )
 
 
-def stored_rejections(source: dict[str, Any]) -> list[Problem]:
+def stored_rejections(source: Source) -> list[Problem]:
     return [Problem(row["path"], row["line"], row["message"]) for row in source["rejected"]]
 
 
@@ -56,7 +59,7 @@ def storable(path: str) -> str:
 
 class Plan:
     def __init__(
-        self, source: dict[str, Any], rows: dict[str, str], read: Callable[[str, str], Reading]
+        self, source: Source, rows: dict[str, str], read: Callable[[str, str], Reading]
     ) -> None:
         self._read = read
         self._before = rows
@@ -116,9 +119,14 @@ class Plan:
             changes.append(Change(path, blob, old_path, self.seen.get(old_path)))
         return changes + [Change(path, None, path, self.seen.get(path)) for path in sorted(gone)]
 
-    def rejections(self) -> list[dict[str, Any]]:
-        rows = {
-            problem.path: problem._asdict() | {"blob": self.seen[path]}
+    def rejections(self) -> list[Rejection]:
+        rows: dict[str, Rejection] = {
+            problem.path: {
+                "path": problem.path,
+                "line": problem.line,
+                "message": problem.message,
+                "blob": self.seen[path],
+            }
             for path, problem in self._rejected.items()
         }
         return [rows[path] for path in sorted(rows)]

@@ -1,17 +1,22 @@
 """Sends a plan's steps to api.publish: in one transaction if they fit, else in batches."""
 
+from __future__ import annotations
+
 import random
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from jarvis_core.client import Client
 from jarvis_core.errors import ConflictError
-from jarvis_sync.publishing.plan import Entry, Plan, Report
+from jarvis_sync.publishing.plan import Plan, Report
 from jarvis_sync.reading.problems import Problem
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import CommitFacts, Entry, Finish, PublishStep, Source
 
 BATCH_FILES = 500
 BATCH_CHARACTERS = 8_000_000
@@ -19,18 +24,19 @@ BATCH_STEPS = 1000
 WRITE_SECONDS = 120
 _ATTEMPTS = 30
 
+Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # changes done, changes in all
 
 
 class Step(NamedTuple):
-    about: dict[str, Any]  # the commit, its author and its dates
+    about: CommitFacts
     entries: Iterable[Entry]
     resumable: bool = False  # a later sync may start after this commit
 
 
 @dataclass
 class Batch:
-    steps: list[dict[str, Any]] = field(default_factory=list)
+    steps: list[PublishStep] = field(default_factory=list)
     replayed: str | None = None
     paths: set[str] = field(default_factory=set)
     characters: int = 0
@@ -41,7 +47,7 @@ class Batch:
         fits = len(self.paths) < BATCH_FILES or entry["path"] in self.paths
         return fits and self.characters < BATCH_CHARACTERS and len(self.steps) <= BATCH_STEPS
 
-    def add(self, about: dict[str, Any], entry: Entry, *, opens_step: bool) -> None:
+    def add(self, about: CommitFacts, entry: Entry, *, opens_step: bool) -> None:
         if opens_step or not self.steps:
             self.steps.append({**about, "changes": []})
         self.steps[-1]["changes"].append(entry)
@@ -66,11 +72,11 @@ def batches(steps: Iterable[Step]) -> Iterator[Batch]:
 
 def send(
     client: Client,
-    address: dict[str, Any],
-    source: dict[str, Any],
+    address: dict[str, str],
+    source: Source,
     plan: Plan,
     steps: Iterable[Step],
-    finish: dict[str, Any],
+    finish: Finish,
     *,
     dry_run: bool,
     progress: Callable[[int], None],
@@ -80,7 +86,7 @@ def send(
     generation = source["generation"]
     announced: list[Problem] = []
 
-    def write(batch: Batch, ending: dict[str, Any] | None) -> None:
+    def write(batch: Batch, ending: Finish | None) -> None:
         nonlocal generation
         answer = writer.call(
             "publish",
@@ -100,7 +106,7 @@ def send(
         if in_flight:
             in_flight.result()
         ending = finish | {"rejected": plan.rejections()} if batch.is_last else None
-        is_news = ending and any(source[key] != value for key, value in ending.items())
+        is_news = ending and any(source.get(key) != value for key, value in ending.items())
         if dry_run or not (batch.steps or is_news or source["unfinished"] or source["reread"]):
             continue
         if batch.is_last:
@@ -112,9 +118,11 @@ def send(
     return report
 
 
-def in_background(work: Callable[..., Any], *arguments: Any, **options: Any) -> Future[Any]:
+def in_background(
+    work: Callable[..., Result], *arguments: object, **options: object
+) -> Future[Result]:
     """Not an executor's thread, which Ctrl-C would have to wait for."""
-    future: Future[Any] = Future()
+    future: Future[Result] = Future()
 
     def run() -> None:
         try:

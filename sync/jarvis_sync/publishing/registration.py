@@ -1,9 +1,11 @@
 """Ties a clone to its project, and works out which of its refs is the authority."""
 
+from __future__ import annotations
+
 import hashlib
 import os
 import re
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core import worktree
 from jarvis_core.client import Client
@@ -14,6 +16,9 @@ from jarvis_sync.git import hooks, remotes, tracking
 from jarvis_sync.git.addresses import Address
 from jarvis_sync.git.remotes import Remote
 from jarvis_sync.git.repository import Repository
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import Source
 
 
 class Authority(NamedTuple):
@@ -51,7 +56,7 @@ def register(repo: Repository, client: Client, project: str | None) -> str:
         remotes=spellings,
         root_commit=root_commit,
     )
-    return str(answer["project"])
+    return answer["project"]
 
 
 def _spelling(
@@ -87,7 +92,7 @@ def _folder_name(repo: Repository) -> str:
 
 def locate(
     repo: Repository, client: Client, project: str, tip: str | None = None
-) -> tuple[dict[str, Any], Authority | None]:
+) -> tuple[Source, Authority | None]:
     """The project's git source, and its authority; None if this clone is a fork."""
     source = client.call("source", project=project, tip=tip)
     known = remotes.addresses(repo)
@@ -96,13 +101,13 @@ def locate(
         # It has gained its first remote, or its default branch was only a guess.
         register(repo, client, project)
         source = client.call("source", project=project, tip=tip)
-    authority = None
+    authority, branch = None, str(source["branch"])  # only a folder has no branch
     if source["remote"] is None and source["checkout"] == _checkout_id(repo, create=False):
-        authority = Authority(None, source["branch"])
+        authority = Authority(None, branch)
     elif remote := source["remote"] and _remote_at(known, source["remote"]):
-        authority = Authority(remote, source["branch"])
+        authority = Authority(remote, branch)
         if source["head"]:
-            tracking.start_at(repo, remote.name, source["branch"], source["head"])
+            tracking.start_at(repo, remote.name, branch, source["head"])
     if hooks.is_installed(repo):
         watched = authority and (authority if source["head"] else authority._replace(branch="*"))
         hooks.write_script(repo, watched.ref if watched else None)

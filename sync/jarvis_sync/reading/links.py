@@ -1,21 +1,26 @@
 """Gathers what a file says of other memories. The database works out which ones it means."""
 
+from __future__ import annotations
+
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from jarvis_sync.reading import markdown
 from jarvis_sync.reading.adr import Statement
 from jarvis_sync.reading.keys import INBOUND, Keys
 from jarvis_sync.reading.markdown import Line
 
+if TYPE_CHECKING:
+    from jarvis_core.rows.publishing import StatedLink
+
 INDEX = "memory.md"
 
 
 def gather(
     path: str, keys: Keys, relations: Collection[str], lines: list[Line], stated: list[Statement]
-) -> list[dict[str, Any]]:
+) -> list[StatedLink]:
     statements = [*_from_keys(keys, relations), *stated]
     typed = {(statement.line, statement.target) for statement in stated}
     statements += [
@@ -25,8 +30,14 @@ def gather(
         if (line.number, target) not in typed and posixpath.basename(target).lower() != INDEX
     ]
     return [
-        {**statement._asdict(), "path": _relative(path, statement.target)}
-        for statement in sorted(set(statements))
+        {
+            "line": line,
+            "relation": relation,
+            "inbound": inbound,
+            "target": target,
+            "path": _relative(path, target),
+        }
+        for line, relation, inbound, target in sorted(set(statements))
     ]
 
 

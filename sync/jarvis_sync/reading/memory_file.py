@@ -1,8 +1,10 @@
 """One memory file in, one `jarvis.document` out."""
 
+from __future__ import annotations
+
 import re
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.globs import flaw
 from jarvis_core.vocabulary import STATUSES, TIERS, TYPES
@@ -12,6 +14,10 @@ from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.keys import GUARDS, Keys
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.graph import Terms
+    from jarvis_core.rows.publishing import Classification, Document
 
 MAX_PATH_BYTES = 1024
 
@@ -31,13 +37,13 @@ class Vocabulary(NamedTuple):
     relations: tuple[str, ...] = ()
 
     @classmethod
-    def from_spine(cls, answer: dict[str, Any]) -> "Vocabulary":
+    def from_spine(cls, answer: Terms) -> Vocabulary:
         kinds, relations = answer["kinds"], answer["relations"]
         return cls(tuple(row["name"] for row in kinds), tuple(row["name"] for row in relations))
 
 
 class Reading(NamedTuple):
-    document: dict[str, Any]
+    document: Document
     warnings: list[Problem]
 
 
@@ -77,7 +83,7 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
         statements += adr.statements(lines, in_status=False)
 
     stem = PurePosixPath(path).stem
-    document: dict[str, Any] = {
+    document: Document = {
         "title": keys.text("title") or markdown.first_heading(lines) or keys.text("name") or stem,
         "name": keys.text("name"),
         "description": keys.text("description") or markdown.first_sentence(lines),
@@ -140,7 +146,7 @@ def _check_merged(text: str, body_line: int, lines: list[Line]) -> None:
             raise RejectedError(line, "a merge conflict is unresolved here. Keep one side.")
 
 
-def _classify(path: str, keys: Keys, vocabulary: Vocabulary, is_adr: bool) -> dict[str, str]:
+def _classify(path: str, keys: Keys, vocabulary: Vocabulary, is_adr: bool) -> Classification:
     word = keys.word("type")
     if word and word not in _TYPE_WORDS:
         keys.unknown("type", TYPES, _TYPE_WORDS)
