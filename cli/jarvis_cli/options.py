@@ -10,7 +10,7 @@ import typer
 from jarvis_core import module, periods, worktree
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
-from jarvis_hooks.presence import sessions
+from jarvis_hooks.presence import branches, sessions
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]
@@ -65,6 +65,10 @@ def module_here(project: str) -> str | None:
 
 def branch_here(project: str) -> str | None:
     return worktree.branch(checkout) if (checkout := _checkout_of(project)) else None
+
+
+def handoff_branch_here(project: str) -> str | None:
+    return branches.current(checkout) if (checkout := _checkout_of(project)) else None
 
 
 def session_here(project: str) -> str | None:

@@ -23,6 +23,7 @@ from jarvis_core.errors import (
     refusal,
 )
 from jarvis_core.local.state import HOST, LocalAddress
+from jarvis_core.older_spines import retry_without_newer_arguments
 from jarvis_core.watched import WatchedConnection
 
 # libpq gives no SQLSTATE for a failed login, so these are the words of Postgres, PgBouncer and
@@ -69,6 +70,7 @@ class DirectClient:
     def reading(self, viewer: str = "") -> "DirectClient":
         return DirectClient(self._database_url, self._timeout, role="jarvis_reader", viewer=viewer)
 
+    @retry_without_newer_arguments
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {
             name: Jsonb(value) if isinstance(value, dict | list) else value

@@ -18,6 +18,7 @@ from jarvis_core.errors import (
     UnreachableError,
     refusal,
 )
+from jarvis_core.older_spines import retry_without_newer_arguments
 
 
 class PostgrestClient:
@@ -53,6 +54,7 @@ class PostgrestClient:
         # PostgREST itself runs a STABLE function in a read-only transaction.
         return PostgrestClient(self.url, self._token, self._apikey, self._timeout, viewer)
 
+    @retry_without_newer_arguments
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {name: value for name, value in arguments.items() if value is not None}
         try:

@@ -187,6 +187,12 @@ class Clone:
         self.git("commit", "-q", "--allow-empty", "-m", f"Change {secrets.token_hex(2)}", env=env)
         return self.git("rev-parse", "HEAD")
 
+    def worktree(self, name, *options):
+        """Another worktree of this clone; by default on a new branch of that name."""
+        root = self.machine.home / name
+        self.git("worktree", "add", "-q", *(options or ("-b", name)), root)
+        return Clone(self.machine, root, self.remote)
+
     def push(self, *arguments, check=True):
         return self.run("git", "push", *(arguments or ("origin", "HEAD")), check=check)
 

@@ -10,28 +10,41 @@ import typer
 
 from jarvis_cli import writing
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.options import Json, Project, current_project, module_here, session_here
+from jarvis_cli.options import (
+    Json,
+    Project,
+    current_project,
+    handoff_branch_here,
+    module_here,
+    session_here,
+)
 from jarvis_cli.output import as_written_by, count, local_time, say, show, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import periods, settings
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
-from jarvis_core.rows.handoffs import Handoff
+from jarvis_core.rows.handoffs import Handoff, SavedHandoff
 from jarvis_sync.exchange import handoff_file
 
 app = typer.Typer(name="handoff", help="Where work stopped, for the next agent.")
 
 Person = Annotated[str | None, typer.Option(help="Someone whose handoff is shared.")]
+Branch = Annotated[str | None, typer.Option(help="The branch; by default, the current one.")]
 
 
 class _Place(TypedDict):
     project: str
     module: str | None
+    branch: str | None
 
 
-def _place(project: str | None, module: str | None) -> _Place:
+def _place(project: str | None, module: str | None, branch: str | None) -> _Place:
     home = current_project(project)
-    return {"project": home, "module": module or module_here(home)}
+    return {
+        "project": home,
+        "module": module or module_here(home),
+        "branch": branch or handoff_branch_here(home),
+    }
 
 
 @app.command()
@@ -53,6 +66,7 @@ def save(
     allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
+    branch: Branch = None,
 ) -> None:
     """Change the given sections of your handoff. The others stay as they are."""
     if reason and len(reason) != len(decision or ()):
@@ -74,7 +88,7 @@ def save(
     if not sections and shared is None:
         raise UsageError("Nothing to save.", "Add --now, --next, --done or another section.")
     writing.refuse_credentials("handoff", sections, allow=allow_secrets)
-    _save(sections, shared, _place(project, module), as_json)
+    _save(sections, shared, _place(project, module, branch), as_json)
 
 
 @app.command("import")
@@ -84,19 +98,29 @@ def import_handoff(
     allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
+    branch: Branch = None,
 ) -> None:
     """Save the sections of a Markdown file, such as an export or a `_memoria.md`."""
     sections, unknown = handoff_file.parse(*writing.read_file(file, allow_secrets=allow_secrets))
     if unknown:
         tell(f"Kept under Now, as no section has such a name: {', '.join(unknown)}.")
-    _save(sections, None, _place(project, module), as_json)
+    _save(sections, None, _place(project, module, branch), as_json)
 
 
 def _save(
     sections: Mapping[str, object], shared: bool | None, place: _Place, as_json: bool
 ) -> None:
     saved = writing.write("save_handoff", **place, sections=sections, shared=shared)
-    show(saved, as_json, lambda _: None if saved is writing.KEPT else say("Saved the handoff."))
+    show(saved, as_json, lambda _: None if saved is writing.KEPT else _saved(saved, shared))
+
+
+def _saved(handoff: SavedHandoff, shared: bool | None) -> None:
+    say("Saved the handoff.")
+    if original := handoff.get("copied_from"):
+        audience = "shared" if handoff["shared"] else "private"
+        tell(f"This branch's handoff began as a copy of that of {original}, and is {audience}.")
+    if shared is False and (others := handoff.get("shared_branches")):
+        tell(f"Still shared: {', '.join(others)}. `--private --branch NAME` hides one.")
 
 
 @app.command("show")
@@ -108,20 +132,24 @@ def show_handoff(
     module: InModule = None,
     project: Project = None,
     as_json: Json = False,
+    branch: Branch = None,
 ) -> None:
     """Print your handoff or, if you have none, the newest shared one."""
-    place = _place(project, module)
-    show(caught_up().call("handoff", **place, person=person, history=history), as_json, _page)
+    place = _place(project, module, branch)
+    handoff = caught_up().call("handoff", **place, person=person, history=history)
+    show(handoff, as_json, lambda _: _page(handoff, place["branch"]))
 
 
-def _page(handoff: Handoff) -> None:
+def _page(handoff: Handoff, branch: str | None) -> None:
+    written_on = handoff.get("copied_from") or handoff.get("branch")
+    if branch and written_on not in (None, branch):
+        say(f"Branch {branch} has no handoff yet. This one is from {written_on}.\n", "yellow")
     if handoff["updated_at"]:
         say(_marked(handoff, handoff_file.render(handoff, escape=False)))
         audience = "shared" if handoff["shared"] else "private"
-        say(
-            f"\nSaved {local_time(handoff['updated_at'])} by {handoff['person']}, {audience}.",
-            "dim",
-        )
+        saved = f"Saved {local_time(handoff['updated_at'])} by {handoff['person']}"
+        where = f" on {written_on}" if written_on else ""
+        say(f"\n{saved}{where}, {audience}.", "dim")
     elif not handoff["unlogged"]:
         tell("There is no handoff yet. `jarvis handoff save --now TEXT` starts one.")
     for work in handoff["unlogged"]:
@@ -129,6 +157,8 @@ def _page(handoff: Handoff) -> None:
         for commit in work["commits"]:
             say(f"  {commit['commit'][:7]} {_marked(handoff, commit['subject'])}")
         say(f"  files: {', '.join(work['files']) or 'none'}")
+    if later := handoff.get("later_branch"):
+        say(f"\nThere is later work on {later}. `--branch {later}` shows its handoff.", "yellow")
     if claim := handoff["claim"]:
         say(f"\n{claim['by']} is at work here until {local_time(claim['until'])}.", "yellow")
     for index, item in enumerate(handoff.get("history", ())):
@@ -142,17 +172,26 @@ def _marked(handoff: Handoff, text: str) -> str:
 
 @app.command("export")
 def export_handoff(
-    person: Person = None, module: InModule = None, project: Project = None, as_json: Json = False
+    person: Person = None,
+    module: InModule = None,
+    project: Project = None,
+    as_json: Json = False,
+    branch: Branch = None,
 ) -> None:
     """Print the handoff as Markdown that `handoff import` reads."""
-    handoff = caught_up().call("handoff", **_place(project, module), person=person)
+    handoff = caught_up().call("handoff", **_place(project, module, branch), person=person)
     show(handoff, as_json, lambda _: say(handoff_file.render(handoff)))
 
 
 @app.command()
-def prune(module: InModule = None, project: Project = None, as_json: Json = False) -> None:
+def prune(
+    module: InModule = None,
+    project: Project = None,
+    as_json: Json = False,
+    branch: Branch = None,
+) -> None:
     """Fold done items older than two weeks. Decisions stay."""
-    handoff = caught_up().call("prune_handoff", **_place(project, module))
+    handoff = caught_up().call("prune_handoff", **_place(project, module, branch))
     show(handoff, as_json, lambda _: say(f"Folded {count(handoff['pruned'], 'item')}."))
 
 
@@ -169,12 +208,13 @@ def claim(
     lasts = periods.parse(duration, also={"m": periods.MINUTE}, longest=7 * periods.DAY)
     if not lasts:
         raise UsageError(f'A claim cannot last "{duration}".', "Write 30m, 2h or up to 7d.")
-    place, checkout = _place(project, module), Checkout.of_project(Path.cwd())
+    home, checkout = current_project(project), Checkout.of_project(Path.cwd())
     worktree = f"{settings.machine_id()}:{checkout.root if checkout else ''}"
     held = caught_up().call(
         "claim",
-        **place,
-        holder=session_here(place["project"]) or worktree,
+        project=home,
+        module=module or module_here(home),
+        holder=session_here(home) or worktree,
         seconds=0 if release else int(lasts.total_seconds()),
         force=force,
     )

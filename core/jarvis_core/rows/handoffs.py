@@ -53,6 +53,8 @@ class TakenClaim(TypedDict):
 class Handoff(TypedDict):
     person: str | None
     module: str | None
+    branch: NotRequired[str | None]  # a 0.1.0 spine knows no branches
+    copied_from: NotRequired[str | None]
     shared: bool
     teammate: NotRequired[bool]  # a 0.1.0 spine does not say
     updated_at: str | None
@@ -66,6 +68,11 @@ class Handoff(TypedDict):
     folded: Folded | None
     claim: Claim | None
     history: NotRequired[list[EndedItem]]
+    later_branch: NotRequired[str | None]
+
+
+class SavedHandoff(Handoff):
+    shared_branches: NotRequired[list[str]]
 
 
 class PrunedHandoff(Handoff):

@@ -21,7 +21,7 @@ from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.offline import snapshot
 from jarvis_hooks.offline.projects import Project
 from jarvis_hooks.offline.wire import wire_size
-from jarvis_hooks.presence import sessions, work
+from jarvis_hooks.presence import branches, sessions, work
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Section, Startup
@@ -70,7 +70,8 @@ def _context(visit: Visit) -> tuple[str, str | None]:
         if session and not loaded:
             _arrive(client, visit, session)
         about = {"module": in_use, "session": session, "rules_only": is_subagent, "loaded": loaded}
-        return client.call("startup", project=project.name, **about)
+        branch = branches.current(checkout)
+        return client.call("startup", project=project.name, branch=branch, **about)
 
     def refit(loaded: dict[str, str]) -> Startup:
         return with_spine(_SHORT_WAIT_SECONDS, lambda client: ask(client, loaded))

@@ -14,7 +14,7 @@ from jarvis_core.client import Client
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.shapes import Event
-from jarvis_hooks.presence import processes, work
+from jarvis_hooks.presence import branches, processes, work
 
 if TYPE_CHECKING:
     from jarvis_core.rows.presence import CheckIn
@@ -65,6 +65,7 @@ def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None
     """Puts the closing into the outbox, so that it is not lost if the hook is cut short."""
     done = work.since(checkout, session.reflog_mark, session.started)
     if done or is_over:
+        branch, visited = branches.of_session(checkout, session.reflog_mark)
         outbox.keep(
             "close_session",
             project=session.project,
@@ -73,6 +74,8 @@ def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None
             module=module.in_use(checkout),
             work=done,
             is_over=is_over,
+            branch=branch,
+            visited=visited,
         )
     _path(checkout, session.name).unlink(missing_ok=True)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _GIT_SECONDS = 0.35
 _MOST = 50
+COMMITTING = ("commit", "cherry-pick", "revert")  # how their lines in the reflog begin
 
 
 def reflog_size(checkout: Checkout) -> int:
@@ -42,19 +43,25 @@ def changed_files(checkout: Checkout) -> list[str] | None:
     return None if entries is None else [entry[3:] for entry in entries if entry]
 
 
-def _commits(checkout: Checkout, mark: int) -> list[LoggedCommit]:
-    commits: list[LoggedCommit] = []
+def reflog(checkout: Checkout, mark: int) -> list[tuple[list[str], str]]:
+    """Each move of HEAD after the mark: its old and new commit, and git's message."""
     log = worktree.git_dir(checkout) / "logs" / "HEAD"
     with contextlib.suppress(FileNotFoundError), log.open("rb") as file:
         file.seek(mark)
-        for line in file.read().decode(errors="replace").split("\n"):
-            ids, _, message = line.partition("\t")
-            action, _, subject = message.partition(": ")
-            if action.startswith(("commit", "cherry-pick", "revert")) and ids.count(" ") > 2:
-                old, new = ids.split()[:2]
-                if "amend" in action and commits and commits[-1]["commit"] == old:
-                    commits.pop()
-                commits.append({"commit": new, "subject": subject[:200]})
+        lines = (line.partition("\t") for line in file.read().decode(errors="replace").split("\n"))
+        return [(ids.split()[:2], message) for ids, _, message in lines if ids.count(" ") > 2]
+    return []
+
+
+def _commits(checkout: Checkout, mark: int) -> list[LoggedCommit]:
+    commits: list[LoggedCommit] = []
+    for ids, message in reflog(checkout, mark):
+        action, _, subject = message.partition(": ")
+        if action.startswith(COMMITTING):
+            old, new = ids
+            if "amend" in action and commits and commits[-1]["commit"] == old:
+                commits.pop()
+            commits.append({"commit": new, "subject": subject[:200]})
     return commits
 
 

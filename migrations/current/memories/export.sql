@@ -38,7 +38,9 @@ declare
 begin
     return to_jsonb(array(
         select jarvis.handoff_card(home, h.module, h) from jarvis.handoffs as h
-        where h.project_id = home and h.updated_at is not null order by h.id));
+        where h.project_id = home and h.updated_at is not null
+            and (h.copied_from is null or h.shared)
+        order by h.id));
 end;
 $$;
 comment on function api.handoffs is 'The caller''s handoffs in a project, and the shared ones.';

@@ -5,7 +5,8 @@ create or replace function api.startup(
     module text default null,
     session text default null,
     rules_only boolean default false,
-    loaded jsonb default null
+    loaded jsonb default null,
+    branch text default null
 ) returns jsonb
 language plpgsql stable as $$
 declare
@@ -26,7 +27,7 @@ begin
         peers := coalesce(jarvis.peers_section(own, page.room), '');
         runs := jarvis.runs_section(home, least((page.room - jarvis.wire_size(peers)) / 2, 900));
         handoff := jarvis.handoff_section(
-            home, module, own, page.room - jarvis.wire_size(peers || runs));
+            home, module, own, page.room - jarvis.wire_size(peers || runs), branch);
     end if;
     sections := page.sections || jarvis.section('work', concat(handoff, runs, peers));
     return jsonb_build_object(

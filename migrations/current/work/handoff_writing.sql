@@ -1,25 +1,7 @@
 -- Saving, pruning and claiming a handoff, and closing a session that saved none.
 
--- Returns the caller's handoff, and creates it if there is none. The row is locked, so that saves
--- take turns.
-create or replace function jarvis.lock_handoff(project jarvis.projects, in_module text)
-returns jarvis.handoffs
-language plpgsql as $$
-declare
-    me constant text := (jarvis.caller()).person;
-    handoff jarvis.handoffs;
-begin
-    insert into jarvis.handoffs (workspace_id, project_id, module, person)
-    values (project.workspace_id, project.id, in_module, me) on conflict do nothing;
-    select * into handoff from jarvis.handoffs
-    where project_id = project.id and person = me and module is not distinct from in_module
-    for no key update;
-    return handoff;
-end;
-$$;
-
 -- Replaces the text of a section; an empty text clears it. A save that was queued during an outage
--- does not replace a newer text.
+-- does not replace a newer text; it goes into the history, where only its writer reads it.
 create or replace function jarvis.replace_section(
     handoff jarvis.handoffs, wanted text, content text, moment timestamptz
 ) returns void
@@ -32,10 +14,12 @@ begin
     update jarvis.handoff_items set ended_at = moment
     where handoff_id = handoff.id and section = wanted and ended_at is null and written_at <= moment;
     insert into jarvis.handoff_items (
-        workspace_id, handoff_id, section, text, day, written_at, ended_at)
-    select handoff.workspace_id, handoff.id, wanted, content, moment, moment, (
-        select min(written_at) from jarvis.handoff_items
-        where handoff_id = handoff.id and section = wanted and written_at > moment)
+        workspace_id, handoff_id, section, text, day, written_at, ended_at, private)
+    select handoff.workspace_id, handoff.id, wanted, content, moment, moment, newer.at,
+        newer.at is not null
+    from (
+        select min(written_at) as at from jarvis.handoff_items
+        where handoff_id = handoff.id and section = wanted and written_at > moment) as newer
     where content is not null;
 end;
 $$;
@@ -108,13 +92,16 @@ create or replace function api.save_handoff(
     module text default null,
     shared boolean default null,
     request_id text default null,
-    written_at timestamptz default null
+    written_at timestamptz default null,
+    branch text default null
 ) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
     home constant jarvis.projects := jarvis.project(project);
-    handoff jarvis.handoffs := jarvis.lock_handoff(home, jarvis.module(home.id, module));
+    handoff jarvis.handoffs := jarvis.lock_handoff(
+        home, jarvis.module(home.id, module), branch, written_at);
+    copied_from constant text := handoff.copied_from;
     moment constant timestamptz := least(written_at, clock_timestamp());
     section text;
 begin
@@ -136,23 +123,32 @@ begin
     where item.handoff_id = handoff.id and item.section = 'unlogged' and item.ended_at is null
         and item.written_at <= moment and sections ? 'done';
 
-    update jarvis.handoffs as h
-    set shared = coalesce(shared, h.shared),
-        updated_at = case when sections = '{}' then h.updated_at
-            else greatest(h.updated_at, moment) end
-    where h.id = handoff.id returning * into handoff;
-    return jarvis.handoff_card(home.id, handoff.module, handoff);
+    perform jarvis.set_audience(handoff, shared, branch, moment);
+    update jarvis.handoffs as h set updated_at = greatest(h.updated_at, moment), copied_from = null
+    where h.id = handoff.id and sections <> '{}';
+    select * into handoff from jarvis.handoffs as h where h.id = handoff.id;
+    return jarvis.handoff_card(home.id, handoff.module, handoff) || jsonb_build_object(
+        'copied_from', copied_from,
+        'shared_branches', array(
+            select h.branch from jarvis.handoffs as h
+            where h.project_id = home.id and h.person = handoff.person and h.shared
+                and h.module is not distinct from handoff.module and h.branch is not null
+            order by h.branch));
 end;
 $$;
 comment on function api.save_handoff is
-'Changes only the given sections of a handoff. `now`, `next` and `running` are replaced. Items in '
-'`done`, `decisions` and `questions` are added to those lists.';
+'Changes only the given sections of the handoff of `branch`, or without one, of the latest. `now`, '
+'`next` and `running` are replaced. Items in `done`, `decisions` and `questions` are added to those '
+'lists. A branch''s first save starts from a private copy of the latest handoff.';
 
-create or replace function api.prune_handoff(project text, module text default null) returns jsonb
+create or replace function api.prune_handoff(
+    project text, module text default null, branch text default null
+) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     home constant jarvis.projects := jarvis.project(project);
-    handoff constant jarvis.handoffs := jarvis.lock_handoff(home, jarvis.module(home.id, module));
+    handoff constant jarvis.handoffs := jarvis.lock_handoff(
+        home, jarvis.module(home.id, module), branch, null);
     pruned integer;
 begin
     update jarvis.handoff_items set ended_at = now()
@@ -211,7 +207,9 @@ create or replace function api.close_session(
     work jsonb default null,
     is_over boolean default true,
     request_id text default null,
-    written_at timestamptz default null
+    written_at timestamptz default null,
+    branch text default null,
+    visited jsonb default '[]'
 ) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
@@ -233,18 +231,20 @@ begin
         select from jarvis.handoffs as h
         where h.project_id = home.id and h.person = (jarvis.caller()).person
             and h.module is not distinct from module and h.updated_at >= started_at
+            and h.copied_from is null
+            and (branch is null or h.branch is null or h.branch = branch or visited ? h.branch)
     ) then
         return '{"unlogged": false}';
     end if;
-    handoff := jarvis.lock_handoff(home, module);
+    handoff := jarvis.lock_handoff(home, module, branch, moment);
     insert into jarvis.handoff_items (workspace_id, handoff_id, section, text, work, day, written_at)
     values (home.workspace_id, handoff.id, 'unlogged', session, work, moment, moment);
     return '{"unlogged": true}';
 end;
 $$;
 comment on function api.close_session is
-'Ends an agent''s session. If the handoff was not saved during the session, `work` is added to it '
-'as unlogged work.';
+'Ends an agent''s session. If the session saved no handoff, on `branch` or on one of the branches '
+'in `visited`, `work` is added to the handoff of `branch` as unlogged work.';
 
 grant execute on function api.save_handoff, api.prune_handoff, api.claim, api.close_session
 to jarvis_agent;

@@ -1,5 +1,5 @@
--- A handoff says what is half done. There is one for each person, project and module, and each save
--- updates it.
+-- A handoff says what is half done. There is one for each person, project, module and branch, and
+-- each save updates it.
 
 create or replace function jarvis.items(handoff bigint, wanted text) returns jsonb
 language plpgsql stable as $$
@@ -22,6 +22,7 @@ language plpgsql stable as $$
 begin
     return jsonb_build_object(
         'person', handoff.person, 'module', in_module, 'shared', coalesce(handoff.shared, false),
+        'branch', handoff.branch, 'copied_from', handoff.copied_from,
         'updated_at', handoff.updated_at,
         'teammate', coalesce(handoff.person <> (jarvis.caller()).person, false),
         'now', coalesce(jarvis.items(handoff.id, 'now') ->> 0, ''),
@@ -44,25 +45,12 @@ begin
 end;
 $$;
 
--- The named person's handoff; by default the caller's own or, failing that, the newest shared one.
-create or replace function jarvis.handoff_of(project bigint, in_module text, whose text)
-returns jarvis.handoffs
-language plpgsql stable as $$
-declare
-    me constant text := (jarvis.caller()).person;
-begin
-    return (
-        select h from jarvis.handoffs as h
-        where h.project_id = project and h.module is not distinct from in_module
-            and (h.shared or h.person = me) and h.person = coalesce(whose, h.person)
-            and (h.updated_at is not null or h.shared
-                or exists (select from jarvis.handoff_items where handoff_id = h.id))
-        order by h.person = me desc, h.updated_at desc nulls last limit 1);
-end;
-$$;
-
 create or replace function api.handoff(
-    project text, module text default null, person text default null, history boolean default false
+    project text,
+    module text default null,
+    person text default null,
+    history boolean default false,
+    branch text default null
 ) returns jsonb
 language plpgsql stable as $$
 #variable_conflict use_variable
@@ -71,13 +59,15 @@ declare
     handoff jarvis.handoffs;
 begin
     module := jarvis.module(home, module);
-    handoff := jarvis.handoff_of(home, module, person);
+    handoff := jarvis.handoff_of(home, module, person, branch);
     if handoff.id is null and person is not null then
         perform jarvis.refuse(
             404, format('%s has shared no handoff here.', person),
             'They can, with `jarvis handoff save --shared`.');
     end if;
-    return jarvis.handoff_card(home, module, handoff) || case when history
+    return jarvis.handoff_card(home, module, handoff)
+        || jsonb_build_object('later_branch', jarvis.later_branch(handoff, branch))
+        || case when history
         then jsonb_build_object('history', array(
             select jsonb_build_object(
                 'section', item.section, 'text', item.text, 'work', item.work, 'date', item.day,
@@ -89,8 +79,8 @@ begin
 end;
 $$;
 comment on function api.handoff is
-'Returns the caller''s handoff, or one that another person has shared. `history` adds the items '
-'that were replaced, answered or pruned.';
+'Returns the caller''s handoff, or one that another person has shared: that of `branch`, or '
+'else the latest. `history` adds the items that were replaced, answered or pruned; of another '
+'person''s, only those since it was shared.';
 
-grant execute on function jarvis.items, jarvis.handoff_card, jarvis.handoff_of, api.handoff
-to jarvis_reader;
+grant execute on function jarvis.items, jarvis.handoff_card, api.handoff to jarvis_reader;

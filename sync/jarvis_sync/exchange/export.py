@@ -43,8 +43,14 @@ def _files(client: Client, project: str) -> Iterator[tuple[str, int, str, str]]:
             yield "memories", 1, f"memories/{source}/{inner}", text
     if notes := client.call("notes", project=project):
         yield "notes", len(notes), "notes.md", note_file.render(notes[::-1])
-    for handoff in client.call("handoffs", project=project):
+    handoffs = client.call("handoffs", project=project)
+    named = set()
+    for handoff in sorted(handoffs, key=lambda each: each["updated_at"] or "", reverse=True):
+        # A person's latest handoff has the plain name, and the others add their branch.
         name = _plain("-".join(filter(None, [handoff["person"], handoff["module"]])))
+        if name in named:
+            name = f"{name}-{_plain(handoff.get('branch') or '')}"
+        named.add(name)
         yield "handoffs", 1, f"handoffs/{name}.md", handoff_file.render(handoff) + "\n"
 
 
