@@ -12,7 +12,7 @@ from ci.fresh import Fresh, fresh_database
 from jarvis_cli.failure import reported
 from jarvis_core.errors import JarvisError
 from jarvis_core.local import spine
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from jarvis_core.migrator import migrate, migrations
 
 HARD = "---\ntier: hard\n---\n"

@@ -9,7 +9,7 @@ from typing import Any
 import psycopg
 
 from jarvis_core.direct import DirectClient
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from jarvis_core.migrator import migrate
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.publishing.plan import Report

@@ -14,7 +14,7 @@ from ci import programs
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
 from jarvis_core.local import spine
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 
 
 class Stage:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from jarvis_core.errors import (
     nul_refusal,
     refusal,
 )
-from jarvis_core.local.state import HOST, LocalAddress
+from jarvis_core.local_state import HOST, LocalAddress
 from jarvis_core.older_spines import retry_without_newer_arguments
 from jarvis_core.watched import WatchedConnection
 

@@ -11,9 +11,10 @@ from types import ModuleType
 
 # Modules that moved. The old name gives the same module object as the new one.
 MODULES = {
+    "jarvis_core.local.state": "jarvis_core.local_state",
     "jarvis_mcp.untrusted": "jarvis_core.untrusted",
     "jarvis_hooks.agents": "jarvis_hooks.dialects.agents",
-    "jarvis_hooks.command_line": "jarvis_hooks.guarding.command_line",
+    "jarvis_hooks.command_line": "jarvis_hooks.guarding.bash.command_line",
     "jarvis_hooks.command_line_actions": "jarvis_hooks.guarding.command_line_actions",
     "jarvis_hooks.deadline": "jarvis_hooks.handlers.deadline",
     "jarvis_hooks.event": "jarvis_hooks.dialects.event",
@@ -22,7 +23,6 @@ MODULES = {
     "jarvis_hooks.install": "jarvis_hooks.installing.install",
     "jarvis_hooks.mcp_registration": "jarvis_hooks.installing.mcp_registration",
     "jarvis_hooks.pre_tool_use": "jarvis_hooks.handlers.pre_tool_use",
-    "jarvis_hooks.processes": "jarvis_hooks.presence.processes",
     "jarvis_hooks.session_end": "jarvis_hooks.handlers.session_end",
     "jarvis_hooks.session_start": "jarvis_hooks.handlers.session_start",
     "jarvis_hooks.sessions": "jarvis_hooks.presence.sessions",

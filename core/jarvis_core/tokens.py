@@ -11,7 +11,7 @@ from joserfc.jwk import ECKey, OctKey
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 
 _NEVER = 4102444800  # the year 2100
 _SQL_ROLES = {"agent": "jarvis_agent", "writer": "jarvis_writer", "oauth": "jarvis_oauth"}

@@ -23,7 +23,7 @@ from joserfc.jwk import ECKey
 
 from jarvis_core.errors import NotAllowedError
 from jarvis_core.local import cluster, gateway
-from jarvis_core.local.state import usable_port
+from jarvis_core.local_state import usable_port
 from jarvis_core.postgrest import PostgrestClient
 from jarvis_sync.publishing.folder_source import sync_folder
 from tests.mcp_readonly.serving import App, Session, issue, sent_back, server_machine, serving

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jarvis_hooks.guarding.command_line import parse
+from jarvis_hooks.guarding.bash.command_line import parse
 from jarvis_hooks.guarding.command_line_actions import Actions
 
 PUSH = "git push --force"

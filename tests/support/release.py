@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from ci.programs import required_postgrest
 from jarvis_core import settings
 from jarvis_core.local import programs
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 from tests.support import surface
 from tests.support.local import state

@@ -3,7 +3,7 @@
 import json
 import re
 
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from tests.support import surface
 from tests.support.local import state
 from tests.support.release import RELEASES

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from jarvis_core.errors import NotAllowedError
-from jarvis_core.local.state import LocalState
+from jarvis_core.local_state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 from tests.mcp_readonly.serving import serving
 from tests.support.local import state

@@ -8,7 +8,7 @@ from jarvis_cli.options import Json, Project, project_here
 from jarvis_cli.output import say, show, tell
 from jarvis_core import settings
 from jarvis_core.client import connect
-from jarvis_core.local.state import postgrest_binary
+from jarvis_core.local_state import postgrest_binary
 from jarvis_core.rows.access import Status
 
 

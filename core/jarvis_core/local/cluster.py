@@ -17,7 +17,7 @@ from jarvis_core import settings
 from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.files import write_atomically
 from jarvis_core.local import programs
-from jarvis_core.local.state import LocalState, usable_port
+from jarvis_core.local_state import LocalState, usable_port
 
 LOGINS = ("admin", "owner", "authenticator", "reader", "writer", "oauth")
 _NO_SUCH_PID = 2**22 + 1

@@ -10,7 +10,7 @@ import psutil
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError, UnreachableError
-from jarvis_core.local.state import LocalState, usable_port
+from jarvis_core.local_state import LocalState, usable_port
 from jarvis_core.postgrest import PostgrestClient
 
 HOW_TO_INSTALL = (

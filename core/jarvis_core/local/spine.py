@@ -18,7 +18,7 @@ from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked
 from jarvis_core.local import cluster, gateway
-from jarvis_core.local.state import DATABASE, LocalState, postgrest_binary
+from jarvis_core.local_state import DATABASE, LocalState, postgrest_binary
 from jarvis_core.migrator import migrate
 from jarvis_core.postgrest import PostgrestClient
 

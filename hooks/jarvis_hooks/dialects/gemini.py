@@ -81,7 +81,7 @@ class Gemini(Dialect):
 
     def can_ask(self) -> bool:
         """Headless, it hangs on a question, and its events do not say whether it is headless."""
-        from jarvis_hooks.presence import processes
+        from jarvis_hooks import processes
 
         pid = processes.of_agent()[0]
         options = {word.partition("=")[0] for word in processes.arguments(pid)}

@@ -2,11 +2,8 @@
 
 import os
 
+from jarvis_hooks.guarding.ledger import Ledger
 from jarvis_hooks.guarding.paths import NOWHERE, folder_named, last_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.command_line_actions import Actions
 
 _MAKE_NO_FOLDER = (
     *("cd", "pushd", "builtin", "ls", "echo", "rm", "[", "test"),
@@ -22,7 +19,7 @@ class Place:
         self.below = below  # where `popd` leads
         self.is_missing = False  # the move that led here would fail
 
-    def moved(self, name: str, actions: "Actions", *, pushes: bool = False) -> "Place":
+    def moved(self, name: str, actions: Ledger, *, pushes: bool = False) -> "Place":
         target = self.previous if name == "-" else folder_named(name, self.folder)
         place = Place(target, self.folder, self if pushes else self.below)
         place.is_missing = (
@@ -37,7 +34,7 @@ class Place:
         return Place(self.below.folder, self.folder, self.below.below) if self.below else self
 
 
-def _may_be_made(name: str, actions: "Actions") -> bool:
+def _may_be_made(name: str, actions: Ledger) -> bool:
     """Any program that was given the name may have made the folder: mkdir, git clone, cargo new."""
     for words, _, _ in actions.commands:
         actions.spend(1 + len(words) // 8)

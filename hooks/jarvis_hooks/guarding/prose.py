@@ -1,10 +1,7 @@
 """Messages and printed text. They are not done, whatever they mention, unless a guard asks."""
 
 from jarvis_core.globs import matches_command
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.programs.call import Call
+from jarvis_hooks.guarding.call import Call
 
 _PRINTERS = ("echo", "printf", "Write-Output", "Write-Host", "Write-Warning", "Write-Error")
 _MESSAGE_OPTIONS = ("-m", "-am", "--message", "--title", "--body", "--notes", "--description")
@@ -66,7 +63,7 @@ def _without_prose(words: list[str]) -> list[str]:
     return kept
 
 
-def with_message_inline(call: "Call") -> list[str]:
+def with_message_inline(call: Call) -> list[str]:
     """`git commit -F -` and `--message=text` as `git commit -m text`; the same for gh."""
     if "".join(call.arguments[:1]) not in _WITH_MESSAGES:
         return call.words
@@ -86,7 +83,7 @@ def with_message_inline(call: "Call") -> list[str]:
     return words
 
 
-def _filled(call: "Call", message: str) -> str:
+def _filled(call: Call, message: str) -> str:
     """A message from a file is a placeholder until it is read here."""
     if not message.startswith("${_"):
         return message

@@ -1,1 +1,1 @@
-"""The agent sessions of a worktree: their processes, and the work that they did."""
+"""The agent sessions of a worktree: what they were told, and the work that they did."""

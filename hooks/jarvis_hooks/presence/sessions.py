@@ -13,8 +13,9 @@ from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
+from jarvis_hooks import processes
 from jarvis_hooks.dialects.shapes import Event
-from jarvis_hooks.presence import branches, processes, work
+from jarvis_hooks.presence import branches, work
 
 if TYPE_CHECKING:
     from jarvis_core.rows.presence import CheckIn

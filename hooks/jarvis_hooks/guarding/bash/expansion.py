@@ -9,7 +9,21 @@ from jarvis_hooks.guarding.paths import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.guarding.bash.shell import Shell
+    from typing import Protocol
+
+    from jarvis_hooks.guarding.bash.syntax import Command
+    from jarvis_hooks.guarding.disk import Text
+    from jarvis_hooks.guarding.ledger import Ledger
+
+    class Shell(Protocol):
+        """What expanding a word asks of the shell."""
+
+        actions: Ledger
+
+        def child(self) -> "Shell": ...
+        def run(self, script: list[Command]) -> Text: ...
+        def variable(self, name: str) -> list[str] | None: ...
+
 
 # No line holds a NUL or half a character. So they can mark where a word splits, and stand in for
 # the braces and commas that do not expand.

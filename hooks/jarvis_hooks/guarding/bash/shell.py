@@ -1,25 +1,26 @@
 """Goes through the commands of a line, keeping track of the folder and the variables."""
 
+from functools import partial
 from itertools import islice, zip_longest
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.bash.command_line import Command, is_assignment, parse_script
 from jarvis_hooks.guarding.bash.syntax import Part, Word, as_typed
-from jarvis_hooks.guarding.command_line import Command, is_assignment, parse_script
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
+from jarvis_hooks.guarding.ledger import Ledger
 from jarvis_hooks.guarding.paths import UNKNOWN, from_environment
 from jarvis_hooks.guarding.place import Place
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
+from jarvis_hooks.guarding.programs import spellings, wrappers, writers
+from jarvis_hooks.guarding.programs.wrappers_table import POWERSHELLS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.command_line_actions import Actions
-
+_BUILTINS = ("cd", "pushd", "popd", "set", "unset", "read", "mapfile", "readarray")
 _DECLARATIONS = ("export", "local", "declare", "readonly", "typeset")
 _MOST_ROUNDS = 32  # A longer loop is read once, with a placeholder for its items.
 
 
 class Shell:
-    def __init__(self, actions: "Actions", folder: str, *, expands: bool = True) -> None:
+    def __init__(self, actions: Ledger, folder: str, *, expands: bool = True) -> None:
         """A shell that does not expand sees each command as it was typed, and changes no file."""
         self.actions, self.expands = actions, expands
         self.place = Place(folder)
@@ -198,6 +199,31 @@ class Shell:
                 self.actions.spend(len(values))
             self.variables[name] = values
 
+    def look_into(self, call: Call) -> Text:
+        """Adds the commands that a call wraps and the files that it changes. Returns its output."""
+        if is_assignment(call.program):
+            name, _, value = call.program.partition("=")
+            shell = self.child()
+            shell.variables[name] = [value]
+            # A builtin acts on the shell itself, as in `IFS= read line`.
+            shell = self if {*_BUILTINS, "eval"} & {*call.arguments[:2]} else shell
+            return Call(shell, call.arguments, call.folder, call.given).run()
+        if plainer := spellings.plainer(call):
+            return plainer.run()
+        if call.program in POWERSHELLS:
+            from jarvis_hooks.guarding.powershell.launch import launch
+
+            launch(call)
+            return NOTHING
+        if printed := wrappers.run_wrapped(call):
+            return printed
+        if call.program in _BUILTINS:
+            self.run_builtin(call)
+            return NOTHING
+        if self.expands:
+            writers.add_changes(call)
+        return partial(_printed_by, call)
+
     def run_builtin(self, call: Call) -> None:
         """Those that change the shell itself."""
         arguments = Arguments(call.arguments, "-d -n -p -t -u" if call.program == "read" else "-d")
@@ -221,6 +247,14 @@ class Shell:
                 self.variables[name] = [field]
         elif names:  # mapfile
             self.variables[names[-1]] = call.given().splitlines() or [UNKNOWN]
+
+
+def _printed_by(call: Call) -> str:
+    from jarvis_hooks.guarding.programs.printers import printed_by
+
+    printed = printed_by(call)
+    call.shell.actions.spend(1 + len(printed or "") // 16)
+    return f"{UNKNOWN}\n" if printed is None else printed
 
 
 def _is_plain(word: Word) -> bool:

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import UNKNOWN, last_name
 from jarvis_hooks.guarding.powershell.cmdlets import Block, Bound, slashed
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.searches.patterns import matcher
 from jarvis_hooks.guarding.searches.walk import walk
 

@@ -2,9 +2,9 @@
 
 import binascii
 
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import as_the_shell_gets_it
 from jarvis_hooks.guarding.powershell.session import Session
-from jarvis_hooks.guarding.programs.call import Call
 
 _VALUED = ("executionpolicy", "ep", "inputformat", "outputformat", "windowstyle", "version")
 

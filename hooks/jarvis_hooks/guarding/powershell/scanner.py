@@ -10,7 +10,23 @@ from jarvis_hooks.guarding.powershell.cmdlets import Block
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.guarding.powershell.session import Session
+    from typing import Protocol
+
+    from jarvis_hooks.guarding.ledger import Ledger
+
+    class Session(Protocol):
+        """What the scanner hands its findings to."""
+
+        actions: Ledger
+
+        def run(self, arguments: list[list[str]], piped: list[str]) -> list[str]: ...
+        def call_dotnet(self, method: str, values: list[str]) -> list[str]: ...
+        def member(self, values: list[str], name: str) -> list[str]: ...
+        def variable(self, name: str) -> list[str]: ...
+        def assign(self, name: str, values: list[str]) -> None: ...
+        def write(self, paths: list[str]) -> None: ...
+        def end_chain(self) -> None: ...
+
 
 _WORD_ENDS = frozenset(" \t\r\n;|&(){},")
 _COMMAND_ENDS = frozenset("\n;|&)}")

@@ -2,15 +2,18 @@
 
 import os
 
-from jarvis_hooks.guarding.bash.shell import Shell
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import known
 from jarvis_hooks.guarding.paths import UNKNOWN, from_environment
 from jarvis_hooks.guarding.place import Place
 from jarvis_hooks.guarding.powershell import items
 from jarvis_hooks.guarding.powershell.cmdlets import BY_NAME, Bound, bind, slashed
 from jarvis_hooks.guarding.powershell.scanner import Scanner
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.programs.writers import add_changes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_hooks.guarding.call import AnyShell
 
 _PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
 _WRITE_TO_PATH = ("Set-Content", "Add-Content", "Out-File", "Tee-Object", "Export-Csv")
@@ -18,7 +21,7 @@ _DOTNET_CALLS = {"delete": "rm", "move": "mv", "copy": "cp"}
 
 
 class Session:
-    def __init__(self, shell: Shell) -> None:
+    def __init__(self, shell: "AnyShell") -> None:
         """The shell keeps the folder, and runs whatever is no cmdlet."""
         self.actions, self._shell = shell.actions, shell
         self._variables = {"null": ["$null"], "true": ["$true"], "false": ["$false"]}

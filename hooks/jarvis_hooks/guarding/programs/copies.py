@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import last_name, repository_around
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.searches.walk import walk
 
 _RSYNC_VALUED = (

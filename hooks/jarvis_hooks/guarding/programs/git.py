@@ -6,8 +6,8 @@ command would really change. Moving between commits (switch, merge, pull, rebase
 
 import os
 
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.searches.repository import Repository
 
 

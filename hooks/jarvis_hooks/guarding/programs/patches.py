@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import last_name, repository_around
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
 
 
 def _patch(call: Call, words: list[str]) -> None:

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Callable
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import NOWHERE, UNKNOWN, last_name, repository_around
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
 
 
 def printed_by(call: Call) -> str | None:

@@ -1,15 +1,12 @@
 """Rewrites a command the way that a guard's writer would spell it, one step at a time."""
 
-from jarvis_hooks.guarding.programs.arguments import Arguments
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.programs.spellings_table import ALIASES, FOLDER_OPTIONS, SUBCOMMANDS
 from jarvis_hooks.guarding.prose import with_message_inline
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.programs.call import Call
 
-
-def plainer(call: "Call") -> "Call | None":
+def plainer(call: Call) -> Call | None:
     program = call.program.rpartition("/")[2].removesuffix(".exe")
     if program != call.program:
         return call.instead([program, *call.arguments])
@@ -27,7 +24,7 @@ def plainer(call: "Call") -> "Call | None":
     return None if words == call.words else call.instead(words)
 
 
-def _without_options(call: "Call", depth: int) -> "Call | None":
+def _without_options(call: Call, depth: int) -> Call | None:
     """Without the options between the first `depth` words and the subcommand after them."""
     head, rest = call.words[:depth], call.words[depth:]
     valued = SUBCOMMANDS.get(" ".join(head), SUBCOMMANDS.get(f"{call.program} *"))

@@ -2,9 +2,9 @@
 
 import os
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import last_name
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
 
 
 def _dd(call: Call, words: list[str]) -> None:

@@ -1,10 +1,10 @@
 """Finds the commands that another one runs."""
 
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.paths import NOWHERE, UNKNOWN
-from jarvis_hooks.guarding.programs.arguments import Arguments
 from jarvis_hooks.guarding.programs.wrappers_table import (
-    POWERSHELLS,
     SHELLS,
     TAKE_ARGUMENTS,
     WRAPPERS,
@@ -12,12 +12,8 @@ from jarvis_hooks.guarding.programs.wrappers_table import (
 )
 from jarvis_hooks.guarding.programs.writers_table import FORMATTERS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.programs.call import Call
 
-
-def run_wrapped(call: "Call") -> Text | None:
+def run_wrapped(call: Call) -> Text | None:
     """Returns what the wrapped commands print, or None if the call is no wrapper."""
     words, program = call.words, call.program
     for size in (3, 2, 1):
@@ -35,7 +31,7 @@ def run_wrapped(call: "Call") -> Text | None:
     return None
 
 
-def _unwrap(call: "Call", wrapper: Wrapper, words: list[str]) -> Text:
+def _unwrap(call: Call, wrapper: Wrapper, words: list[str]) -> Text:
     if wrapper.after:
         starts = [at + 1 for at, word in enumerate(words) if word in wrapper.after.split()]
         words = words[starts[0] :] if starts else []
@@ -56,7 +52,7 @@ def _unwrap(call: "Call", wrapper: Wrapper, words: list[str]) -> Text:
     return call.instead(command).run()
 
 
-def _shell(call: "Call") -> Text:
+def _shell(call: Call) -> Text:
     """One that is given a file is not followed into it, unless the line itself wrote the file."""
     arguments = Arguments(call.arguments, "-o -O")
     shell = call.shell.child(call.folder)
@@ -74,22 +70,15 @@ def _shell(call: "Call") -> Text:
     return shell.run_line(call.read(files))
 
 
-def _powershell(call: "Call") -> Text:
-    from jarvis_hooks.guarding.powershell.launch import launch
-
-    launch(call)
-    return NOTHING
-
-
-def _eval(call: "Call") -> Text:
+def _eval(call: Call) -> Text:
     return call.shell.run_line(" ".join(call.arguments), call.given)
 
 
-def _trap(call: "Call") -> Text:
+def _trap(call: Call) -> Text:
     return call.run_line("".join(call.arguments[:1]))
 
 
-def _xargs(call: "Call") -> Text:
+def _xargs(call: Call) -> Text:
     valued = "-a -d -E -I -J -L -n -P -s -i? --arg-file --delimiter --max-args --max-procs"
     arguments = Arguments(call.arguments, valued, in_order=True)
     given, command = call.read(arguments.values("-a --arg-file")), arguments.operands
@@ -101,14 +90,14 @@ def _xargs(call: "Call") -> Text:
     return call.instead(command + (given.split() or [UNKNOWN]), NOTHING).run()
 
 
-def _parallel(call: "Call") -> Text:
+def _parallel(call: Call) -> Text:
     command = Arguments(call.arguments, "-j -n -N -P --jobs", in_order=True).operands
     at = command.index(":::") if ":::" in command else len(command)
     line, given = " ".join(command[:at]), "\n".join(command[at + 1 :]) or call.given()
     return _run_for_each(call, ["sh", "-c", line if "{}" in line else f"{line} {{}}"], "{}", given)
 
 
-def _run_for_each(call: "Call", command: list[str], sign: str, given: str) -> Text:
+def _run_for_each(call: Call, command: list[str], sign: str, given: str) -> Text:
     outputs = [
         call.instead([word.replace(sign, item) for word in command], NOTHING).run()
         for item in given.splitlines() or [UNKNOWN]
@@ -116,13 +105,13 @@ def _run_for_each(call: "Call", command: list[str], sign: str, given: str) -> Te
     return joined(outputs)
 
 
-def _find(call: "Call") -> Text:
+def _find(call: Call) -> Text:
     from jarvis_hooks.guarding.searches.find import run_find
 
     return run_find(call)
 
 
-def _fd(call: "Call") -> Text:
+def _fd(call: Call) -> Text:
     from jarvis_hooks.guarding.searches.grep import run_fd
 
     return run_fd(call)
@@ -130,7 +119,6 @@ def _fd(call: "Call") -> Text:
 
 _SPECIAL = {
     **dict.fromkeys(SHELLS, _shell),
-    **dict.fromkeys(POWERSHELLS, _powershell),
     "eval": _eval,
     "trap": _trap,
     "xargs": _xargs,

@@ -2,15 +2,12 @@
 
 import os
 
-from jarvis_hooks.guarding.programs.arguments import Arguments
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.programs.writers_table import MODULES, USUAL_OUTPUTS, WRITERS, Writer
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.programs.call import Call
 
-
-def add_changes(call: "Call") -> None:
+def add_changes(call: Call) -> None:
     for size in (2, 1):
         name, words = " ".join(call.words[:size]), call.words[size:]
         if name in WRITERS:
@@ -25,7 +22,7 @@ def add_changes(call: "Call") -> None:
     return call.change(n for n in outputs if "/" in n or "." in n or os.path.exists(call.path(n)))
 
 
-def _add_named(call: "Call", writer: Writer, words: list[str]) -> None:
+def _add_named(call: Call, writer: Writer, words: list[str]) -> None:
     arguments = Arguments(words, writer.valued)
     if arguments.has(f"{writer.unless} --help"):
         return

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from itertools import takewhile
 
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.paths import NOWHERE, last_name, start_of
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.searches.patterns import matcher
 from jarvis_hooks.guarding.searches.walk import walk
 

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from jarvis_core.globs import matches_path
+from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, known
 from jarvis_hooks.guarding.paths import last_name, start_of
-from jarvis_hooks.guarding.programs.arguments import Arguments
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.searches.patterns import matcher
 from jarvis_hooks.guarding.searches.repository import Repository
 from jarvis_hooks.guarding.searches.walk import walk

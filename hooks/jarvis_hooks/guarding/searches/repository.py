@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 
 from jarvis_core.globs import matches_path
+from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import is_glob, repository_around, start_of
-from jarvis_hooks.guarding.programs.call import Call
 from jarvis_hooks.guarding.searches.git_index import Entry, read_index
 from jarvis_hooks.guarding.searches.walk import walk
 

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 
-from jarvis_hooks.guarding.programs.call import Call
+from jarvis_hooks.guarding.call import Call
 
 # These folders are huge, and tools fill them. They come last, and only their first entries count.
 _GENERATED = frozenset((".git", "node_modules", ".venv", "venv", ".tox", ".next", ".terraform"))

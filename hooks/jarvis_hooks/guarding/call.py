@@ -1,21 +1,35 @@
-"""One run of a program, and the way to everything that it does."""
+"""One run of a program: its words, its folder, its input and its shell."""
 
 from collections.abc import Iterable, Iterator
 
-from jarvis_hooks.guarding.command_line import is_assignment
 from jarvis_hooks.guarding.disk import NOTHING, Text
-from jarvis_hooks.guarding.paths import UNKNOWN, absolute, folder_named
-from jarvis_hooks.guarding.programs import spellings, wrappers, writers
+from jarvis_hooks.guarding.paths import absolute, folder_named
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.guarding.bash.shell import Shell
+    from typing import Protocol
 
-_BUILTINS = ("cd", "pushd", "popd", "set", "unset", "read", "mapfile", "readarray")
+    from jarvis_hooks.guarding.ledger import Ledger
+    from jarvis_hooks.guarding.place import Place
+
+    class AnyShell(Protocol):
+        """What a program may ask of the shell that runs it. `bash.shell.Shell` provides it."""
+
+        actions: Ledger
+        expands: bool
+        place: Place
+        start: str
+        variables: dict[str, list[str]]
+
+        def child(self, folder: str | None = None) -> "AnyShell": ...
+        def call(self, words: list[str], given: Text = ...) -> "Call": ...
+        def run_line(self, line: str, given: Text = ...) -> Text: ...
+        def run_builtin(self, call: "Call") -> None: ...
+        def look_into(self, call: "Call") -> Text: ...
 
 
 class Call:
-    def __init__(self, shell: "Shell", words: list[str], folder: str, given: Text) -> None:
+    def __init__(self, shell: "AnyShell", words: list[str], folder: str, given: Text) -> None:
         self.shell, self.words, self.folder = shell, words, folder
         self.given = given  # its standard input
         self.program, self.arguments = "".join(words[:1]), words[1:]
@@ -36,38 +50,12 @@ class Call:
         if not self.words:
             return NOTHING
         number = self.shell.actions.open_command(self.words, self.folder)
-        printed = self._look_into()
+        printed = self.shell.look_into(self)
         self.shell.actions.close_command(number)
         return printed
 
     def run_line(self, line: str) -> Text:
         return self.shell.child(self.folder).run_line(line, self.given)
-
-    def _look_into(self) -> Text:
-        if is_assignment(self.program):
-            name, _, value = self.program.partition("=")
-            shell = self.shell.child()
-            shell.variables[name] = [value]
-            # A builtin acts on the shell itself, as in `IFS= read line`.
-            shell = self.shell if {*_BUILTINS, "eval"} & {*self.arguments[:2]} else shell
-            return Call(shell, self.arguments, self.folder, self.given).run()
-        if plainer := spellings.plainer(self):
-            return plainer.run()
-        if printed := wrappers.run_wrapped(self):
-            return printed
-        if self.program in _BUILTINS:
-            self.shell.run_builtin(self)
-            return NOTHING
-        if self.shell.expands:
-            writers.add_changes(self)
-        return self._printed
-
-    def _printed(self) -> str:
-        from jarvis_hooks.guarding.programs.printers import printed_by
-
-        printed = printed_by(self)
-        self.shell.actions.spend(1 + len(printed or "") // 16)
-        return f"{UNKNOWN}\n" if printed is None else printed
 
     def path(self, name: str) -> str:
         return absolute(name, self.folder)

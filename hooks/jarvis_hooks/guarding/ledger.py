@@ -1,0 +1,51 @@
+"""The commands and files that have been found in a tool call so far."""
+
+from jarvis_hooks.guarding.disk import Disk
+from jarvis_hooks.guarding.paths import absolute
+
+_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+# Each `xargs` or `eval` can double the work, and an agent goes ahead when its hook is late. So a
+# line gets this many steps, and some more for each of its characters.
+_ALLOWANCE = 50_000
+_ALLOWANCE_PER_CHARACTER = 6
+
+
+class Ledger:
+    def __init__(self) -> None:
+        # The words, the folder they run in, and the commands that they are wrapped around.
+        self.commands: list[tuple[list[str], str, list[str]]] = []
+        self.files: list[tuple[str, bool]] = []  # the path, and whether all under it goes too
+        self.is_whole = True  # or else a line was nested too deeply to be read
+        self.disk = Disk(self.spend)
+        self._texts: list[str] = []  # of `commands`, joined once
+        self._allowance = _ALLOWANCE
+
+    def add_file(self, path: str, folder: str, *, removed: bool = False) -> None:
+        if path:
+            self.files.append((absolute(path, folder), removed))
+
+    def add_patch(self, patch: str, folder: str) -> None:
+        """The format of Codex's apply_patch."""
+        for line in patch.splitlines():
+            if line.lstrip("\t").startswith(_PATCH_HEADS):
+                self.add_file(line.partition(": ")[2].strip(), folder)
+
+    def allow_for(self, line: str) -> None:
+        self._allowance += _ALLOWANCE_PER_CHARACTER * len(line)
+
+    def spend(self, steps: int) -> None:
+        self._allowance -= steps
+        if self._allowance < 0:
+            raise RecursionError
+
+    def open_command(self, words: list[str], folder: str) -> int:
+        """Whatever is added before `close_command` gets this number is what the command wraps."""
+        text = " ".join(words)
+        self.spend(len(words) + len(text) // 16 + folder.count("/"))
+        self.commands.append((words, folder, []))
+        self._texts.append(text)
+        return len(self.commands) - 1
+
+    def close_command(self, number: int) -> None:
+        self.commands[number][2].extend(self._texts[number + 1 :])
