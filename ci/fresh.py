@@ -54,7 +54,7 @@ class Fresh:
             self.sql(statement, role)
         except psycopg.Error as error:
             if error.sqlstate is None or error.sqlstate in ("42601", "42P01", "42703"):
-                raise  # it never got as far as being refused
+                raise  # the failure was not a refusal by the database
             return error.sqlstate
         return None
 
@@ -69,7 +69,7 @@ class Fresh:
         return [name for name, kind in found if kind in kinds]
 
     def all_rows(self) -> list[tuple[Any, ...]]:
-        """With the transaction that wrote each, so that even rewriting a row as it was shows."""
+        """Every row with the transaction that wrote it, so that even an identical rewrite shows."""
         parts = (f"select t.xmin::text, t::text from {name} t" for name in self.relations("r"))
         return sorted(self.sql(" union all ".join(parts)))
 

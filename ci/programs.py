@@ -58,7 +58,7 @@ def node_bin(oldest: int = 18) -> Path:
 
 def npm_packages(packages: tuple[str, ...], *options: str, oldest: int) -> dict[str, str]:
     """Installs pinned packages. Returns the variables under which Node and a shell find them."""
-    # Named for the versions, so that a change to them installs afresh.
+    # The folder is named after the versions, so that changing one installs afresh.
     folder = settings.cache() / "npm" / hashlib.sha256(" ".join(packages).encode()).hexdigest()[:12]
     modules = folder / "node_modules"
     first = (modules / ".bin", Path(sys.executable).parent, node_bin(oldest))

@@ -45,7 +45,7 @@ class GitHub:
 
 
 def marker(finding: Finding) -> str:
-    """Hidden in the issue's body, so that an issue which someone retitled is still known."""
+    """A hidden mark in the issue's body, which identifies the issue even if it is retitled."""
     digest = hashlib.sha256(f"{finding['project']}/{finding['subject']}".encode()).hexdigest()
     return f"<!-- jarvis:verification_due:{digest[:16]} -->"
 

@@ -17,7 +17,7 @@ _ENDINGS = "n r l t st nd ck m s ed ing er ly tion"
 
 
 class Notes:
-    """The same files on every run. A file depends on its number and the count, on nothing else."""
+    """Gives the same files on every run: a file depends only on its number and on the count."""
 
     def __init__(self, count: int) -> None:
         self.count = count
@@ -86,7 +86,7 @@ class Notes:
 
 
 def _vocabulary() -> list[str]:
-    """Words that can be pronounced and stemmed, the commonest first. Those are the shortest."""
+    """Made-up words that can be pronounced and stemmed. The shortest and commonest come first."""
     draw = random.Random(0)
     onsets, vowels, endings = _ONSETS.split(), _VOWELS.split(), _ENDINGS.split()
     words = dict.fromkeys(_COMMONEST.split())

@@ -14,7 +14,8 @@ from jarvis_core.project import PROJECT_FILE, ProjectFile
 
 PROJECT = "notes"
 
-# A child inherits its parent's peak, so a process smaller than this one has to start it.
+# A child process inherits its parent's peak memory, so a small process starts the one that is
+# measured.
 _WEIGH = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True)
@@ -36,7 +37,7 @@ def expect(holds: object, otherwise: str) -> None:
 def checkout(scene: Stage) -> Path:
     """A clone of the project, with no Jarvis hook in it."""
     clone = scene.clone(PROJECT, "Ada")
-    scene.run(clone, "git", "config", "gc.auto", "0")  # it would run behind the timed work
+    scene.run(clone, "git", "config", "gc.auto", "0")  # git's gc would run during the timed work
     (clone / PROJECT_FILE).write_text(ProjectFile(PROJECT, ["memory"]).to_toml())
     return clone
 

@@ -1,4 +1,7 @@
-"""Runs sqlfluff on the hand-written SQL of unreleased migrations. The rest was linted before."""
+"""Runs sqlfluff on the hand-written SQL of unreleased migrations.
+
+Copied SQL is linted in migrations/current/.
+"""
 
 import subprocess
 import sys

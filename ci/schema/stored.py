@@ -61,7 +61,7 @@ def kept(connection: Connection) -> list[Stored]:
 
 
 def outdated(stored: list[Stored], before: dict[str, str], after: dict[str, str]) -> list[Stored]:
-    """Those whose function changed, or calls one that did at any depth."""
+    """The stored results whose function changed, or calls a changed function at any depth."""
     calls = {
         name: set(re.findall(r"(jarvis\.\w+)\(", body.replace('"', "")))
         for name, body in after.items()

@@ -17,7 +17,7 @@ from jarvis_sync.publishing.plan import Report
 
 
 def refresh_snapshot(client: Client, project: str) -> None:
-    """Everything that agents read from this machine: the rules, the guards and the skills."""
+    """Updates what agents read from this machine: the rules, the guards and the skills."""
     with contextlib.suppress(JarvisError):
         outbox.introduce(client)
         checkout = Checkout.around(Path.cwd())

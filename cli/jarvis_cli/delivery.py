@@ -1,4 +1,4 @@
-"""Hands the spine what was kept for it during an outage, and says so."""
+"""Delivers the writes that were kept during an outage, and tells the user."""
 
 from jarvis_cli.output import count, tell
 from jarvis_core import outbox
@@ -6,7 +6,7 @@ from jarvis_core.client import Client, connect
 
 
 def caught_up(client: Client | None = None) -> Client:
-    """The spine, once it has the writes that were kept for it."""
+    """Delivers the outbox, and returns the client."""
     client = client or connect()
     refused_before = outbox.refused()
     if delivered := outbox.deliver(client):

@@ -1,4 +1,4 @@
-"""`--help`. Typer's own names Python's types, and puts the options before the commands."""
+"""Formats `--help`. Typer's own format names Python types and lists options before commands."""
 
 from typing import Any
 
@@ -62,6 +62,6 @@ def _option(option: Any) -> tuple[str, str]:
 
 
 def _choices(option: Any) -> list[str]:
-    """Typer moved them when it took click in."""
+    """An option's choices. Where they are stored depends on the version of typer."""
     kind = getattr(option, "type_descriptor", None) or option.type
     return [str(choice) for choice in getattr(kind, "choices", None) or ()]

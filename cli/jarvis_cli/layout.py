@@ -31,7 +31,7 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 def table(rows: Sequence[Line], width: int) -> Iterator[Line]:
-    """The first row is the heading. Columns of prose give way, and the others keep their width."""
+    """The first row is the heading. To fit the width, columns of prose wrap and others do not."""
     columns = [[text for text, _ in column] for column in zip(*rows, strict=True)]
     widths = [max(map(cell_len, column)) for column in columns]
     prose = [
@@ -71,7 +71,7 @@ def _side_by_side(row: Line, widths: list[int]) -> Iterator[Line]:
 
 
 def _stacked(row: Line, prose: list[int], widths: list[int], width: int) -> Iterator[Line]:
-    """The short cells on one line, in columns if those fit, and the prose beneath."""
+    """Puts a row's short cells on one line, aligned if they fit, and its prose beneath them."""
     short = [at for at in range(len(row)) if at not in prose]
     if _across([widths[at] for at in short]) <= width:
         yield from _side_by_side([row[at] for at in short], [widths[at] for at in short])

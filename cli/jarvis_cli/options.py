@@ -34,7 +34,8 @@ Branch = Annotated[
 ]
 AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole workspace.")]
 
-# For a command that explains a missing pair of quotes better than "No such option" does.
+# These settings let a command see extra words, so that it can point out missing quotes where typer
+# would say "No such option".
 EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 
@@ -80,7 +81,7 @@ def own_session(project: str) -> str | None:
 
 
 def as_target(target: str) -> str:
-    """A file that the shell completed, from any folder, becomes its path in the repository."""
+    """Turns the path of a file, relative to any folder, into its path in the repository."""
     checkout = Checkout.of_project(Path.cwd())
     if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
         path = Path(target).resolve()
@@ -94,7 +95,7 @@ def period(text: str) -> timedelta | None:
 
 
 def moment(text: str | None, day_means: time) -> str | None:
-    """A period back from now, a day or a time, as a timestamp. No zone means this machine's."""
+    """Turns a period ago, a day or a time into a timestamp. The default zone is this machine's."""
     if text is None:
         return None
     if (ago := period(text)) is not None:

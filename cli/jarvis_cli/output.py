@@ -47,7 +47,10 @@ def say(text: str = "", style: str = "") -> None:
 
 
 def flow(text: str, style: str = "", lead: str = "", hang: str | None = None) -> None:
-    """Prose. On a terminal it breaks between words, and goes on after `hang` or under its start."""
+    """Prints prose after `lead`, wrapped between words on a terminal.
+
+    Later lines start with `hang`, or else are indented by the width of `lead`.
+    """
     lines, lead = harmless(text).split("\n"), harmless(lead)
     hang = " " * len(lead) if hang is None else hang
     if sys.stdout.isatty():
@@ -135,7 +138,7 @@ def subject(finding: Finding, home: str | None) -> str:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Appears at the first report, so that quick work shows nothing."""
+    """The bar appears at the first report of progress, so quick work shows none."""
     with ExitStack() as stack:
         bar = None
 

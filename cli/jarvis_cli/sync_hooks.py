@@ -95,7 +95,8 @@ def _publish(moved_to: str) -> None:
         tell(f"jarvis: warning: memories were not published. {error}")
         return
     tell_problems(report)
-    refresh_snapshot(client, project)  # with no change too: a colleague may have published it
+    # Even with no change, since a colleague may have published first.
+    refresh_snapshot(client, project)
     if report.changed:
         tell(f"jarvis: published {project}: {summary(report)}.")
 

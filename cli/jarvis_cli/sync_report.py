@@ -33,7 +33,7 @@ def tell_problems(report: Report) -> None:
 
 
 def tell_warnings(warnings: list[Problem]) -> None:
-    # A rule that lost its tier must not drown among the rest.
+    # The list may be cut, so warnings about a rule that is no longer hard come first.
     ordered = sorted(warnings, key=lambda warning: not warning.message.startswith("was a hard"))
     for path, line, message in ordered[:_MOST_WARNINGS]:
         tell(f"{path}:{line}: warning: {message}")

@@ -1,4 +1,4 @@
-"""What an agent's commands share: what they may not store, and the outbox."""
+"""For the commands that save an agent's text: refuses credentials, and uses the outbox."""
 
 import sys
 from pathlib import Path
@@ -43,7 +43,7 @@ def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:
 
 
 def write(function: outbox.Write, **arguments: Any) -> Any:
-    """The spine's answer, or KEPT."""
+    """Returns the spine's answer, or KEPT if the write waits in the outbox."""
     answer = outbox.write(caught_up, function, **arguments)
     if answer is None:
         tell("The spine cannot be reached. This is kept, and is delivered once it is back.")

@@ -76,7 +76,9 @@ def drift(live: Snapshot, snapshot: Snapshot) -> list[Drift]:
 
 
 def _digests(body: str | None) -> str:
-    """Of the body to the letter, and of what stays the same from one Postgres to the next."""
+    """Two digests: of the exact body, and of the body without the parts that differ between
+    versions of Postgres.
+    """
     if body is None:
         return ""
     forms = (body, _DIALECT.sub("", body))

@@ -35,10 +35,11 @@ _REFUSED = re.compile(
 _FULL = re.compile("too many|slots are reserved|no more connections|[Mm]ax client")
 _SHORTEST_CHECK_SECONDS = 2  # a short `timeout` must not make a busy server look frozen
 
-# Unless it is given these, psycopg looks them up in `os.environ` by itself.
+# psycopg reads these two parameters from `os.environ` unless it is given them.
 _READ_BY_PSYCOPG: dict[str, Any] = {"hostaddr": HOST, "target_session_attrs": "any"}
 
-# A login that may act as the writer does so, because row security does not bind a table's owner.
+# Row security does not apply to a table's owner, so a login switches to the client's role if it is
+# allowed to.
 _PREPARE = """
     select set_config('statement_timeout', %s, true),
         (select set_config('role', rolname, true) from pg_roles

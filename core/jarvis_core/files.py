@@ -10,7 +10,7 @@ from pathlib import Path
 def write_atomically(
     path: Path, content: str | bytes, mode: int = 0o600, *, durable: bool = False
 ) -> None:
-    """`durable` waits for the disk, since a power cut can leave a new file empty."""
+    """With `durable`, waits until the data is on disk: a power cut can empty a new file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:

@@ -56,8 +56,8 @@ MODULES = {
     "jarvis_sync.workflows": "jarvis_sync.definition_files.workflows",
 }
 
-# Names that left a module: for the module as it is called today, where each of them is now.
-# A name that was also changed is written as "module:new_name".
+# Names that left a module. Each key is the module's present name, and each value says where its
+# names went. A name that was also changed is written as "module:new_name".
 NAMES: dict[str, dict[str, str]] = {
     "jarvis_cli.syncing": {
         "run": "jarvis_cli.quick_sync",

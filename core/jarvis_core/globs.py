@@ -1,4 +1,4 @@
-"""The globs of guards: what they match, and which of them never could. This runs in agent hooks."""
+"""Matches the globs of guards, and finds those that can never match. Agent hooks run this."""
 
 import re
 from fnmatch import fnmatchcase
@@ -9,7 +9,7 @@ _LONGEST = 1000
 
 
 def alternatives(glob: str, most: int = _MOST_ALTERNATIVES) -> list[str]:
-    """`*.{js,ts}` as two globs. Braces without a comma, like find's `{}`, are text."""
+    """Expands `*.{js,ts}` into two globs. Braces without a comma, like find's `{}`, are text."""
     done: list[str] = []
     waiting = [glob]
     while waiting and len(done) <= most:
@@ -27,9 +27,9 @@ def matches_command(glob: str, command: str) -> bool:
 
 
 def matches_path(glob: str, path: str, *, or_holds: bool = False) -> bool:
-    """As in .gitignore: a name alone matches at any depth, and a folder covers what is in it.
+    """Matches as .gitignore does: a bare name at any depth, and a folder with all that is in it.
 
-    With `or_holds`, so does a folder on the way to what the glob names.
+    With `or_holds`, a parent folder of what the glob names matches too.
     """
     names = path.split("/") if path else []
     return any(_covers(parts, names, or_holds) for parts in _parts(glob))
@@ -44,7 +44,7 @@ def may_match_within(glob: str, folder: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _parts(glob: str) -> list[list[str]]:
-    """For each alternative of a path glob, what it asks of each folder from the root down."""
+    """Splits each alternative of a path glob into one pattern for each level, from the root."""
     return [
         ([] if "/" in each.rstrip("/") else ["**"])
         + [part for part in each.split("/") if part not in ("", ".")]
@@ -67,7 +67,7 @@ def _covers(parts: list[str], names: list[str], or_holds: bool) -> bool:
 
 
 def _fits(text: str, glob: str) -> bool:
-    # Compiling a glob takes a hundred times longer than seeing that its plain parts are absent.
+    # Look for the glob's literal parts first, which is a hundred times quicker than compiling it.
     plain = glob.partition("[")[0].replace("?", "*").split("*")
     may_fit = text.startswith(plain[0]) and all(part in text for part in plain)
     return may_fit and fnmatchcase(text, glob)

@@ -12,12 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _turn = threading.Condition()
-_connecting: Counter[bool] = Counter()  # how many threads, by whether they need them hidden
+_connecting: Counter[bool] = Counter()  # threads, by whether they need PG* hidden
 
 
 @contextmanager
 def connecting(*, hidden: bool) -> Iterator[None]:
-    """Threads share one environment, so those that want it the other way wait."""
+    """Threads share one environment, so a thread waits while others need it the other way."""
     variables = {name: os.environ[name] for name in os.environ if name.startswith("PG")}
     if not variables:
         yield

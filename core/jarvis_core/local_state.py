@@ -15,7 +15,7 @@ HOST = "127.0.0.1"
 
 
 class LocalAddress(str):
-    """A database address that Jarvis made for the local spine. The user's PG* variables skip it."""
+    """A database address of the local spine. The user's PG* variables do not apply to it."""
 
 
 class LocalState(NamedTuple):
@@ -30,7 +30,7 @@ class LocalState(NamedTuple):
     token: str = ""
     reader_token: str = ""  # these two are the HTTP MCP server's
     oauth_token: str = ""
-    stopped: bool = False  # by `jarvis down`, so nothing but `jarvis up` starts it
+    stopped: bool = False  # set by `jarvis down`; only `jarvis up` starts the spine again
 
     @staticmethod
     def path() -> Path:
@@ -90,7 +90,7 @@ def postgrest_binary() -> Path | None:
 
 
 def usable_port(preferred: int) -> int:
-    """The port used last time if it is free, so that saved addresses stay good; else any."""
+    """The last port if it is free, so that saved addresses still work. Otherwise any free one."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:

@@ -73,7 +73,7 @@ def advance(
 
 
 def _locked_pending(connection: psycopg.Connection[Any], known: list[Migration]) -> list[Migration]:
-    # The lock is the transaction's, so that it also holds behind a transaction pooler.
+    # The lock lasts for the transaction and not the session, so it works behind a pooler too.
     connection.execute("set local statement_timeout = 0")
     connection.execute("select pg_advisory_xact_lock(%s)", [_LOCK])
     return _pending(connection, known)

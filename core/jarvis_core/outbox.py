@@ -43,7 +43,7 @@ def keep(function: Write, **arguments: Any) -> None:
     now = time.time_ns()
     request = arguments.setdefault("request_id", os.urandom(12).hex())
     arguments.setdefault("written_at", timestamp(now / 1e9))
-    is_precious = function != "close_session"  # whose hook has no time to wait for the disk
+    is_precious = function != "close_session"  # a session's last hook cannot wait for the disk
     content = json.dumps({"function": function, "arguments": arguments}, indent=1)
     account.register()
     path = _folder(account.name()) / f"{now}-{request}.json"
@@ -63,8 +63,8 @@ def deliver(client: Client) -> int:
             kept = json.loads(content)
             client.call(kept["function"], **kept["arguments"])
         except (NotAllowedError, NotFoundError, OutdatedError):
-            # It waits for a better token or a migration, unless it would pile up: a reader's
-            # sessions end every day, and were never registered.
+            # The write stays until the token or the schema allows it. The closing of a session is
+            # dropped, because a reader's sessions are never registered and would pile up.
             if kept["function"] != "close_session":
                 break
         except UnreachableError:
@@ -73,7 +73,8 @@ def deliver(client: Client) -> int:
             if isinstance(error, NotFoundError) and kept["function"] == "close_session":
                 path.unlink(missing_ok=True)  # a session in a project that this spine does not have
                 continue
-            # It can never arrive as it is. Set aside, it holds up nothing and is not lost.
+            # The spine will never accept this write. Setting it aside keeps its text, and lets
+            # later writes through.
             write_atomically(path.with_suffix(".refused"), f"{error}\n".encode() + content)
         else:
             delivered += 1

@@ -58,7 +58,7 @@ class PostgrestClient:
     def call(self, function: str, /, **arguments: Any) -> Any:
         given = {name: value for name, value in arguments.items() if value is not None}
         try:
-            # Told the names of the arguments, PostgREST hands the body on without parsing it.
+            # Given the names of the arguments, PostgREST passes the body on without parsing it.
             names = f"?columns={','.join(given)}" if given else ""
             status, body = self._post(
                 function + names, json.dumps(given, ensure_ascii=False).encode()
@@ -88,7 +88,8 @@ class PostgrestClient:
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
         request = f"POST {self._path}/rpc/{target} HTTP/1.1\r\n{head}\r\n".encode() + body
-        # PostgREST without its database accepts and never answers, so one deadline covers it all.
+        # A PostgREST that has lost its database accepts a request and never answers, so one
+        # deadline covers the whole exchange.
         deadline = time.monotonic() + self._timeout
         received = bytearray()
         with self._open() as connection:
@@ -100,7 +101,7 @@ class PostgrestClient:
                 received += chunk
 
     def _open(self) -> socket.socket:
-        # An ASCII host goes as bytes, which spares loading the IDNA codec.
+        # An ASCII host is passed as bytes, which avoids loading the IDNA codec.
         host: Any = self._host.encode() if self._host.isascii() else self._host
         connection = socket.create_connection((host, self._port), self._timeout)
         if not self._secure:

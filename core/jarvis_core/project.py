@@ -91,9 +91,9 @@ class Checkout(NamedTuple):
         return Path(places.in_clone(str(self.git_dir), name))
 
     def project_file(self, *, or_last_good: bool = False) -> ProjectFile | None:
-        """The worktree's own or, on a branch from before Jarvis, the copy that `init` kept.
+        """Reads the worktree's project file. On a branch that has none, reads the copy from `init`.
 
-        Hooks ask for `or_last_good`: a half-edited file must not switch them off.
+        Hooks pass `or_last_good`, so that a half-edited file does not switch them off.
         """
         kept = self.kept(PROJECT_FILE)
         for path in filter(Path.is_file, (self.root / PROJECT_FILE, kept)):

@@ -42,7 +42,8 @@ SETTINGS = {
     "oidc_allow": Setting("Who may sign in: addresses, @domains, or * for all its people"),
 }
 
-# These name one spine together, so a saved token never goes to an address from the environment.
+# These settings describe one spine. If the environment gives an address, their saved values are
+# ignored, so a saved token is never sent to another spine.
 CONNECTION = (
     "url",
     "token",

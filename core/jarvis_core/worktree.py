@@ -7,7 +7,7 @@ from jarvis_core.project import Checkout
 
 
 def git_dir(checkout: Checkout) -> Path:
-    """This worktree's own, where `Checkout.git_dir` is the one that all of them share."""
+    """This worktree's own git folder. `Checkout.git_dir` is the one that all worktrees share."""
     git_folders = places.git_folders(str(checkout.root))
     return Path(git_folders[0]) if git_folders else checkout.git_dir
 

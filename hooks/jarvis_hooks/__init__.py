@@ -1,3 +1,3 @@
-"""Hooks that coding agents run. Imports are the cost here: standard library only."""
+"""Hooks that coding agents run. They use only the standard library, to keep imports quick."""
 
 import jarvis_core  # noqa: F401  (forwards former names)

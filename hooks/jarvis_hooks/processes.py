@@ -46,13 +46,13 @@ def arguments(pid: int) -> list[str]:
 
 
 def has_terminal(pid: int) -> bool:
-    """Whether its input and its output are a terminal. Only Linux tells."""
+    """Whether the process reads from and writes to a terminal. This is known only on Linux."""
     opened = (os.path.realpath(f"/proc/{pid}/fd/{number}") for number in (0, 1))
     return all(path.startswith(("/dev/pts/", "/dev/tty")) for path in opened)
 
 
 def _about(pid: int) -> _About | None:
-    """Only Linux tells."""
+    """Reads a process's details from /proc, which only Linux has."""
     try:
         head, _, rest = Path(f"/proc/{pid}/stat").read_text(errors="replace").rpartition(") ")
     except OSError:

@@ -4,7 +4,8 @@ from urllib.parse import quote, unquote
 
 from jarvis_core.rows.memories import Found
 
-# By the first label of the host, which also covers github.example.com.
+# The part of a file's URL that depends on the forge. The key is the first label of the host, so
+# "github" also covers github.example.com.
 _FILE_PAGES = {"github": "blob", "gitlab": "-/blob", "bitbucket": "src", "codeberg": "src/branch"}
 
 
@@ -20,6 +21,6 @@ def url(card: Found, commit: str | None = None) -> str:
 
 
 def target(given: str) -> str:
-    """What the spine calls one of our `jarvis:` names. Anything else stays as it is."""
+    """Turns a `jarvis://` address into a target for the spine. Other text stays as it is."""
     name = given.removeprefix("jarvis://")
     return given if name == given else f"@{unquote(name)}"

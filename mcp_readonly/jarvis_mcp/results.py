@@ -34,7 +34,7 @@ class Shape(BaseModel):
         return self.model_dump_json(by_alias=True, exclude_defaults=True)
 
     def as_result(self) -> CallToolResult:
-        # Some hosts read only the structure and some only the text, so both are whole.
+        # Some hosts read only the structured content and some only the text, so each has it all.
         return CallToolResult(
             content=[TextContent(text=self.as_json())],
             structured_content=self.model_dump(by_alias=True, exclude_defaults=True),

@@ -42,7 +42,7 @@ class Server(MCPServer[Any]):
         token_verifier: TokenVerifier | None = None,
         checkout: Checkout | None = None,
     ) -> None:
-        """`reader` is asked for each call, so the server outlives a restart of the spine."""
+        """`reader` is called for each tool call, so the server survives a restart of the spine."""
         tools, apps = Tools(reader, project, checkout), Apps()
         apps.add_html_resource(GRAPH_PAGE, widget.page(), name="graph", prefers_border=True)
         apps.tool(resource_uri=GRAPH_PAGE, **_about(tools.graph))(tools.graph)

@@ -122,7 +122,7 @@ class Tools:
         """The hard rules that bind all work on a project, now or as they were."""
         with self._spine() as spine:
             found = spine.call("mcp_rules", project=self._home(project), as_of=as_of or None)
-        # Every rule is listed before any is whole.
+        # Long texts are shortened so that every rule can be listed.
         length = _fair_share([len(rule["body"]) for rule in found], PAGE - 200 * len(found))
         rules = fitting(results.Rule.of(rule, text=clip(rule["body"], length)) for rule in found)
         cut = _cut(
@@ -160,7 +160,7 @@ class Tools:
             for node in found["nodes"]
         )
         ids = {node.id for node in nodes}
-        # If edges must go, those that explain a status stay.
+        # Edges that explain a status come first, in case the list is cut.
         ranked = sorted(found["edges"], key=lambda e: not (e["retires_as"] or e["carries_premise"]))
         between = (results.Edge.of(edge) for edge in ranked)
         edges = fitting((edge for edge in between if {edge.source, edge.to} <= ids), room=30_000)
@@ -227,7 +227,7 @@ class Tools:
         return None if chosen == EVERY_PROJECT else chosen
 
     def _scope(self, project: str | None) -> dict[str, object]:
-        """Reading across projects is asked for, by the call or by whoever started the server."""
+        """Covers all projects only if the call, or whoever started the server, asked for that."""
         everywhere = (project or self._project) == EVERY_PROJECT
         return {"project": self._home(project), "all_projects": everywhere}
 
@@ -260,6 +260,6 @@ def _diff(lines: list[str]) -> str:
 
 
 def _blame(lines: list[BlamedLine]) -> list[results.Blame]:
-    """Runs of lines from one change. The text is left to `fetch`."""
+    """Groups neighbouring lines that one change wrote. Their text is left out; `fetch` has it."""
     runs = [list(run) for _, run in groupby(lines, lambda line: (line["commit"], line["at"]))]
     return [results.Blame.of(run[0], lines=f"{run[0]['line']}-{run[-1]['line']}") for run in runs]

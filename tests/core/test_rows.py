@@ -1,6 +1,9 @@
 """The TypedDicts of jarvis_core.rows say what a real spine returns."""
 
+import pkgutil
 import re
+import subprocess
+import sys
 from collections import defaultdict
 from types import SimpleNamespace, UnionType
 from typing import (
@@ -17,6 +20,7 @@ from typing import (
 import pytest
 from mcp.server.auth.provider import AuthorizationParams
 
+import jarvis_hooks.handlers
 from jarvis_core import contract, tokens
 from jarvis_core.rows import access, handoffs, memories, publishing
 from jarvis_core.rows.calls import Call
@@ -244,3 +248,11 @@ def publish(call, in_shop, as_owner):
     in_shop("remove_skill", name="tag")
     as_owner("set_project", project="shop", is_global=True)
     as_owner("redact", secrets=["in no row at all"], reason="A leak")
+
+
+def test_neither_the_hooks_nor_sync_spend_time_on_importing_the_rows():
+    handlers = pkgutil.iter_modules(jarvis_hooks.handlers.__path__, "jarvis_hooks.handlers.")
+    modules = [each.name for each in handlers]
+    modules += ["jarvis_hooks.offline.rules_page", "jarvis_cli.quick_sync", "jarvis_cli.sync_hooks"]
+    script = f"import sys, {', '.join(modules)}; print('jarvis_core.rows' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -27,6 +27,6 @@ def promote(
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Say that a branch was merged, where git could not tell."""
+    """Record that a branch was merged, for when git cannot tell."""
     promoted = connect().call("promote", project=current_project(project), branch=branch, base=base)
     show(promoted, as_json, lambda _: say(promotion_words(promoted)))

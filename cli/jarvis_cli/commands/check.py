@@ -19,7 +19,7 @@ from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.git_source import publish_commit
 from jarvis_sync.publishing.publish import WRITE_SECONDS
 
-_MOST_SHOWN = 20  # of one check's warnings
+_MOST_SHOWN = 20  # warnings shown for each check
 
 
 def check(

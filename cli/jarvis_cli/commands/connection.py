@@ -25,7 +25,7 @@ def connect_to(
     local: Annotated[bool, typer.Option("--local", help="Go back to the local spine.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Use a team's spine from now on. Nothing is saved unless it answers."""
+    """Use a team's spine from now on. The address is saved only if the spine answers."""
     cleared: dict[str, str | None] = dict.fromkeys(settings.CONNECTION)
     if local:
         settings.save(cleared)

@@ -1,4 +1,4 @@
-"""`doctor`: follows the way from a file to an agent, and says how to mend each fault."""
+"""`doctor`: checks each step between a file and an agent, and says how to mend each fault."""
 
 import os
 from collections.abc import Iterator
@@ -156,7 +156,7 @@ def _publishing(repo: Repository, client: Client, project: str) -> Iterator[Diag
 
 
 def _has_passed(repo: Repository, head: str, tip: str) -> bool:
-    """A head that this clone has not fetched is newer than anything here."""
+    """Whether the spine's head includes `tip`. A head that this clone lacks counts as newer."""
     return not repo.commit(head) or repo.is_ancestor(tip, head)
 
 

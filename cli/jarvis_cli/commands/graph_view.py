@@ -13,7 +13,7 @@ from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_core.rows.graph import Node
 from jarvis_mcp.widget import page
 
-# In characters. With 200 nodes, that keeps the file to a few megabytes.
+# Characters of each body. With 200 nodes, this keeps the file to a few megabytes.
 LONGEST_BODY = 12_000
 
 
@@ -68,7 +68,7 @@ def _with_bodies(client: Client, nodes: list[Node]) -> list[dict[str, object]]:
     with progress_bar("Reading memories") as report:
         for done, node in enumerate(nodes, 1):
             drawn.append(dict(node))
-            # One that was deleted a moment ago keeps its description.
+            # A memory that was deleted a moment ago is drawn with only its description.
             with suppress(NotFoundError):
                 memory = client.call("show", project=node["project"], target=f"id:{node['id']}")
                 body = memory["body"]

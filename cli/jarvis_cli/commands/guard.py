@@ -48,7 +48,8 @@ def try_out(
     if command and command.startswith("-"):
         context.fail(f"No such option: {command}")
     if context.args:
-        # Taking them as they are would drop any that is also an option of ours.
+        # Loose words cannot be tested as they are: typer has already taken out any, such as --json,
+        # that is also an option of this command.
         line = shlex.join([command or "", *context.args])
         raise UsageError(
             "The command line must be one argument.",
@@ -74,7 +75,10 @@ def try_out(
 
 
 def _in_force(project: str) -> list[Guard]:
-    """The spine's, which the hook then has too. Without the spine, what the hook has."""
+    """Fetches the guards and saves them for the hook.
+
+    Without the spine, returns the guards that the hook would use.
+    """
     try:
         snapshot.save(project, startup := connect().call("startup", project=project))
     except (UnreachableError, NotFoundError) as error:

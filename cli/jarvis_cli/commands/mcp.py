@@ -53,7 +53,11 @@ def _serve_stdio(project: str | None) -> None:
 
 
 def _project_of(checkout: Checkout | None) -> str | None:
-    """A broken project file must not keep the server from starting: tools can name a project."""
+    """The checkout's project.
+
+    A broken project file gives only a warning, because the server is still of use: each tool call
+    can name a project.
+    """
     try:
         project_file = checkout.project_file(or_last_good=True) if checkout else None
     except JarvisError as error:
@@ -76,7 +80,7 @@ def _serve_http(
     public_origin = public_url and origin_of(public_url, "--public-url")
     workspace, warnings = credentials.check()
     if project not in (None, "*"):
-        credentials.reader(None).call("rules", project=project)  # refuses an unknown one
+        credentials.reader(None).call("rules", project=project)  # refuses an unknown project
 
     from jarvis_mcp.http import app
 

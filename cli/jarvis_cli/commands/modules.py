@@ -40,7 +40,7 @@ def list_modules(project: Project = None, as_json: Json = False) -> None:
 
 @app.command()
 def use(name: str, as_json: Json = False) -> None:
-    """In this worktree, let startup and search cover one module and the project's core."""
+    """Limit startup and search in this worktree to one module, plus what belongs to no module."""
     repo, client = Repository.here(), connect()
     project = repo.project_file().project
     module.use(repo.checkout, client.call("module", project=project, name=name)["module"])

@@ -43,7 +43,8 @@ def new(
     keys = {
         "title": " ".join(title.split()),
         "description": description,
-        # Always written, so that a misspelt type is refused rather than replaced by the default.
+        # The tier is always written, because only a file with a tier is refused for a misspelt
+        # type. Any other file would get the default type.
         "tier": tier or default_tier(type),
         "type": type,
         "kind": kind,

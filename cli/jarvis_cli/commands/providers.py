@@ -43,7 +43,7 @@ def set_provider(
             "What follows the tool is not a setting.",
             'Write a setting as NAME=VALUE, and a tool of several words in quotes: "gh pr create".',
         )
-    # The spine refuses one too, but what can be told from here need not travel there.
+    # The spine refuses a credential too, but checking here means that it is never sent.
     if credential := find_credential("\n".join([tool, *(settings or ())])):
         raise JarvisError(
             f"This holds what looks like {credential[1]}, a credential, and everyone in the "

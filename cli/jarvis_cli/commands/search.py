@@ -87,7 +87,7 @@ def _results(hits: list[Hit], home: str | None) -> None:
 
 
 def _quotes(hit: Hit) -> list[str]:
-    """The best line is often the heading, which is on the screen already."""
+    """The snippet's lines, without any that repeat the title. If none is left, the description."""
     lines = hit["snippet"].splitlines() or [""]
     fresh = [line for line in lines if line.lstrip("# ").strip() not in ("", hit["title"])]
     return fresh or [each for each in [hit.get("description")] if each and each != hit["title"]]

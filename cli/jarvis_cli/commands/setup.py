@@ -64,7 +64,7 @@ def init(
 ) -> None:
     """Set Jarvis up in this repository: spine, project, hooks and a first sync."""
     repo = Repository.here()
-    # Whatever can be refused is read before anything is written.
+    # Read every file that could be refused before writing any.
     agents = _agents(repo, agent)
     agent_files = install.Plan(repo.checkout, list(agents))
     mcp_registration.prepare(repo.checkout)
@@ -175,7 +175,10 @@ def _ready_spine() -> Client:
 
 
 def _first_sync(repo: Repository, client: Client) -> Report | None:
-    """A fork or a reader's clone is set up all the same: its agents read the team's rules."""
+    """Returns None in a fork or a reader's clone.
+
+    Those cannot publish, but `init` goes on, so that their agents read the team's rules.
+    """
     if client.call("status")["role"] != "writer":
         tell("This token cannot publish, so this clone only reads.")
         return None

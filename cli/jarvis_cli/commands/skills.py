@@ -19,7 +19,7 @@ Module = Annotated[str | None, typer.Option("--module", help="The module that it
 
 @app.command("list")
 def list_skills(project: Project = None, as_json: Json = False) -> None:
-    """List the skills, whose each is, and which are active in this checkout."""
+    """List the skills, where each comes from, and which are active in this checkout."""
     name = current_project(project)
     found = connect().call("skills", project=name, module=module_here(name))
     rows = ([s["name"], s["origin"], s["status"], s["description"]] for s in found)
@@ -56,7 +56,7 @@ def enable(name: Name, project: Project = None, as_json: Json = False) -> None:
 
 @app.command()
 def disable(name: Name, project: Project = None, as_json: Json = False) -> None:
-    """Keep a skill, a pack's too, from the project's agents."""
+    """Hide a skill from the project's agents, even if it comes from a pack."""
     _change("switch_skill", project, as_json, name=name, enabled=False)
 
 

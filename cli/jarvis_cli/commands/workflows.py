@@ -43,7 +43,7 @@ def list_workflows(project: Project = None, as_json: Json = False) -> None:
 
 @app.command("show")
 def show_workflow(name: Name, project: Project = None, as_json: Json = False) -> None:
-    """Show a workflow's steps as they hold for you, and where each came from."""
+    """Show a workflow's steps as they apply to you, and where each came from."""
     workflow = connect().call("workflow", project=current_project(project), name=name)
     show(workflow, as_json, _steps)
     for problem in workflow["problems"]:
@@ -111,7 +111,7 @@ def approve(
 
 @app.command()
 def cancel(run: Run = None, project: Project = None, as_json: Json = False) -> None:
-    """End a run where it stands."""
+    """End a run without finishing its steps."""
     show(_call("cancel_run", project, run), as_json, _progress)
 
 

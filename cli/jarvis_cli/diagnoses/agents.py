@@ -48,7 +48,7 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
         detail = f"The set-up of {agent} is incomplete or out of date: {', '.join(outdated)}."
         return Diagnosis("agents", "warning", detail, "Run `jarvis init`.")
     if agent == "codex" and (lack := codex_trust.lack(checkout)):
-        # A teammate's Codex is no concern of someone who has none.
+        # Untrusted hooks are only a note if Codex was set up by a teammate and is not used here.
         is_used = choosing.on_this_machine(agent) or agent in choosing.named(checkout)
         severity = "warning" if is_used or "CODEX_HOME" in os.environ else "note"
         return Diagnosis("agents", severity, lack, DIALECTS[agent].next_step)
@@ -56,7 +56,7 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
 
 
 def _disabling_hooks(checkout: Checkout) -> str | None:
-    for name in (".claude/settings.local.json", ".claude/settings.json"):  # the first outranks
+    for name in (".claude/settings.local.json", ".claude/settings.json"):  # in order of precedence
         if (disabled := SettingsFile(checkout, name).content.get("disableAllHooks")) is not None:
             return name if disabled is True else None
     return None

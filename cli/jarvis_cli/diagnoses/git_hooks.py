@@ -39,7 +39,7 @@ def _own_hooks(repo: Repository) -> Iterator[Diagnosis]:
 def _missing(repo: Repository) -> Iterator[Diagnosis]:
     folder = repo.root / repo.git("rev-parse", "--git-path", "hooks").rstrip("\n")
     missing = hooks.missing(repo)
-    # `init` leaves a file's mode alone, as it may be how someone switched a hook off.
+    # `init` does not make a hook executable, since someone may have switched it off on purpose.
     idle = [
         path
         for path in (folder / name for name in missing)

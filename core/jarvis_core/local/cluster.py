@@ -62,7 +62,8 @@ def start(state: LocalState) -> LocalState:
         _initialise(state)
     state = _with_binaries(state)
     log = Path(state.directory, "postgres.log")
-    # After a crash the old backends take a moment to go, and a port can be lost to a race.
+    # Try several times: after a crash the old backends take a moment to exit, and another process
+    # can take the port first.
     for _ in range(5):
         _disown_pid_file(state)
         state = state._replace(port=usable_port(state.port)).save()
@@ -92,7 +93,8 @@ def _initialise(state: LocalState) -> None:
             f"The local spine's data is gone from {state.directory}.",
             "Restore it, or start afresh with `jarvis down --delete`, then `jarvis init`.",
         )
-    # Built beside its place and moved in whole, so an interrupted first start can be repeated.
+    # The cluster is built in another folder and then renamed, so an interrupted first start can be
+    # repeated.
     building, password = Path(state.directory, "building"), Path(state.directory, "password")
     write_atomically(password, state.passwords["admin"])
     if state.account:
@@ -146,7 +148,10 @@ def _postmaster(state: LocalState) -> psutil.Process | None:
 
 
 def _disown_pid_file(state: LocalState) -> None:
-    """Clear a stale pid. The rest stays: Postgres uses it to look for backends that live on."""
+    """Clears a stale pid from Postgres's pid file.
+
+    The other lines stay, because Postgres uses them to find surviving backends.
+    """
     path = _data(state) / "postmaster.pid"
     if path.exists() and not _postmaster(state):
         path.write_text("\n".join([str(_NO_SUCH_PID), *path.read_text().split("\n")[1:]]))

@@ -66,7 +66,10 @@ def wait_until_ready(process: subprocess.Popen[bytes], client: PostgrestClient) 
 
 
 def running(state: LocalState) -> psutil.Process | None:
-    """Our PostgREST, known by its secret: after a reboot the pid may be someone else's."""
+    """The local PostgREST.
+
+    It is recognised by its secret, since after a reboot its pid may belong to another process.
+    """
     with contextlib.suppress(psutil.Error):
         if state.postgrest_pid:
             process = psutil.Process(state.postgrest_pid)
@@ -78,7 +81,7 @@ def running(state: LocalState) -> psutil.Process | None:
 def stop(state: LocalState) -> LocalState:
     if process := running(state):
         with contextlib.suppress(psutil.Error):
-            # It keeps no state, and one that hangs must go too.
+            # Killing PostgREST is safe, since it keeps no state, and it works even if it hangs.
             process.kill()
             while process.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.01)

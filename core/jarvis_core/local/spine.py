@@ -29,7 +29,7 @@ def up() -> LocalState:
 
 
 def revive() -> LocalState:
-    """Start the spine after a reboot, unless `down` got to it first."""
+    """Start the spine after a reboot, unless `jarvis down` has stopped it meanwhile."""
     with _lock():
         return _start(LocalState.in_use())
 
@@ -50,7 +50,7 @@ def down(*, delete: bool = False) -> bool:
 
 @contextmanager
 def throwaway(**overrides: str) -> Iterator[LocalState]:
-    """A spine that this process and its children use in place of any other, until it is deleted."""
+    """A temporary spine. This process and its children use it in place of the configured one."""
     before = dict(os.environ)
     with TemporaryDirectory(prefix="jarvis-") as home:
         for name in settings.CONNECTION:
@@ -69,16 +69,19 @@ def restore(path: Path) -> backup.Summary:
     with _lock():
         state = _start(LocalState.load() or cluster.plan().save())
         restored = backup.restore(state.database_url("owner"), path)
-        _start(state._replace(token="").save())  # it named a principal that is now replaced
+        _start(state._replace(token="").save())  # the restore replaced the token's principal
     return restored
 
 
 def upgrade(*, dry_run: bool) -> list[str]:
-    """The migrations that the spine lacked. It is not revived, since that would apply them."""
+    """Migrates the local spine, and returns the names of the migrations that it lacked.
+
+    It does not call `revive`, which would apply them first.
+    """
     with _lock():
         last = LocalState.in_use()
         state = cluster.start(last)
-        if state.port != last.port:  # it would go on calling the old one
+        if state.port != last.port:  # PostgREST would keep using the old port
             state = gateway.stop(state)
         if dry_run:
             return migrate(state.database_url("owner"), dry_run=True)
@@ -146,7 +149,7 @@ def _offer_vectors(state: LocalState) -> None:
 
 
 def _enrol(state: LocalState) -> LocalState:
-    """Open the logins, and sign tokens for the same principals."""
+    """Gives the SQL logins their passwords, and signs tokens for their principals."""
     with database(state.database_url("admin")) as admin:
         for role in ("authenticator", "reader", "writer", "oauth"):
             alter = sql.SQL("alter role {} password {}")

@@ -84,7 +84,7 @@ def _onnx_file(folder: Path) -> str:
 
 
 def _fingerprint(folder: Path) -> str:
-    """A folder's model goes by its content: the folder lies elsewhere on each machine."""
+    """Names a model in a folder by its content, since its path differs between machines."""
     with (folder / _onnx_file(folder)).open("rb") as file:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
 

@@ -13,7 +13,7 @@ _SHORTEST_PIECE, _LONGEST_PIECE = 120, 400
 
 class Passage(NamedTuple):
     text: str
-    first: int | None = None  # of the body's lines that are not empty, from 1; None for the title
+    first: int | None = None  # counts the body's non-empty lines from 1; None for the title
     last: int | None = None
 
 
@@ -27,7 +27,7 @@ def passages(title: str, description: str, body: str) -> list[Passage]:
 
 
 def _pieces(body: str) -> Iterator[Passage]:
-    """Whole lines: short ones put together, long ones wrapped."""
+    """Cuts the body into pieces by joining short lines and wrapping long ones."""
     held: list[str] = []
     first = number = 1
     for number, line in enumerate(filter(None, body.split("\n")), start=1):

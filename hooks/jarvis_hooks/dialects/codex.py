@@ -40,11 +40,12 @@ class Codex(Dialect):
     )
 
     def registration(self, event: str, command: str) -> dict[str, object]:
-        seconds = 3 if event == "SessionEnd" else self.hooks.timeout  # its end allows no more
+        # Codex allows SessionEnd at most 3 s.
+        seconds = 3 if event == "SessionEnd" else self.hooks.timeout
         return {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
 
     def own_files(self) -> dict[str, str]:
-        """An allowed command runs outside the sandbox, which has no way to the spine."""
+        """Codex's sandbox cannot reach the spine, and only an allowed command runs outside it."""
         patterns = (json.dumps(["jarvis", *command.split()]) for command in FREE_COMMANDS)
         rules = (f'prefix_rule(pattern={pattern}, decision="allow")\n' for pattern in patterns)
         return {".codex/rules/jarvis.rules": "".join(rules)}
@@ -61,10 +62,10 @@ class Codex(Dialect):
         return json.dumps(text, ensure_ascii=False)[1:-1].encode() in transcript
 
     def context(self, event_name: str, text: str, notice: str | None) -> Answer:
-        return super().context(event_name, text, None)  # a key that it does not know fails the hook
+        return super().context(event_name, text, None)  # an unknown key makes Codex fail the hook
 
     def can_ask(self) -> bool:
-        return False  # it takes "ask" for no answer, and goes ahead
+        return False  # Codex ignores "ask", and runs the command
 
 
 def user_config() -> str:

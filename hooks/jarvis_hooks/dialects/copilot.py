@@ -22,7 +22,8 @@ _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instruc
 class Copilot(Dialect):
     name = program = "copilot"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/copilot")
-    # Under Claude Code's names for events, it gives most tools Claude Code's names too.
+    # When its hooks use Claude Code's event names, Copilot also uses Claude Code's names for most
+    # tools.
     tools: Mapping[str, ToolKind] = {
         "powershell": "powershell",
         "apply_patch": "edit",
@@ -52,7 +53,8 @@ class Copilot(Dialect):
         yield from unscoped(root, ".github/instructions/**/*.instructions.md", "applyTo")
 
     def is_subagent(self, event: Event) -> bool:
-        return "agentName" in event or super().is_subagent(event)  # this one event has no name
+        # Copilot sends a subagent's start without `hook_event_name`.
+        return "agentName" in event or super().is_subagent(event)
 
     def runs_claudes_hook(self, event: Event) -> bool:
         # A Claude Code that was started from Copilot's shell inherits the variable.

@@ -118,7 +118,7 @@ class Dialect:
 
 
 def unscoped(root: Path, pattern: str, key: str) -> Iterator[Path]:
-    """The rule files that have no such frontmatter key, or name every file with it."""
+    """The rule files that apply everywhere: they lack this frontmatter key, or it matches all."""
     import re
 
     scope = re.compile(rb"(?m)^%s *:(.*(?:\n[ \t-]+[^-\n].*)*)" % key.encode())

@@ -54,7 +54,7 @@ class Gemini(Dialect):
     prompt_event = "BeforeAgent"
 
     def listed_settings(self) -> dict[tuple[str, ...], list[str]]:
-        # Naming any policy replaces the user's own folder of them, so that is named too.
+        # Setting `policyPaths` hides the user's own folder of policies, so it is listed too.
         return {("policyPaths",): ["~/.gemini/policies", _POLICY_FILE]}
 
     def own_files(self) -> dict[str, str]:
@@ -69,18 +69,21 @@ class Gemini(Dialect):
         return event.get("tool_name") == self.delegating_tool or super().is_subagent(event)
 
     def context(self, event_name: str, text: str, notice: str | None) -> Answer:
-        # Gemini escapes "<" and not "&". Text that was escaped so that it cannot close the mark
-        # of untrusted content would look just like that mark.
+        # Gemini escapes "<" but not "&". Without this, a closing tag that Jarvis escaped inside
+        # untrusted content would look the same as the real one.
         return super().context(event_name, text.replace("&lt;", "&amp;lt;"), notice)
 
     def delegation(self, event: Event, text: str) -> Answer:
         task = given if isinstance(given := event.get("tool_input"), dict) else {}
-        # Its manual says that this is merged with the tool's input, but it replaces it.
+        # `tool_input` replaces the tool's input, although Gemini's manual says that it is merged.
         changed = task | {"prompt": f"{text}\n# Your task\n{task.get('prompt', '')}"}
         return {"hookSpecificOutput": {"hookEventName": "BeforeTool", "tool_input": changed}}
 
     def can_ask(self) -> bool:
-        """Headless, it hangs on a question, and its events do not say whether it is headless."""
+        """Headless Gemini hangs on a question.
+
+        Its events do not say whether it is headless, so this looks at its process.
+        """
         from jarvis_hooks import processes
 
         pid = processes.of_agent()[0]

@@ -1,1 +1,1 @@
-"""Works out what a tool call would do, and holds that against the guards."""
+"""Works out what a tool call would do, and checks that against the guards."""

@@ -3,7 +3,8 @@
 
 class Arguments:
     def __init__(self, words: list[str], valued: str = "", *, in_order: bool = False) -> None:
-        """`valued` lists the options that take a value; one marked `-i?` only if it is attached.
+        """`valued` lists the options that take a value. One that is written as `-i?` takes a value
+        only if it is attached.
 
         With `in_order`, the options end at the first operand, as those of `sudo` do.
         """

@@ -18,7 +18,7 @@ class Actions(Ledger):
         self._read(line, Session(Shell(self, folder)).run_line)
 
     def add_command(self, words: list[str], folder: str, given: str = "") -> None:
-        """Adds it as typed, and again without each layer that is wrapped around it."""
+        """Adds a command as typed, and again without each wrapper around it."""
         Shell(self, folder).call(words, known(given)).run()
 
     def _read(self, line: str, run: Callable[[str], object]) -> None:

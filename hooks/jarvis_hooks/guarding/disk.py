@@ -12,7 +12,7 @@ from jarvis_hooks.guarding.paths import absolute, is_glob, start_of
 
 Text = Callable[[], str]  # worked out when someone reads it
 
-_MOST_FILES = 40_000  # that the searches of one line look at
+_MOST_FILES = 40_000  # the limit for all the searches of one line
 
 
 def known(text: str) -> Text:
@@ -28,7 +28,7 @@ NOTHING = known("")
 
 class Disk:
     def __init__(self, spend: Callable[[int], None]) -> None:
-        self._written: dict[str, Text] = {}  # by the line itself, so not there yet
+        self._written: dict[str, Text] = {}  # files that the line writes, which are not on disk yet
         self.unsearched: set[str] = set()  # folders with more files than there was time for
         self._listings: dict[str, Callable[[], Iterable[str]]] = {}
         self._spend = spend
@@ -50,7 +50,10 @@ class Disk:
         return self.listing(search) + "\n"
 
     def mapped(self, text: str, change: Callable[[str], str]) -> str:
-        """`text` changed: now, or item by item once its placeholder is filled."""
+        """Applies `change` to the text.
+
+        If the text has a placeholder, that happens later, to each item.
+        """
         if self._placeholder_in(text):
             return self.listing(lambda: map(change, self.filled(text)))
         return change(text)
@@ -91,9 +94,13 @@ class Disk:
         return path
 
     def content(self, name: str, folder: str) -> str:
-        """That of a file on disk is a placeholder, so that no objection quotes a secret."""
+        """A file's text.
+
+        For a file on disk it is a placeholder, so no objection quotes a secret.
+        """
         path = os.path.normpath(absolute(name, folder))
-        if written := self._written.pop(path, None):  # taken out, as `cat a > a` reads itself
+        # Removed meanwhile, since `cat a > a` reads itself.
+        if written := self._written.pop(path, None):
             text = written()
             self._written[path] = known(text)
             return text

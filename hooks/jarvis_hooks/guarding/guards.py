@@ -1,4 +1,4 @@
-"""Holds what an agent is about to do against the guards of the hard rules."""
+"""Checks what an agent is about to do against the guards of the hard rules."""
 
 from __future__ import annotations
 
@@ -49,12 +49,15 @@ class Guards:
     """The guards of each checkout that an action touches, read from the snapshots once."""
 
     def __init__(self, root: str = "", guards: list[Guard] | None = None) -> None:
-        """`guards`, if given, hold in `root` in place of its project's."""
+        """If `guards` is given, it replaces the guards of the project at `root`."""
         self._by_root = {} if guards is None else {root: guards}
         self._holding_in = cache(projects.holding_in)
 
     def objection(self, actions: Actions, homes: list[str]) -> Objection | None:
-        """A denial, else a question, else nothing. Those of `homes` bind a command anywhere."""
+        """Returns a denial if there is one, or else a question, or else None.
+
+        The guards of the folders in `homes` apply to a command wherever it runs.
+        """
         found = []
         folders = dict.fromkeys([*homes, *(folder for _, folder, _ in actions.commands)])
         roots = {folder: self._roots_of(folder) for folder in folders}
@@ -76,12 +79,16 @@ class Guards:
             for guard in self._by_root[root]
             if guard["on"] == "commands"
             and wording.matches(guard["glob"])
-            # What also matches without the wrapper is judged there, where prose can be told.
+            # If a wrapped command matches too, that command is judged instead, because only there
+            # can a message be told from an action.
             and not any(matches_command(guard["glob"], inner) for inner in wrapped)
         ]
 
     def _against_files(self, files: list[tuple[str, bool]]) -> Iterator[Objection]:
-        """Ends at a denial. A search can list thousands of files, so a folder is looked up once."""
+        """Stops at the first denial.
+
+        A search can list thousands of files, so each folder is looked up only once.
+        """
         roots_of, real = cache(self._roots_of), cache(os.path.realpath)
         for named, removed in dict.fromkeys(files):
             for path in _spellings(named, removed, real):

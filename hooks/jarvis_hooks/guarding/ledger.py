@@ -16,9 +16,9 @@ class Ledger:
         # The words, the folder they run in, and the commands that they are wrapped around.
         self.commands: list[tuple[list[str], str, list[str]]] = []
         self.files: list[tuple[str, bool]] = []  # the path, and whether all under it goes too
-        self.is_whole = True  # or else a line was nested too deeply to be read
+        self.is_whole = True  # False if a line was nested too deeply to be read
         self.disk = Disk(self.spend)
-        self._texts: list[str] = []  # of `commands`, joined once
+        self._texts: list[str] = []  # the words of each of `commands`, joined
         self._allowance = _ALLOWANCE
 
     def add_file(self, path: str, folder: str, *, removed: bool = False) -> None:
@@ -26,7 +26,7 @@ class Ledger:
             self.files.append((absolute(path, folder), removed))
 
     def add_patch(self, patch: str, folder: str) -> None:
-        """The format of Codex's apply_patch."""
+        """Adds the files of a patch in the format of Codex's apply_patch."""
         for line in patch.splitlines():
             if line.lstrip("\t").startswith(_PATCH_HEADS):
                 self.add_file(line.partition(": ")[2].strip(), folder)
@@ -40,7 +40,10 @@ class Ledger:
             raise RecursionError
 
     def open_command(self, words: list[str], folder: str) -> int:
-        """Whatever is added before `close_command` gets this number is what the command wraps."""
+        """Adds a command, and returns its number.
+
+        Commands that are added before `close_command` gets that number count as wrapped by it.
+        """
         text = " ".join(words)
         self.spend(len(words) + len(text) // 16 + folder.count("/"))
         self.commands.append((words, folder, []))

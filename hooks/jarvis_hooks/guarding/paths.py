@@ -34,7 +34,7 @@ def is_glob(name: str) -> bool:
 
 
 def start_of(path: str, size: int = 1_000_000) -> bytes:
-    """Only a plain file is opened, since a pipe would keep the hook waiting."""
+    """The first bytes of a regular file. Nothing else is opened, since a pipe would block."""
     if not os.path.isfile(path):
         return b""
     try:
@@ -55,7 +55,10 @@ def repository_around(folder: str) -> str | None:
 
 
 def from_environment(name: str, start: str) -> str | None:
-    """The variables that name a folder. No other is read, since an objection quotes the command."""
+    """Reads a variable only if it names a folder.
+
+    Others may be secret, and an objection quotes the command.
+    """
     if name == "HOME":
         return os.path.expanduser("~")
     if name in _ROOT_VARIABLES:
@@ -64,5 +67,5 @@ def from_environment(name: str, start: str) -> str | None:
 
 
 def as_the_shell_gets_it(text: str) -> str:
-    """JSON can hold a NUL or half a character, on which every call to the file system fails."""
+    """Removes NULs and lone surrogates, which JSON can hold and file system calls fail on."""
     return text.replace("\0", "").encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""Messages and printed text. They are not done, whatever they mention, unless a guard asks."""
+"""Keeps commit messages and printed text from matching a guard, unless the guard is about them."""
 
 from jarvis_core.globs import matches_command
 from jarvis_hooks.guarding.call import Call

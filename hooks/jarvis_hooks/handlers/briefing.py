@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 class Briefing(NamedTuple):
     startup: Startup
-    marker: str = ""  # tells the agent that this is not the spine's present word
+    marker: str = ""  # tells the agent that the text did not come from the spine just now
     notice: str | None = None  # tells the person the same
 
 
@@ -58,7 +58,7 @@ def _from_git(project: Project, module: str | None, error: Exception) -> Briefin
     if not has_spine():
         marker = f"{read} This machine has no Jarvis spine, so search, notes and handoffs are off."
         return Briefing(startup, marker, "Jarvis: rules are from git; `jarvis init` adds the rest.")
-    if not startup["rules"]:  # the spine may have some all the same, from a folder or a pack
+    if not startup["rules"]:  # the spine may still have rules from a folder or a pack
         return None
     marker = f"The Jarvis spine {_fault(error)}. {read}"
     return Briefing(startup, marker, "Jarvis: rules are from git; run `jarvis doctor`.")

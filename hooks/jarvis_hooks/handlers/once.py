@@ -1,4 +1,4 @@
-"""Keeps a rule in an agent's context once: leaves out what the agent has already."""
+"""Leaves out of the opening text whatever is in the agent's context already."""
 
 from __future__ import annotations
 

@@ -55,7 +55,7 @@ def respond(event: Event, agent: str) -> Answer | None:
 
 
 def _context(visit: Visit) -> tuple[str, str | None]:
-    """The text for the agent, and a notice if it is not the spine's present word."""
+    """The text for the agent, and a notice if that text did not come from the spine just now."""
     project, checkout, session = visit.project, visit.checkout, visit.session
     is_subagent = visit.dialect.is_subagent(visit.event)
     in_use, began = module.in_use(checkout), time.monotonic()
@@ -110,7 +110,10 @@ def _within(outer: Project, inner: list[Section]) -> list[Section]:
 
 
 def _arrive(client: Client, visit: Visit, session: str) -> None:
-    """None of this may cost the agent its rules: a reader's token, for one, can write nothing."""
+    """Delivers the outbox and checks in.
+
+    Failures are ignored, so that an agent with a reader's token still gets its rules.
+    """
     who = (client, visit.checkout, visit.project.name, session, visit.dialect.name)
     with contextlib.suppress(JarvisError, OSError):
         outbox.deliver(client)

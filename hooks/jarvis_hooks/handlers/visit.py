@@ -23,7 +23,7 @@ class Visit(NamedTuple):
 
     @classmethod
     def of(cls, event: Event, agent: str) -> "Visit | None":
-        """None outside a project, and where another copy of the hook answers."""
+        """Returns None outside a project, or if another copy of the hook answers the event."""
         found = next(filter(None, map(projects.around, folders_of(event))), None)
         if not (found and (checkout := Checkout.around(Path(found[0].root)))):
             return None

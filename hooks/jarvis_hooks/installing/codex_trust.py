@@ -13,7 +13,7 @@ from jarvis_hooks.installing.settings_file import SettingsFile
 
 
 def lack(checkout: Checkout) -> str | None:
-    """What the user has not trusted, in a sentence."""
+    """A sentence that says what the user has yet to trust, if anything."""
     path, main = Path(codex.user_config()), main_worktree(checkout)
     try:
         config = tomllib.loads(places.read(str(path)).decode("utf-8-sig"))

@@ -69,10 +69,10 @@ def can_run(handler: dict[str, Any]) -> bool:
 
 
 def _command(dialect: Dialect, hook: str, quoted_program: str) -> str:
-    """It does nothing for a teammate who has no Jarvis.
+    """The hook's command line, which does nothing for a teammate who has no Jarvis.
 
-    Without `exec`, a shell would stand between the agent and the hook, which takes its parent for
-    the agent where there is no /proc.
+    It uses `exec` so that the agent is the hook's parent. Where there is no /proc, the hook finds
+    the agent only that way.
     """
     flag = "" if dialect.name == DEFAULT_AGENT else f" --agent {dialect.name}"
     silence = dialect.silence(hook)
@@ -82,7 +82,7 @@ def _command(dialect: Dialect, hook: str, quoted_program: str) -> str:
 
 
 def _upgrade(handler: dict[str, Any], wanted: dict[str, Any]) -> None:
-    """A longer time limit than ours, or none, is the user's choice."""
+    """Updates one of our handlers. A longer time limit than ours, or none, is kept."""
     for key, value in wanted.items():
         if not isinstance(value, int):
             handler[key] = value

@@ -15,7 +15,7 @@ from jarvis_hooks.installing.settings_file import SettingsFile
 
 
 class Plan:
-    """The files as they are to be, not yet saved. It raises for one that cannot be edited."""
+    """The agents' files with Jarvis added, not yet saved. Raises if one cannot be edited."""
 
     def __init__(self, checkout: Checkout, agents: list[str]) -> None:
         self._checkout = checkout
@@ -89,7 +89,7 @@ def installed_agents(checkout: Checkout) -> list[str]:
 
 
 def is_working(checkout: Checkout, agent: str) -> bool:
-    """Whether each hook that the agent cannot do without is there, and so is its program."""
+    """Whether each essential hook is registered, and its program exists."""
     file = SettingsFile(checkout, AGENTS[agent].settings_file)
     return all(
         any(
@@ -131,7 +131,7 @@ def _own_files(checkout: Checkout, dialect: Dialect) -> list[OwnFile]:
 
 
 def _exclude(checkout: Checkout, name: str, *, is_wanted: bool) -> None:
-    """Keeps a file out of git in this clone, or no longer does."""
+    """Adds a file to this clone's list of files that git ignores, or takes it off."""
     path = checkout.git_dir / "info" / "exclude"
     entry = f"# Added by `jarvis init`\n/{name}\n".encode()
     data = path.read_bytes() if path.exists() else b""

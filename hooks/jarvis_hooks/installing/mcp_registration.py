@@ -30,7 +30,7 @@ def uninstall(checkout: Checkout) -> list[Path]:
 
 
 def add(file: SettingsFile, dialect: Dialect) -> None:
-    """A `jarvis` server of the user's own making stays."""
+    """Adds our server, unless the user has written a `jarvis` server of their own."""
     servers = file.table_at(dialect.mcp_key)
     if "jarvis" not in servers:
         servers["jarvis"] = {"command": program(), "args": ["mcp"], **dialect.mcp_options}

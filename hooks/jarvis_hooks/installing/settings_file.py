@@ -26,7 +26,10 @@ class SettingsFile:
 
     @staticmethod
     def mentioning_jarvis(checkout: Checkout, name: str) -> "SettingsFile | None":
-        """Any other file has nothing of ours, and is not parsed, since it may not be valid."""
+        """Opens the file only if it mentions Jarvis.
+
+        Any other has nothing to remove, and may not even parse.
+        """
         path = checkout.root / name
         is_there = path.is_file() and b"jarvis" in path.read_bytes()
         return SettingsFile.named(checkout, name) if is_there else None
@@ -66,7 +69,7 @@ class SettingsFile:
         return items
 
     def take_out(self, keys: tuple[str, ...], items: list[str]) -> None:
-        """Removes these from a list, but for those that the file had before Jarvis came."""
+        """Removes these items from a list, except any that were there before `init`."""
         before = (
             _at(self._parse(self._original.read_bytes()), keys) if self._original.exists() else []
         )
@@ -92,7 +95,11 @@ class SettingsFile:
         return write_if_changed(self.path, self.formatted())
 
     def restore(self) -> bool:
-        """As `save`, once our entries are out: the file goes back to what it was, or goes."""
+        """Saves the file once our entries are out.
+
+        If nothing else has changed, its original bytes come back, or it is deleted if `init` made
+        it.
+        """
         if not self.is_changed:
             return False
         if self._original.exists():

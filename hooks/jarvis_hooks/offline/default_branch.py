@@ -45,7 +45,7 @@ def of(root: str, git_folders: tuple[str, str]) -> DefaultBranch | None:
     stamps |= _stamps(shared, [os.path.dirname(ref) or "refs/heads"])
     project = _project(root, commit)
     found: DefaultBranch = {"ref": ref, "commit": commit, "project": project, "stamps": stamps}
-    if project or os.path.isdir(places.state_in(shared)):  # else it is none of ours
+    if project or os.path.isdir(places.state_in(shared)):  # Jarvis writes nothing into other clones
         keep(path, found)
     return found
 
@@ -88,7 +88,7 @@ def _project(root: str, commit: str) -> str | None:
     data = git.output(root, "cat-file", "blob", f"{commit}:{PROJECT_FILE}", seconds=_GIT_SECONDS)
     try:
         return ProjectFile.parse(data).project if data else None
-    except JarvisError:  # the push and every sync have said so
+    except JarvisError:  # the push and each sync have reported the broken file
         return None
 
 
@@ -98,5 +98,5 @@ def keep(path: str, found: object) -> None:
 
     from jarvis_core.files import write_atomically
 
-    with contextlib.suppress(OSError):  # a read-only clone is asked every time
+    with contextlib.suppress(OSError):  # in a read-only clone, git is run every time
         write_atomically(Path(path), json.dumps(found), 0o644)

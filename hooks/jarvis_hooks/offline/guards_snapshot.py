@@ -1,4 +1,4 @@
-"""The guards that the hook enforces: the spine's last word, or else the default branch's."""
+"""The guards that the hook enforces: from the last snapshot, or else from the default branch."""
 
 from __future__ import annotations
 
@@ -41,6 +41,6 @@ def _stored(project: str) -> list[Guard] | None:
 
 
 def guards_path(project: str) -> str:
-    """One file whatever module is in use: all of a project's hard rules guard."""
+    """One file serves every module, because all of a project's guards apply in each."""
     # A checksum also makes any project's name a safe one for a file.
     return f"{places.in_home('guards')}/{account.checksum(f'{account.name()} {project}')}.json"

@@ -1,7 +1,7 @@
-"""Which projects' rules hold in a folder.
+"""Which projects' rules apply in a folder.
 
-The default branch names a clone's project, and failing that `init` does. The working tree comes
-last, or a branch or an edit could switch the guards off.
+A clone's project is the one that its default branch names, or else the one that `init` recorded.
+The working tree comes last, so that a branch or an edit cannot switch the guards off.
 """
 
 import os
@@ -31,7 +31,7 @@ def checkouts_around(path: str) -> Iterator[str]:
 
 
 def holding_in(roots: tuple[str, ...]) -> list[Project]:
-    """Of these nested worktrees, the nearest project, and those that have it as a submodule."""
+    """Among nested worktrees, the nearest project and those that have it as a submodule."""
     found: list[Project] = []
     for root in roots:
         if found and not places.has_submodule(root, found[-1].root):
@@ -79,5 +79,5 @@ def _named_in(path: str) -> str | None:
 
     try:
         return ProjectFile.parse(data).project
-    except JarvisError:  # startup says so
+    except JarvisError:  # the startup hook reports the broken file
         return None

@@ -85,7 +85,9 @@ def _fitted(rules: list[Memory], room: int) -> tuple[list[str], int]:
 
 
 def _whole(rule: Memory, room: int) -> str:
-    """The body without a heading that repeats the title, after a description that adds to it."""
+    """A rule's full text: its description if that adds anything, then its body without a heading
+    that repeats the title.
+    """
     title, description = rule.document["title"], rule.document["description"] or ""
     body: str = rule.document["body"][: room + 1].strip(" \n")
     first, _, rest = body.partition("\n")

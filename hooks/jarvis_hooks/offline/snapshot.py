@@ -1,4 +1,4 @@
-"""The last answer that the spine gave for a project, for when it gives none."""
+"""Keeps the spine's last startup answer for a project, to use while the spine is down."""
 
 from __future__ import annotations
 

@@ -56,14 +56,15 @@ def begin(checkout: Checkout, project: str, name: str) -> None:
         )
     for session in earlier.values():
         is_dead = not processes.is_running(session.process)
-        # An agent that starts another session has left the last, though an editor may go back.
+        # An agent that starts another session has left the previous one. That session is not over,
+        # because an editor may return to it.
         if is_dead or session.process == process:
             close(checkout, session, is_over=is_dead)
-            break  # one is all that there is time for
+            break  # a hook has time to close only one session
 
 
 def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None:
-    """Puts the closing into the outbox, so that it is not lost if the hook is cut short."""
+    """Queues the session's end in the outbox, so that it is not lost if the hook is cut short."""
     done = work.since(checkout, session.reflog_mark, session.started)
     if done or is_over:
         branch, visited = branches.of_session(checkout, session.reflog_mark)

@@ -25,7 +25,7 @@ def load(checkout: Checkout, session: str) -> dict[str, str] | None:
 
 
 def save(checkout: Checkout, session: str, checksums: dict[str, str]) -> bool:
-    """False in a clone that cannot be written to."""
+    """Returns False if the clone cannot be written to."""
     path = _path(checkout, "told", session)
     try:
         write_atomically(path, json.dumps(checksums))
@@ -38,14 +38,15 @@ def save(checkout: Checkout, session: str, checksums: dict[str, str]) -> bool:
 def by_another_hook(checkout: Checkout, dialect: Dialect, agent: str, event: Event) -> bool:
     """Whether another copy of this hook answers the event.
 
-    Copilot and Cursor run their own hooks and also Claude Code's, which stand in two files. Their
-    own go first; without those, the first copy to leave its mark does.
+    Copilot and Cursor run their own hooks and also Claude Code's, which are in two files. The
+    agent's own hook answers if it has one. Otherwise the first copy to record the event does.
     """
     if dialect.name == agent:
         return False
     if b"jarvis" in places.read(str(checkout.root / dialect.hooks.settings_file)):
         return True
-    if not (event.get("timestamp") or event.get("generation_id")):  # nothing tells it from the next
+    # The event has no id, so its copies cannot be recognised.
+    if not (event.get("timestamp") or event.get("generation_id")):
         return False
     mark = _path(checkout, "answered", json.dumps(event, sort_keys=True))
     with contextlib.suppress(OSError):

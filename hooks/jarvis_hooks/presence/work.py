@@ -18,7 +18,7 @@ COMMITTING = ("commit", "cherry-pick", "revert")  # how their lines in the reflo
 
 
 def reflog_size(checkout: Checkout) -> int:
-    """A mark in HEAD's log. What follows it was committed here, rather than pulled."""
+    """The size of HEAD's reflog. Later entries show which commits were made here, not pulled."""
     try:
         return (worktree.git_dir(checkout) / "logs" / "HEAD").stat().st_size
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""Puts the HTTP server together and runs it. Nothing in it can be switched to open."""
+"""Builds the HTTP server and runs it. No setting turns its authentication off."""
 
 import socket
 
@@ -48,7 +48,8 @@ def build(site: Site, project: str | None) -> Starlette:
     )
     app.routes.extend(Endpoints(provider, auth, site).routes())
     app.routes.extend(SignIn(provider, site, IdentityProvider.configured()).routes())
-    # Starlette's own redirect is built from what the tunnel sent, so it leads to http or loopback.
+    # Starlette builds its redirect from the tunnel's request, so the redirect would lead to plain
+    # http or to loopback.
     app.router.redirect_slashes = False
     app.add_exception_handler(404, lambda request, _: _astray(request, site))
     calls = int(settings.get("mcp_rate_limit"))

@@ -14,7 +14,7 @@ _HOW_TO_GET_ONE = (
 
 
 def reader(viewer: str | None) -> Client:
-    """Sees the private memories of this bearer's person, and never those of its own."""
+    """A client that sees the private memories of the bearer's person, and not the server's."""
     client = connect() if settings.is_remote() or settings.get("token") else _local("reader")
     return client.reading(viewer or _NOBODY)
 
@@ -35,7 +35,7 @@ def oauth() -> Client:
 
 
 def check() -> tuple[str, list[str]]:
-    """The one workspace that both credentials are in, and warnings for whoever runs the server."""
+    """Checks that both credentials are in one workspace. Returns its name, and any warnings."""
     status = reader(None).call("mcp_status")
     if status["viewer"] != _NOBODY:
         raise JarvisError(

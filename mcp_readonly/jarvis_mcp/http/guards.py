@@ -18,7 +18,8 @@ from jarvis_mcp.oauth import pages
 
 REGISTRATIONS = SIGN_INS = 20  # a minute, from one address
 OAUTH_REQUESTS = 240
-# Claude.ai's and ChatGPT's users share a few addresses, so one address gets many people's share.
+# Claude.ai's and ChatGPT's users share a few addresses, so the limit for an address is that of this
+# many people.
 PEOPLE_AT_AN_ADDRESS = 10
 
 _log = logging.getLogger(__name__)
@@ -88,7 +89,7 @@ class Gate:
 
 
 class CallLimit:
-    """Counts by person, so neither a fresh token nor another address starts the count again."""
+    """Counts calls by person, so a new token or address does not reset the count."""
 
     def __init__(self, app: ASGIApp, calls: int) -> None:
         self._app, self._calls, self._limiter = app, calls, Limiter()
@@ -102,7 +103,7 @@ class CallLimit:
 
 
 def _refusal(request: Request, status: int, error: str, said: str, wait: int = 0) -> Response:
-    """In the form that whoever calls this path can show."""
+    """An error response, in the format that the callers of this path can show."""
     path = request.scope["path"]
     response: Response
     if path == "/mcp":

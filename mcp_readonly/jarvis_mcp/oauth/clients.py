@@ -14,7 +14,10 @@ class RegisteredClient(OAuthClientInformationFull):
     secret_digest: str | None = None
 
     def validate_scope(self, requested_scope: str | None) -> list[str] | None:
-        """There is one scope, and all get it. Hosts add others, such as offline_access, unasked."""
+        """Accepts any scope.
+
+        Every client gets the only real one, and hosts add others unasked, such as offline_access.
+        """
         return (requested_scope or "").split()
 
     def validate_redirect_uri(self, redirect_uri: AnyUrl | None) -> AnyUrl:
@@ -31,7 +34,7 @@ def is_on_this_computer(uri: AnyUrl) -> bool:
 
 
 def check_redirects(uris: list[AnyUrl]) -> None:
-    """The SDK would take plain HTTP and any scheme, `javascript:` included."""
+    """Allows only https and loopback. The SDK would accept any scheme, even `javascript:`."""
     if len(uris) > _MOST_REDIRECTS or any(len(uri) > _LONGEST_REDIRECT for uri in uris):
         raise _refused(f"Give up to {_MOST_REDIRECTS} of up to {_LONGEST_REDIRECT} characters.")
     hosts = listed("mcp_redirect_hosts")

@@ -25,7 +25,7 @@ from jarvis_mcp.site import Site
 
 
 class DigestAuthenticator(ClientAuthenticator):
-    """The SDK's own needs each client's secret in the clear."""
+    """Checks a client's secret by its digest. The SDK's class needs the secret in the clear."""
 
     async def authenticate_request(self, request: Request) -> RegisteredClient:
         form = await request.form()
@@ -63,7 +63,7 @@ class Endpoints:
         response = await AuthorizationHandler(self._provider).handle(request)
         location = response.headers.get("location")
         if location and not location.startswith(f"{self._site.origin}{pages.SIGN_IN}?request="):
-            # An error on its way back to the client, which rejects any answer without `iss`.
+            # A redirect that carries an error needs `iss` too, or the client rejects it.
             response.headers["location"] = construct_redirect_uri(location, iss=self._site.origin)
         return response
 

@@ -49,7 +49,7 @@ class IdentityProvider:
                 "Register this server with the provider, and set the id that it gives.",
             )
         allowed = listed("oidc_allow")
-        # With a provider that anyone can join, a default of "all" would open the server.
+        # The list has no default: with a provider that anyone can join, "all" would let anyone in.
         if not allowed or not all("@" in entry or entry == "*" for entry in allowed):
             raise JarvisError(
                 "oidc_allow does not say who may sign in.",

@@ -46,7 +46,7 @@ def consent(
     identity_provider: str | None,
     problem: str = "",
 ) -> HTMLResponse:
-    """Anyone can register under any name, so the page leads with where the access goes."""
+    """Anyone can register a client under any name, so the page shows its redirect host first."""
     host = escape(str(redirect.host))
     place = f"{host} (a program on this computer)" if is_on_this_computer(redirect) else host
     form = f'<form method="post" action="{SIGN_IN}">'

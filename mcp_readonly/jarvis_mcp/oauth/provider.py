@@ -50,7 +50,10 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return await self.ask(lambda spine: spine.call(function, **arguments))
 
     async def look_up(self, kind: str, secret: str) -> Authorization | None:
-        """Servers at other addresses may share the spine; what they issued is no good here."""
+        """Finds a grant of this server.
+
+        Grants of other servers that share the spine are ignored.
+        """
         found = await self.ask(
             lambda spine: spine.call("oauth_lookup", kind=kind, digest=digest(secret))
         )
@@ -93,7 +96,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def load_authorization_code(
         self, client: OAuthClientInformationFull, authorization_code: str
     ) -> AuthorizationCode | None:
-        """A spent code is found too: it is the exchange that notices, and ends the grant."""
+        """Returns a spent code too, so that the exchange notices its reuse and ends the grant."""
         found = await self.look_up("code", authorization_code)
         if found is None:
             return None

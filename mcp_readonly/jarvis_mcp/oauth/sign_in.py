@@ -43,8 +43,8 @@ class SignIn:
     async def _answer(self, request: Request) -> Response:
         form = await request.form()
         secret, decision = str(form.get("request", "")), form.get("decision", "allow")
-        # A provider may sign a person in with no click, so that choice must provably come from our
-        # page. A token proves itself.
+        # An identity provider may sign a person in without a click, so a form that chooses one must
+        # carry our Origin. A form with a token needs none, since the token is the proof.
         origin = request.headers.get("origin", None if decision == "oidc" else self._site.origin)
         if origin != self._site.origin:
             return pages.notice(f"That form was not this server's. {_START_AGAIN}", 403)
@@ -66,7 +66,8 @@ class SignIn:
         except SignInError as error:
             return self._consent_page(secret, pending, str(error))
         response = RedirectResponse(begun["url"], 303)
-        # Only the browser that consented has this, so nobody can be sent a link that finishes it.
+        # Only the browser that consented gets this cookie, so a link that is sent to someone else
+        # cannot finish the sign-in.
         kept = ".".join([secret, begun["state"], begun["nonce"], begun["code_verifier"]])
         response.set_cookie(self._cookie, kept, 600, secure=self._site.is_secure, httponly=True)
         return response

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from importlib.resources import files
 
-# They share one scope, in this order.
+# The page's scripts are joined in this order, and share one scope.
 _SCRIPTS = "elements kinds graph layout drawing viewport prose reader legend host view main"
 _STYLES = "page drawing reader"
 
@@ -21,7 +21,7 @@ def page(data: Mapping[str, object] | None = None) -> str:
     script = "\n".join(_read(f"{name}.js") for name in _SCRIPTS.split())
     style = "\n".join(_read(f"{name}.css") for name in _STYLES.split())
     parts = {
-        # A host sets the policy of its own frames, and may add scripts to them.
+        # The MCP App gets no content security policy: the host sets one, and may add scripts.
         "policy": "" if data is None else _policy(library, script),
         "style": f"<style>\n{style}</style>",
         "data": f'<script type="application/json" id="data">{_inert_json(data)}</script>',
@@ -36,13 +36,13 @@ def _read(name: str) -> str:
 
 
 def _library() -> str:
-    """dagre with its licence, which has to travel with every copy, and no source map to fetch."""
+    """dagre's code, with the licence that every copy must carry, and without its source map."""
     code = _read("vendor/dagre.min.js").partition("/*! For license")[0]
     return f"/* dagre\n\n{_read('vendor/dagre.LICENSE')}*/\n{code}"
 
 
 def _inert_json(data: object) -> str:
-    """With no `<` in it, no title can end the element that holds it."""
+    """JSON with every `<` escaped, so that a title cannot close the script element."""
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 

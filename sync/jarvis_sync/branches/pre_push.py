@@ -39,12 +39,12 @@ class Update(NamedTuple):
 class Verdict:
     rejected: list[str] = field(default_factory=list)  # any of these stops the push
     warnings: list[Problem] = field(default_factory=list)
-    stale: list[Finding] = field(default_factory=list)  # findings, once it is merged
+    stale: list[Finding] = field(default_factory=list)  # what the merge would leave stale
     outage: JarvisError | None = None
 
 
 def updates(repo: Repository, hook_input: str) -> list[Update]:
-    """The branches being pushed. The local ref is as typed, so the remote one counts."""
+    """The branches being pushed, by their remote names. Git gives the local ref only as typed."""
     rows = (line.rsplit(maxsplit=3) for line in hook_input.splitlines() if line.strip())
     return [
         Update(ref.removeprefix("refs/heads/"), _commit(repo, local), _commit(repo, remote))
@@ -80,7 +80,7 @@ def _snag(
 
 
 class Push:
-    """One run of the hook. Once the spine has failed it is left alone, and checking goes on."""
+    """One run of the hook. After a call to the spine fails, the checks go on without the spine."""
 
     def __init__(self, repo: Repository, spine: Client | JarvisError, name: str, url: str) -> None:
         self.repo = repo
@@ -91,7 +91,7 @@ class Push:
         self._vocabulary = Vocabulary()
         self._default_branch: str | None = None
         self._trunk = None
-        self._snag: str | None = None  # why this push will publish nothing, though it seems to
+        self._snag: str | None = None  # why this push will not publish, if one would expect it to
         try:
             if isinstance(spine, JarvisError):
                 raise spine
@@ -158,7 +158,7 @@ class Push:
         self, update: Update, base: dict[str, str], files: dict[str, str]
     ) -> None:
         notices = []
-        # A fork's other branches were never going to publish.
+        # In a fork, warn only about the default branch: nobody expects the others to publish.
         if self._snag and (self._client or update.branch == self._default_branch):
             notices += [self._snag] * (files != self._tree(update.remote_commit))
         if update.commit and (lost := set(base.values()) - set(files.values())):

@@ -20,7 +20,10 @@ Findings = list["Finding"]
 
 
 def on_the_spine(repo: Repository, client: Client, project: str, commit: str) -> Findings | None:
-    """In a transaction that is rolled back. None if the commit changes too much for one."""
+    """Publishes the commit in a transaction that is rolled back, and returns the findings.
+
+    Returns None if the commit changes too much for one transaction.
+    """
     source = client.call("source", project=project)
     folders = folders_at(repo, commit, source)
     files = repo.tree(commit, folders)

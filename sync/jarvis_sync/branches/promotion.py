@@ -30,7 +30,10 @@ def promote_merged(repo: Repository, client: Client, project: str, head: str) ->
 
 
 def _local_tip(repo: Repository, branch: str) -> str | None:
-    """Of a branch that was never pushed. One with no commit of its own only looks merged."""
+    """The tip of a branch that was never pushed.
+
+    Returns None if nothing was committed on it, since such a branch would look merged.
+    """
     ref = f"refs/heads/{branch}"
     tip = repo.commit(ref)
     actions = repo.git("log", "--walk-reflogs", "--format=%gs", ref, "--") if tip else ""

@@ -18,7 +18,7 @@ from jarvis_sync.reading.problems import Problem, RejectedError
 if TYPE_CHECKING:
     from jarvis_core.rows.packs import Definition, Shelves
 
-_EXECUTABLE = "+x"  # after a blob id, so that a change of mode is a change
+_EXECUTABLE = "+x"  # appended to a blob id, so that a change of mode counts as a change
 
 
 class Files(NamedTuple):
@@ -49,7 +49,7 @@ class Shelf(NamedTuple):
         return found
 
     def read(self, files: Files, known: list[Definition]) -> tuple[list[Definition], list[str]]:
-        """The rows that differ from those `known`, and the paths of all that are to stay.
+        """Returns the rows that differ from `known`, and the paths of all the files to keep.
 
         While its manifest is bad or missing, a pack stays as it was.
         """
@@ -144,7 +144,7 @@ def blobs_at(repo: Repository, commit: str, folders: list[str]) -> dict[str, str
 @contextmanager
 def in_commit(repo: Repository, commit: str, folders: list[str]) -> Iterator[Files]:
     blobs = blobs_at(repo, commit, folders)
-    if not blobs:  # as in most repositories, which then start no second git
+    if not blobs:  # the usual case, which needs no second git process
         yield Files({}, lambda _: b"")
         return
     with repo.blobs() as content:

@@ -1,4 +1,4 @@
-"""What would be rejected of workflows and packs that are not published yet."""
+"""Checks workflows and packs before they are published."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _REMEDY = "Mend the file. Until then its last good version, if it had one, stays
 def rejected_in(
     repo: Repository, client: Client | None, project: str, commit: str, earlier: list[str | None]
 ) -> list[Problem]:
-    """The bad files of a commit, but for those that one of the `earlier` commits had as they are.
+    """The problems of a commit's files, except files that are the same in an `earlier` commit.
 
     Only the spine knows which folders are packs, so without it just the workflows are checked.
     """
@@ -59,7 +59,9 @@ def _rejected(
 def with_rejections_at(
     repo: Repository, client: Client | None, project: str, commit: str, findings: list[Finding]
 ) -> list[Finding]:
-    """A preview's findings, with the commit's bad workflows and packs for the published ones."""
+    """In a preview's findings, replaces the published rejections of workflows and packs with those
+    of the commit.
+    """
 
     def is_published_one(finding: Finding) -> bool:
         is_ours = finding["project"] != project or finding["subject"].startswith(workflows.FOLDER)
@@ -82,12 +84,12 @@ def with_rejections_at(
 
 
 def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Definition]:
-    """Every file of a shelf, a pack's rules too, as the spine would judge it."""
+    """A row for every file of a shelf, including a pack's rules, with any problem that it has."""
     rows, _ = shelf.read(files, known=[])
     if shelf.pack is None or client is None:
         return rows
     for_sql = [row for row in rows if row["sort"] in ("providers", "vocabulary")]
-    with contextlib.suppress(NotAllowedError):  # a reader still gets what can be told from here
+    with contextlib.suppress(NotAllowedError):  # a reader gets only the local checks
         judged = client.call("vet_definitions", files=for_sql) if for_sql else []
         rows = list({row["path"]: row for row in rows + judged}.values())
     kinds, relations = Vocabulary.from_spine(client.call("vocabulary"))

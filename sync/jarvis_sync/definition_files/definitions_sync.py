@@ -1,4 +1,4 @@
-"""Publishes a repository whole: its memories, and at that same commit its workflows and packs."""
+"""Publishes a repository's memories, and then its workflows and packs at the same commit."""
 
 from __future__ import annotations
 
@@ -82,7 +82,8 @@ def publish_definitions(
                 sound.append(shelf)
     # Rules come last, since they may use any pack's vocabulary.
     for shelf in sound:
-        # The pack's generation is read before the host's head, so one overtaken is not published.
+        # Read the pack's generation before the project's head. If someone publishes in between, one
+        # of the two checks fails, so an older commit never replaces a newer one.
         source = client.call("source", project=shelf.pack)
         if not dry_run and client.call("status", project=project)["commit"] != head:
             raise ConflictError(f'Project "{project}" has moved on.', "Run `jarvis sync` again.")
@@ -104,7 +105,10 @@ def _personal(client: Client, state: Definitions, machine: str | None, dry_run: 
 
 
 def _machine() -> str | None:
-    """None on a machine that cannot have had personal workflows, whose home is then left alone."""
+    """This machine's id.
+
+    Returns None if it never had personal workflows, so that no id file is written.
+    """
     may_have = settings.in_home("workflows").exists() or settings.in_home("machine").exists()
     return settings.machine_id() if may_have else None
 

@@ -24,7 +24,7 @@ class Part(NamedTuple):
 
 
 def part_of(path: str) -> Part | None:
-    """What a file is, by its path in the pack. A README or the like is nothing."""
+    """What a file is, judged by its path in the pack. None for a README or the like."""
     only_in, steps = None, path.split("/")
     if not skills.is_part(path):
         return None
@@ -44,7 +44,7 @@ def part_of(path: str) -> Part | None:
             return Part("vocabulary")
         case [name] if name == MANIFEST and not only_in:
             return Part("manifest")
-    # What is merely misplaced must not go unnoticed.
+    # A YAML or memory file in the wrong folder is a stray, so that it is reported.
     is_meant = len(steps) > 1 and is_memory(path) and steps[0] != "docs"
     return Part("stray") if yaml_name or (is_meant and steps[-1] != "README.md") else None
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Item(NamedTuple):
     sort: str
     name: str
-    project: str = ""  # an override's; all others are for every project
+    project: str = ""  # for an override; empty if the item applies to every project
 
 
 class Line(TypedDict):
@@ -47,7 +47,7 @@ def stored(client: Client, project: str) -> dict[str, list[Definition]]:
 def compare(
     client: Client, shelf: Shelf, before: list[Definition], after: list[Definition]
 ) -> list[Line]:
-    """Each item as created, updated, unchanged or removed; and skipped where it does not hold."""
+    """Reports each item as created, updated, unchanged, removed or skipped."""
     old, new = _items(before), _items(after)
     report, bad_paths = [], set()
     for row, problem in zip(
@@ -81,7 +81,7 @@ def compare(
 
 
 def _items(rows: list[Definition]) -> dict[Item, Any]:
-    """Each item with something that differs whenever the item does."""
+    """Maps each item to a value that changes whenever the item does."""
     items: dict[Item, Any] = {}
     for row in rows:
         sort, project = row["sort"], row["only_in"] or ""

@@ -24,7 +24,7 @@ def is_name(name: str) -> bool:
 
 
 def is_part(file: str) -> bool:
-    """Hidden files and caches are not, and so neither is a path with `..` in it."""
+    """Whether a file belongs to a skill. Hidden files, caches and paths with `..` do not."""
     parts = file.split("/")
     return all(part and not part.startswith(".") and part != "__pycache__" for part in parts)
 

@@ -30,7 +30,7 @@ class File(NamedTuple):
 
 
 def write(checkout: Checkout, active: list[Skill]) -> list[str]:
-    """Make these the skills that Jarvis has there. Returns what it had to leave alone, and why."""
+    """Writes the active skills and removes the others. Returns a warning for each that it skips."""
     base = checkout.root / FOLDER
     if not (active or any(base.glob(f"{_PREFIX}*"))):
         return []
@@ -69,7 +69,10 @@ def _files(skill: Skill) -> dict[str, File]:
 
 
 def _as_sealed(folder: Path) -> dict[str, File] | None:
-    """What is in a folder of ours, or nothing if the name is free. None if it is someone's."""
+    """The files of a folder that still fits its seal.
+
+    Returns no files if the folder does not exist, and None if a person wrote or changed it.
+    """
     if not (folder.exists() or folder.is_symlink()):
         return {}
     if not _was_sealed(folder):
@@ -99,7 +102,9 @@ def _seal(name: str, files: dict[str, File]) -> bytes:
 
 
 def _replace(folder: Path, files: dict[str, File] | None) -> None:
-    """Built beside its place first, so that a crash leaves no half skill that looks hand-made."""
+    """Builds the folder under another name first, so that a crash leaves no partial skill, which
+    would look as if a person had edited it.
+    """
     staged = folder.with_name(f".{folder.name}.new")
     shutil.rmtree(staged, ignore_errors=True)
     if files:

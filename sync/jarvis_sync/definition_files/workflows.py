@@ -1,4 +1,4 @@
-"""One workflow file in, its steps out."""
+"""Reads a workflow file into its steps."""
 
 import re
 
@@ -46,7 +46,7 @@ def read(name: str, data: bytes) -> dict[str, object]:
 
 
 def _step(entry: Value) -> dict[str, object]:
-    """A key that is there with the value None clears that of the step it overrides."""
+    """A key with the value None clears that key in the step that this one overrides."""
     fields = entry.fields(_STEP_KEYS)
     if "id" not in fields:
         raise entry.refusal("has no id. Add one, such as `id: test`.")

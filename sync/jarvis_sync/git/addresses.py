@@ -26,7 +26,7 @@ _SECOND_HOSTS = {
     "altssh.gitlab.com": "gitlab.com",
     "altssh.bitbucket.org": "bitbucket.org",
 } | {f"www.{forge}": forge for forge in _FORGES}
-# A project that is left out has the name of its repository.
+# An Azure address may leave the project out if it has the repository's name.
 _AZURE_PATH = r"(?:(?P<project>[^/]+)/)?_(?:git|ssh)/(?:_optimized/|_full/)?(?P<name>[^/]+)"
 _AZURE = (
     r"(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/"
@@ -47,7 +47,10 @@ def identity(url: str, relative_to: Path) -> str:
 
 
 class Address:
-    """One URL of a remote. ssh is asked about an alias only once its plain spelling is no use."""
+    """One URL of a remote.
+
+    ssh is asked about an alias only if the plain spelling does not match.
+    """
 
     def __init__(self, url: str, relative_to: Path, ssh_settings: SshSettings) -> None:
         self.identity = identity(url, relative_to)
@@ -87,7 +90,7 @@ class Address:
 
     @property
     def _may_be_bitbucket_server(self) -> bool:
-        """It hands out ssh:// addresses, and an alias for one sets the port."""
+        """Bitbucket Server gives out ssh:// addresses, and an ssh alias for one sets the port."""
         return bool(self._parts and self._parts["scheme"]) or self._ssh.get("port", "22") != "22"
 
     @property
@@ -95,7 +98,7 @@ class Address:
         host = self._ssh.get("hostname", self._host).lower()
         has_proxy = "proxyjump" in self._ssh or "proxycommand" in self._ssh
         is_tunnel = is_loopback(host) and (has_proxy or self._ssh.get("port") != "22")
-        # Tunnels to different servers all start on this machine.
+        # Every tunnel starts on this machine, so only the alias tells their servers apart.
         return self._host if is_tunnel else _SECOND_HOSTS.get(host, host)
 
     @property
@@ -113,7 +116,10 @@ class Address:
 
 
 def _is_alias(host: str, real_host: str) -> bool:
-    """False for a public name that ssh sends to a number, a proxy or a machine beside it."""
+    """Whether the host is only an ssh alias.
+
+    A public name is not, even if ssh maps it to an IP address, a proxy or a neighbouring host.
+    """
     if "." not in host:
         return True
     if _is_forge(host) or re.fullmatch(r"[\d.]+|.*:.*|[^.]*", real_host):

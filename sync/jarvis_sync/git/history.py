@@ -41,9 +41,9 @@ def inside(folders: Sequence[str]) -> Callable[[str], bool]:
 
 
 def commits(repo: Repository, tip: str, since: Iterable[str], folders: list[str]) -> list[Commit]:
-    """What leads from `since` to `tip`, oldest first.
+    """The commits after `since` and up to `tip`, oldest first.
 
-    A file that was moved into the folders brings its past along, as it does for `git blame`.
+    A file that was moved into the folders brings its history along, as in `git blame`.
     """
     if not folders:
         return []

@@ -115,7 +115,7 @@ fi
 
 
 def block_in(content: bytes, name: str) -> bytes | None:
-    """The block for this hook, of whichever release."""
+    """Finds Jarvis's block for this hook, whichever release wrote it."""
     blocks: list[bytes] = re.findall(rb"(?ms)^# >>> jarvis:.*?^# <<< jarvis\r?\n", content)
     return next((block for block in blocks if f'"$jarvis_hook" {name}'.encode() in block), None)
 

@@ -63,7 +63,7 @@ class Repository:
         return done.stdout.decode("utf-8", "surrogateescape")
 
     def ask(self, *arguments: str) -> str | None:
-        """For the commands that say "no" with exit status 1."""
+        """Runs a git command for which exit status 1 means "no", and then returns None."""
         done = self._run(arguments)
         if done.returncode > 1:
             raise failure(arguments[0], done.stderr)
@@ -124,7 +124,10 @@ class Repository:
 
     @contextmanager
     def blobs(self) -> Iterator[Callable[[str], bytes]]:
-        """A reader of blobs by id. One over the size limit comes cut to just past it."""
+        """Gives a function that reads a blob by its id.
+
+        A blob over the size limit is cut just past the limit.
+        """
         with subprocess.Popen(
             ["git", "cat-file", "--batch"],
             cwd=self.root,

@@ -62,7 +62,8 @@ def remove(repo: Repository) -> list[Path]:
 
 
 def _refspecs(remote: str) -> list[str]:
-    # With no upstream, `git pull` merges the first refspec. Without any, it merged HEAD.
+    # With no upstream, `git pull` merges the first refspec. HEAD comes first, because that is what
+    # it merged before the remote had any refspec.
     return ["HEAD", f"+refs/heads/*:refs/remotes/{remote}/*"]
 
 

@@ -42,7 +42,7 @@ def blobs(folder: str, paths: Iterable[str], *, remember: bool) -> dict[str, str
 
 
 def content(file: str) -> bytes:
-    """Cut to just past the size limit."""
+    """A file's bytes, cut just past the size limit."""
     with open(file, "rb") as opened:  # noqa: PTH123 - a Path for each file costs more than the read
         return opened.read(min(os.fstat(opened.fileno()).st_size, MAX_FILE_BYTES) + 1)
 

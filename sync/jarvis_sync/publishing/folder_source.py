@@ -70,7 +70,10 @@ def sync_folder(
 
 
 def _short(folder: Path) -> str:
-    """The default name is the whole path: two folders called `memory` must not share a source."""
+    """A source's default name.
+
+    It is the folder's whole path, so that two folders called `memory` stay apart.
+    """
     home = Path.home().resolve()
     return f"~/{folder.relative_to(home)}" if folder.is_relative_to(home) else str(folder)
 
@@ -81,7 +84,7 @@ def memory_paths(folder: str, prefix: str = "") -> Iterator[str]:
         with os.scandir(folder) as listing:
             entries = list(listing)
     except OSError as error:
-        # Skipping it would look as if its files had been deleted.
+        # Skipping the folder would delete its memories.
         raise JarvisError(
             f"{folder} cannot be read: {error.strerror}.", "Nothing was changed."
         ) from None

@@ -41,7 +41,8 @@ def sync_repository(
     project = repo.project_file().project
 
     def attempt() -> Report:
-        # The generation is read before the tip, so a tip that is overtaken cannot be published.
+        # Read the generation before the tip. If someone publishes a newer tip in between, the
+        # generation no longer matches and this attempt is refused.
         source, authority = registration.locate(repo, client, project, moved_to)
         if authority is None:
             raise ForkError(
@@ -74,7 +75,11 @@ def _tip(
     authority: Authority,
     moved_to: str | None,
 ) -> tuple[str | None, list[str]]:
-    """The commit to publish. Only the remote can say that this clone's idea of it is not stale."""
+    """The commit to publish, and any notices.
+
+    The remote is asked unless a push or fetch has just moved the branch forward, since this clone
+    may be out of date.
+    """
     local, head, remote = repo.commit(authority.ref), source["head"], authority.remote
 
     def is_plain_progress() -> bool:
@@ -107,7 +112,10 @@ def _tip(
 
 
 def folders_at(repo: Repository, commit: str, source: Source | None) -> list[str]:
-    """The commit's own `sources`; until it has a .jarvis.toml, this clone's."""
+    """The `sources` of the commit's .jarvis.toml.
+
+    If it has none, the folders that were last published and those of this clone.
+    """
     committed = repo.project_file_at(commit)
     if committed:
         return committed.sources
@@ -142,7 +150,7 @@ def publish_commit(
     since = [
         commit for commit in (source["head"], source["replayed"]) if commit and repo.commit(commit)
     ]
-    # With the last published commit unknown here, no commit can be told to be new.
+    # If this clone lacks the last published commit, it cannot tell which commits are new.
     log = history.commits(repo, tip, since, folders) if since or not source["head"] else []
     with repo.blobs() as content:
         plan = Plan(
@@ -184,7 +192,9 @@ def _replay(plan: Plan, log: list[Commit], *, resumable: bool) -> Iterator[Step]
 def _settle(
     plan: Plan, files: dict[str, str], log: list[Commit], tip: Commit, known: set[str]
 ) -> Iterator[Step]:
-    """Whatever the new commits did not explain: a force-push, a merge, a new source folder."""
+    """The steps for changes that replaying the new commits did not cover, such as a force-push, a
+    merge or a new source folder.
+    """
     last_touched: dict[str, Commit] = {}
     earlier: dict[str, str] = {}  # for a renamed file, a name that the spine knows it by
     for commit in log:

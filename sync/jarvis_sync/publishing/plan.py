@@ -1,4 +1,4 @@
-"""Works out the steps that take a source's rows to its files, by following along in memory."""
+"""Works out the changes that make a source's rows match its files, without asking the spine."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def stored_rejections(source: Source) -> list[Problem]:
 
 
 def storable(path: str) -> str:
-    """A rejected file's path as Postgres can hold it, even if the path is what is wrong."""
+    """A form of the path that Postgres can store, even if the path is too long or not UTF-8."""
     return (
         re.sub("[\udc80-\udcff]", "\ufffd", path).encode()[:MAX_PATH_BYTES].decode(errors="ignore")
     )

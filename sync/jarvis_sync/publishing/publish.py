@@ -81,7 +81,7 @@ def send(
     dry_run: bool,
     progress: Callable[[int], None],
 ) -> Report:
-    """`address` names the source; `finish` is what it should look like once all is sent."""
+    """`address` names the source. `finish` is recorded on the source with the last batch."""
     writer = client.within(WRITE_SECONDS)
     generation = source["generation"]
     announced: list[Problem] = []
@@ -121,7 +121,7 @@ def send(
 def in_background(
     work: Callable[..., Result], *arguments: object, **options: object
 ) -> Future[Result]:
-    """Not an executor's thread, which Ctrl-C would have to wait for."""
+    """Runs `work` in a daemon thread. Ctrl-C would have to wait for an executor's thread."""
     future: Future[Result] = Future()
 
     def run() -> None:

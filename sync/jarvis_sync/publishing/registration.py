@@ -98,7 +98,7 @@ def locate(
     known = remotes.addresses(repo)
     may_have_changed = source["head"] is None or (source["remote"] is None and known)
     if may_have_changed and source["role"] == "writer":
-        # It has gained its first remote, or its default branch was only a guess.
+        # The repository has gained its first remote, or its default branch was only a guess.
         register(repo, client, project)
         source = client.call("source", project=project, tip=tip)
     authority, branch = None, str(source["branch"])  # only a folder has no branch
@@ -120,7 +120,7 @@ def _remote_at(known: dict[Remote, Address], stored: str) -> Remote | None:
 
 
 def ensure_registered(repo: Repository, client: Client, project: str) -> None:
-    """For a clone that meets a spine for the first time, as in CI."""
+    """Registers the repository if the spine does not know it yet, as in CI."""
     try:
         client.call("drafts", project=project, branch="")
     except NotFoundError:
@@ -128,7 +128,7 @@ def ensure_registered(repo: Repository, client: Client, project: str) -> None:
 
 
 def _checkout_id(repo: Repository, *, create: bool) -> str:
-    """What tells a repository with no remote from any other, wherever its folder moves."""
+    """The id of a repository that has no remote. It stays the same when the folder moves."""
     path = repo.checkout.kept("checkout")
     if create and not path.exists():
         write_atomically(path, os.urandom(8).hex(), 0o644)
@@ -136,7 +136,7 @@ def _checkout_id(repo: Repository, *, create: bool) -> str:
 
 
 def forget(repo: Repository) -> None:
-    """Clear this clone's state, but for its id: a later `init` must find the same project."""
+    """Deletes this clone's state except its id, so that a later `init` finds the same project."""
     folder = repo.checkout.state_dir
     for path in sorted(folder.rglob("*"), reverse=True):
         if path.is_dir():

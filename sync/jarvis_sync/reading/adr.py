@@ -63,7 +63,7 @@ def read_status(text: str) -> str | None:
     """The status that a phrase such as "⌛ **Superseded** by 0019" means."""
     text = _plain(text)
     opening = _STATUS_WORD.match(text)
-    # "Accepted, then superseded by 7" has moved on; "Accepted (B was rejected)" has not.
+    # "Accepted, then superseded by 7" is superseded. "Accepted (B was rejected)" is accepted.
     later = re.search(
         r"[,;.(→>] ?(?:then |later |now )?(super[sc]ee?ded|replaced|reverted) by\b", text
     )
@@ -102,7 +102,7 @@ def status_lines(lines: list[Line]) -> list[Line]:
         if sections < 2 and (label := _STATUS_LABEL.search(line.text[:500])):
             cells = [cell.strip("*_ ").lower() for cell in line.text.split("|")]
             if "status" in cells and not read_status(label[1]) and index + 2 < len(lines):
-                row = lines[index + 2]  # it heads a column
+                row = lines[index + 2]  # "Status" is the heading of a table's column
                 return [Line(row.number, "".join(row.text.split("|")[cells.index("status") :][:1]))]
             return [Line(line.number, label[1].rstrip("| "))]
         sections += bool(heading) and not re.match(r"meta|info", heading or "", re.IGNORECASE)
@@ -110,7 +110,7 @@ def status_lines(lines: list[Line]) -> list[Line]:
 
 
 def stated_status(section: list[Line]) -> str | None:
-    """The first status, unless a later line retires the record. Of a dated log, the newest."""
+    """The first status, unless a later line retires the record. In a dated log, the newest one."""
     entries = [
         (dated[0], line.text[dated.end() :])
         for line in section
@@ -157,7 +157,8 @@ def _targets(rest: str, in_status: bool) -> list[str]:
         r"(?i)[\s*_:|-]*(?:in part |partly |partially |parts? of )?(?:by|with)?[\s*_:|]*", rest
     )
     rest = rest[lead.end() if lead else 0 :]
-    # Only as far as the sentence goes: "Supersedes [1](a.md). See also [2](b.md)" replaces one.
+    # Read only to the end of the sentence: "Supersedes [1](a.md). See also [2](b.md)" replaces only
+    # record 1.
     clause = re.split(r"(?i)(?<=[)\]])[.;]\s|(?<=[)\]])[,\s]+(?!and\b|adr\b)[^\W\d]", rest)[0]
     linked = list(markdown.targets(clause))
     if linked and (in_status or re.match(r"(?i)(?:adr[- #\d:]*)?\[", rest)):

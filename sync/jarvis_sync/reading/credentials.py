@@ -76,7 +76,7 @@ def _looks_random(value: str) -> bool:
 
 
 def _is_words(value: str) -> bool:
-    """Whether it is a name such as `prod/db-login-2` or `postgres`, rather than a drawn secret."""
+    """Whether a value is a name such as `prod/db-login-2`, and not a random secret."""
     parts = re.split(r"[-_/.]+", value)
     if len(parts) == 1:
         return len(value) < 16 and value.isalpha()

@@ -18,7 +18,7 @@ _MARKS = (
 
 
 def decode(data: bytes) -> tuple[str, int | None]:
-    """The text, with Unix line ends; and the first line that took a guess at the encoding."""
+    """Returns the text with Unix line ends, and the first line whose encoding was guessed."""
     if len(data) > MAX_FILE_BYTES:
         raise RejectedError(1, "the file is over the limit of 1 MiB. Split it, or move it out.")
     marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
@@ -44,6 +44,9 @@ def decode(data: bytes) -> tuple[str, int | None]:
 
 
 def _looks_western(data: bytes) -> bool:
-    """Windows-1252 has a few accents among ASCII; other scripts and damaged UTF-8 have runs."""
+    """Whether the bytes look like Windows-1252, which has single accents among ASCII.
+
+    Other scripts and damaged UTF-8 have runs of such bytes.
+    """
     damaged_utf8 = not data.decode("utf-8", "ignore").isascii()
     return not damaged_utf8 and not re.search(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]", data)

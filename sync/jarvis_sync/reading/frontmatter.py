@@ -84,7 +84,7 @@ def texts(value: Value) -> list[str]:
 
 
 def _read(block: str, first_line: int, stray_lines: list[int], depth: int) -> list[Field]:
-    """Key by key, so that a broken value costs only itself."""
+    """Reads each key by itself, so that one broken value does not lose the others."""
     if depth > MAX_DEPTH:
         raise _too_deep(first_line)
     whole = _parse(block, first_line, depth)
@@ -110,7 +110,8 @@ def _entries(
     for number, line in enumerate(block.split("\n"), first_line):
         key = _KEY.match(line)
         own_indent = len(line) - len(line.lstrip())
-        # One space too many is a slip; under a key that has its value, nothing can be nested.
+        # A key that is indented by one extra space is taken as a typing slip if the key above it
+        # already has a value, since nothing can be nested there.
         slipped = own_indent == indent + 1 and is_open and entries[-1][2][:1] not in "|>"
         if key and (not is_open or own_indent <= indent or slipped):
             entries.append((number, key[1], key[2].strip(), []))
@@ -195,7 +196,7 @@ def _parse(source: str, first_line: int, depth: int) -> Value | None:
 
 
 def _as_typed(lines: list[str], key: Any) -> str | None:
-    """An unquoted title or description to the letter, with its ` #`, brackets and the like."""
+    """An unquoted title or description exactly as typed, including any ` #` or brackets."""
     start, indent = key.end_mark.line, key.start_mark.column
     typed = [lines[start][key.end_mark.column :].partition(":")[2].strip()]
     for number in range(start + 1, len(lines)):
@@ -213,7 +214,11 @@ def _too_deep(line: int) -> RejectedError:
 
 
 def _stray_return(line: int) -> RejectedError:
-    """An editor shows a line end there, and git does not: the next key would be lost in silence."""
+    """The error for a lone carriage return.
+
+    An editor shows a line end there and git does not, so the next key would be lost without a
+    warning.
+    """
     return RejectedError(
         line, "a lone carriage return ends this line. Save the file with LF or CRLF line ends."
     )

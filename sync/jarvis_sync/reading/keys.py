@@ -123,7 +123,10 @@ def _word(text: str) -> str:
 
 
 def _name(given: str, known: Collection[str], terms: Collection[str]) -> str:
-    """A known name in any case comes first, so that `alwaysApply` is not split into two words."""
+    """Normalises a key or term.
+
+    Known names are matched first, in any case, so that `alwaysApply` is not split into two words.
+    """
     plain = re.sub(r"[\s-]+", "_", given.lower())
     return plain if plain in known else term_among(given, terms) or plain
 

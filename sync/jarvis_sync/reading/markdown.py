@@ -42,7 +42,7 @@ def prose(body: str, first_line: int) -> list[Line]:
     """The lines outside code blocks and comments."""
     lines = []
     fence, in_comment, in_list, after_blank = "", False, False, True
-    was_quoted = False  # the last line that lay outside both
+    was_quoted = False  # whether the last line outside code and comments was in a quotation
     for number, text in enumerate(body.split("\n"), first_line):
         is_quoted = ">" in text and text.lstrip().startswith(">")
         if was_quoted and not is_quoted:  # what was opened in a quotation ends with it

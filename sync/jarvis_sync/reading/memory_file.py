@@ -1,4 +1,4 @@
-"""One memory file in, one `jarvis.document` out."""
+"""Reads a memory file into a `jarvis.document`."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
     parts = frontmatter.split(text)
     lines = markdown.prose(parts.body, parts.body_line)
     keys = Keys(parts.fields, vocabulary.relations)
-    # Before any check whose message repeats a value.
+    # Look for credentials first, because the other checks repeat values in their messages.
     if not keys.flag("allow_secrets") and (credential := find_credential(text)):
         raise RejectedError(
             credential[0],

@@ -9,7 +9,8 @@ from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
 
 _DEEPEST = 8
-# What comes along when YAML is copied from a page, and which the parser would misread or misplace.
+# Text that comes along when YAML is copied from a web page. The parser would misread it, or report
+# it on the wrong line.
 _PASTED = {
     r"^```": "this is a Markdown code fence. Take it out.",
     r"^[ -]*([\w.]+:)?\xa0": "this line is laid out with a no-break space. Use a plain one.",

@@ -34,7 +34,8 @@ def is_assignment(word: str) -> bool:
 class _Scanner(WordScanner):
     def __init__(self, text: str, found: list[Command], scope: tuple[int, ...] = ()) -> None:
         super().__init__(text, found, scope)
-        # The here-documents that start on the next line: whose, to where, and whether quoted.
+        # The here-documents that start on the next line: the command, the delimiter, and whether
+        # the delimiter is quoted.
         self._documents: list[tuple[Command, str, bool]] = []
 
     def subshell(self, closer: str = ")") -> list[Command]:

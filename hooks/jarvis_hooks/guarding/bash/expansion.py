@@ -25,18 +25,18 @@ if TYPE_CHECKING:
         def variable(self, name: str) -> list[str] | None: ...
 
 
-# No line holds a NUL or half a character. So they can mark where a word splits, and stand in for
-# the braces and commas that do not expand.
+# A line never holds a NUL or a lone surrogate. So a NUL marks where a word splits, and surrogates
+# stand in for braces and commas that must not expand.
 _SPLIT = "\0"
 _HIDE = str.maketrans("{,}", "\ud800\ud801\ud802")
 _SHOW = str.maketrans("\ud800\ud801\ud802", "{,}")
 _LONGEST_RANGE = 200
-_MOST_CHARACTERS = 1_000_000  # of one word with braces, times its alternatives
+_MOST_CHARACTERS = 1_000_000  # the limit on a word's length times its alternatives
 _LONGEST_NAME = 500
 
 
 def expand(word: Word, shell: "Shell") -> list[str]:
-    """With braces expanded, and split where an unquoted variable holds blanks."""
+    """Expands a word's braces and variables. An unquoted variable is split at its blanks."""
     text = "".join([_marked(part, shell) for part in word])
     is_quoted = any(part.is_quoted for part in word)
     return [
@@ -48,7 +48,7 @@ def expand(word: Word, shell: "Shell") -> list[str]:
 
 
 def expand_whole(word: Word, shell: "Shell") -> str:
-    """As one text, as in an assignment or a here-document."""
+    """Expands a word without splitting it, as in an assignment or a here-document."""
     return "".join([" ".join(_values(part, shell)) for part in word])
 
 

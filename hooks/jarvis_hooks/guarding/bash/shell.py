@@ -225,7 +225,7 @@ class Shell:
         return partial(_printed_by, call)
 
     def run_builtin(self, call: Call) -> None:
-        """Those that change the shell itself."""
+        """Runs a builtin that changes the shell itself, such as `cd` or `read`."""
         arguments = Arguments(call.arguments, "-d -n -p -t -u" if call.program == "read" else "-d")
         names = arguments.operands
         if call.program == "popd":
@@ -258,7 +258,7 @@ def _printed_by(call: Call) -> str:
 
 
 def _is_plain(word: Word) -> bool:
-    """Most lines have nothing to expand, and are spared the import."""
+    """Whether a word has nothing to expand. Most have not, which saves importing `expansion`."""
     return all(type(part) is Part and "{" not in part.text for part in word)
 
 

@@ -2,7 +2,7 @@
 
 
 class Part:
-    """A stretch of a word. This plain kind stands for itself."""
+    """A piece of a word. This base class is literal text."""
 
     def __init__(self, text: str, *, is_quoted: bool = True) -> None:
         self.text, self.is_quoted = text, is_quoted

@@ -92,7 +92,7 @@ class WordScanner(Cursor):
 
 
 def _closers(text: str) -> dict[int, int]:
-    """For the place of each `(`, that of its `)`."""
+    """Maps the position of each `(` to the position of its `)`."""
     opened, pairs = [], {}
     for at, letter in enumerate(text):
         if letter == "(":

@@ -48,7 +48,7 @@ BY_NAME = {
     for name in (cmdlet.lower(), *aliases.split())
 }
 
-# A parameter may be shortened, and then means the first of these that it begins.
+# A parameter may be shortened. It then means the first of these names that starts with it.
 _SWITCHES = (
     *("recurse", "force", "whatif", "confirm", "append", "nonewline", "noclobber", "passthru"),
     *("file", "directory", "verbose", "wait", "nonewwindow", "usebasicparsing", "parent", "leaf"),
@@ -97,7 +97,7 @@ def slashed(word: str) -> str:
 
 
 def bind(cmdlet: str, arguments: list[list[str]]) -> Bound:
-    """A switch that is on has no values."""
+    """Maps each parameter to its values. A switch that is on maps to an empty list."""
     bound: Bound = {}
     unnamed = []
     waiting = iter(arguments)

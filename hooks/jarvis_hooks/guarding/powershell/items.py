@@ -91,7 +91,7 @@ def _is_chosen(path: str, bound: Bound) -> bool:
 
 
 def _condition(text: str) -> Callable[[str], bool]:
-    """Comparisons of a name or path are worked out. Any other condition may hold."""
+    """Evaluates comparisons of a name or path. Any other condition is assumed to be true."""
     if len(text) > 500 or re.search(r"(?i)-not\b|!", text):
         return lambda _: True
     branches = [

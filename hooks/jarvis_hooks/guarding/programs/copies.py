@@ -75,7 +75,7 @@ def _sync(call: Call, words: list[str]) -> None:
 
 
 def _merge(call: Call, source: str, target: str, is_wanted: Callable[[str], bool]) -> None:
-    """A folder that is copied onto one of a repository overwrites the files that both have."""
+    """Copying a folder onto a folder in a repository changes each file that the source holds."""
     if os.path.isdir(call.path(target)) and repository_around(call.path(target)):
         call.change_exactly(f"{target}/{name}" for name in walk(call, source, is_wanted))
 

@@ -56,7 +56,7 @@ def _names_in(call: Call, diff: str) -> Iterator[str]:
             yield line[4:].partition("\t")[0]
         elif line.startswith(("rename from ", "rename to ", "copy to ")):
             yield f"a/{line.split(' ', 2)[2]}"
-        elif line.startswith("diff --git "):  # all that a binary or empty file has
+        elif line.startswith("diff --git "):  # the only header of a binary or empty file
             yield from (f"b/{name}" for name in line.split(" b/")[1:])
 
 

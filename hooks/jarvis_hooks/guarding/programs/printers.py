@@ -10,7 +10,7 @@ from jarvis_hooks.guarding.paths import NOWHERE, UNKNOWN, last_name, repository_
 
 
 def printed_by(call: Call) -> str | None:
-    """None if only running it would tell."""
+    """What the call prints, or None if only running it would tell."""
     if printer := _PRINTERS.get(call.program):
         return printer(call)
     if call.words[:2] == ["git", "rev-parse"]:
@@ -54,7 +54,7 @@ def _cat(call: Call) -> str:
 
 
 def _some_lines(call: Call) -> str:
-    """Which lines it keeps is not worked out, so all of them count."""
+    """For `head`, `sort` and the like, every line of the input is assumed to be printed."""
     return call.read(Arguments(call.arguments, "-n -c -k -t").operands)
 
 

@@ -53,7 +53,10 @@ def _unwrap(call: Call, wrapper: Wrapper, words: list[str]) -> Text:
 
 
 def _shell(call: Call) -> Text:
-    """One that is given a file is not followed into it, unless the line itself wrote the file."""
+    """Follows a shell's `-c` line or its input.
+
+    A script file is followed only if the same line wrote it.
+    """
     arguments = Arguments(call.arguments, "-o -O")
     shell = call.shell.child(call.folder)
     if arguments.has("-e"):

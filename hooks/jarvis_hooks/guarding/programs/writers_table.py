@@ -17,7 +17,7 @@ class Writer:
     ) -> None:
         self.valued = f"{valued} {script} {outputs}"  # the options that take a value
         self.operands = operands  # those that it changes
-        self.when = when  # options of which it needs one to change its operands
+        self.when = when  # it changes its operands only with one of these options
         self.unless = unless  # options with which it changes nothing
         self.script = script  # options without which the first operand is a script
         self.outputs = outputs  # options that name a file to write
@@ -103,7 +103,8 @@ WRITERS = {
     **dict.fromkeys(("echo", "printf", "grep", "rg"), Writer(operands=_NONE)),
 }
 
-# These need logic of their own: the module of `programs` that has it, imported when first needed.
+# These programs need code of their own. The value is the module of `programs` that has it, which is
+# imported at first use.
 MODULES = {
     **dict.fromkeys(("cp", "mv", "ln", "install", "git mv", "rsync", "scp", "docker cp"), "copies"),
     **dict.fromkeys(("dd", "curl", "wget", "tar", "unzip"), "transfers"),

@@ -14,8 +14,8 @@ from jarvis_hooks.guarding.paths import NOWHERE, last_name, start_of
 from jarvis_hooks.guarding.searches.patterns import matcher
 from jarvis_hooks.guarding.searches.walk import walk
 
-# Given a path, and a set to which it adds the number of each action that the path reaches.
-# None means "perhaps", which is the answer of every test that is not worked out, such as -perm.
+# A test takes a path and a set, and adds to the set the number of each action that the path
+# reaches. It returns None for "perhaps" if it is not evaluated, as -perm is not.
 Test = Callable[[str, set[int]], bool | None]
 
 _PRUNE, _SELECTED = -1, -2

@@ -32,7 +32,7 @@ class Entry:
 
 
 def read_index(data: bytes, *, is_sha256: bool) -> dict[str, Entry]:
-    """By path from the root. Of a damaged index, what comes before the damage."""
+    """The entries, by path from the root. A damaged index gives those before the damage."""
     version, count = int.from_bytes(data[4:8]), int.from_bytes(data[8:12])
     entries, start, name = {}, 12, b""
     try:
@@ -41,7 +41,7 @@ def read_index(data: bytes, *, is_sha256: bool) -> dict[str, Entry]:
             flags = start + _STAT.size + (32 if is_sha256 else 20)
             at = flags + (4 if data[flags] & _HAS_MORE_FLAGS else 2)
             kept = b""
-            if version == 4:  # a name is the end that differs from the name before it
+            if version == 4:  # a name stores only the ending that differs from the last name
                 dropped, at = _number(data, at)
                 kept = name[: len(name) - dropped]
             end = data.index(b"\0", at)

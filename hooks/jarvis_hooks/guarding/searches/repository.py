@@ -16,7 +16,7 @@ _FROM_ROOT = (":/", ":(top)")
 
 
 class Repository:
-    """The one around a call's folder. Files are named from that folder, as git prints them."""
+    """The repository around a call's folder. Paths are relative to that folder, as in git."""
 
     def __init__(self, call: Call) -> None:
         self._call, self._folder = call, os.path.normpath(call.folder)
@@ -25,7 +25,7 @@ class Repository:
         self._rules: dict[str, list[str]] = {}
 
     def named(self, pathspecs: list[str]) -> list[str]:
-        """Those that are plain paths, or globs that the shell would expand as well."""
+        """The pathspecs that are plain paths, or globs that the shell would also expand."""
         return [self._anchored(each) for each in pathspecs if not each.startswith(_EXCLUDING)]
 
     def tracked(self, pathspecs: list[str]) -> Iterator[str]:

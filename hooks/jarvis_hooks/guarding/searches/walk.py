@@ -17,9 +17,10 @@ def walk(
     is_wanted: Callable[[str], bool] = lambda _: True,
     enters: Callable[[str], bool] = lambda _: True,
 ) -> Iterator[str]:
-    """The paths below `start`, as named from there, nearest first. Links are not followed.
+    """The paths below `start`, relative to it, nearest first. Links are not followed.
 
-    Nothing in an unwanted folder is wanted. `enters` is asked after the folder has been given out.
+    An unwanted folder is skipped with all that is in it. `enters` is asked about a folder after
+    that folder has been yielded.
     """
     top = os.path.normpath(call.path(start))
     ordinary, generated = deque([""]), deque[str]()
