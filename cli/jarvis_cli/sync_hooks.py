@@ -14,6 +14,7 @@ from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
 from jarvis_core import module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
+from jarvis_hooks.offline import projects
 from jarvis_sync.branches.pre_push import Push, updates
 from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.exchange import note_file
@@ -46,8 +47,17 @@ def run(arguments: list[str]) -> None:
                 raise UsageError("Git runs this hook.", "To sync by hand, run `jarvis sync`.")
 
 
-def _pre_push(remote: str, url: str) -> None:
+def _repository() -> Repository:
+    """Under the name that the agents' hooks go by, whatever this branch calls the project."""
     repo = Repository.here()
+    for project in projects.around(str(repo.root))[:1]:
+        if project.root == str(repo.root):
+            repo.project_in_force = project.name
+    return repo
+
+
+def _pre_push(remote: str, url: str) -> None:
+    repo = _repository()
     pushed = updates(repo, sys.stdin.buffer.read().decode(errors="replace"))
     if not pushed:
         return
@@ -82,7 +92,7 @@ def _tell_stale(findings: list[Finding], project: str) -> None:
 
 
 def _publish(moved_to: str) -> None:
-    repo = Repository.here()
+    repo = _repository()
     try:
         project = repo.project_file().project
         client = connect().within(_PATIENCE)
@@ -102,7 +112,7 @@ def _publish(moved_to: str) -> None:
 
 
 def _catch_up() -> None:
-    repo = Repository.here()
+    repo = _repository()
     client, project = connect(), repo.project_file().project
     outbox.deliver(client)
     with contextlib.suppress(ForkError, NotAllowedError):
@@ -111,7 +121,7 @@ def _catch_up() -> None:
 
 
 def _log_commit() -> None:
-    repo = Repository.here()
+    repo = _repository()
     note = note_file.from_commit(repo)
     if find_credential(note["text"]):
         tell("jarvis: warning: this commit's subject looks like a credential, and was not logged.")

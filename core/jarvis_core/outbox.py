@@ -62,7 +62,7 @@ def deliver(client: Client) -> int:
         try:
             kept = json.loads(content)
             client.call(kept["function"], **kept["arguments"])
-        except (NotAllowedError, NotFoundError, OutdatedError):
+        except (NotAllowedError, OutdatedError):
             # The write stays until the token or the schema allows it. The closing of a session is
             # dropped, because a reader's sessions are never registered and would pile up.
             if kept["function"] != "close_session":

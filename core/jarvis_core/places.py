@@ -38,6 +38,7 @@ if TYPE_CHECKING:
         "agents",  # the agents that `init --agent` named
         "originals",  # the agents' settings from before `init`
         "hook",  # the script that git's hooks run
+        "published-ref",  # the ref that the project is published from
         "hook-logs-commits",  # there after `init --log-commits`
         "tracked-remotes",  # the remotes of a bare clone that `init` gave tracking branches
         "checkout",  # the id of a repository that has no remote
@@ -52,6 +53,7 @@ if TYPE_CHECKING:
         "sessions",  # the agent sessions that are open
         "told",  # what each session was told at its start
         "answered",  # the events that one copy of a hook has answered
+        "mismatch",  # how the spine's project differs from a clone that `init` has not seen
         "default-branch.json",  # the default branch's commit and project
         "rules-from-git.json",  # that commit's rules and guards
         "module-rules-from-git.json",

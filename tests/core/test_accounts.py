@@ -1,5 +1,6 @@
 """One laptop, several workspaces and people: what is kept for one reaches no other."""
 
+import contextlib
 import json
 import random
 import re
@@ -8,6 +9,7 @@ import zlib
 import pytest
 
 from jarvis_core.direct import DirectClient
+from jarvis_core.errors import NotFoundError
 from jarvis_core.postgrest import PostgrestClient
 from tests.support.line import Line
 from tests.support.world import Clone, Machine, Team, hard_rule, write_files
@@ -91,7 +93,9 @@ def test_no_text_is_found_where_it_does_not_belong(teams, line, sit_down, seed):
         for (workspace, person), seat in seats.items():
             for owner in ("ada", "bo"):
                 asked = {"project": "api", "person": owner, "history": True}
-                check(workspace, person, json.dumps(seat.machine.spine.call("handoff", **asked)))
+                with contextlib.suppress(NotFoundError):  # they have shared none
+                    handoff = seat.machine.spine.call("handoff", **asked)
+                    check(workspace, person, json.dumps(handoff))
 
     for line.is_up in (True, False):
         for (workspace, person), seat in seats.items():
@@ -117,6 +121,15 @@ def test_a_kept_write_waits_for_its_own_person_whose_token_may_be_new(teams, lin
     assert "1 write kept under another token" in other.run("jarvis", "doctor", check=False).stdout
     sit_down("red", "ada").jarvis("note", "list")
     assert (notes(teams["red"]), notes(teams["blue"])) == (["Kept"], [])
+
+
+def test_a_write_for_a_project_that_the_spine_lacks_holds_up_no_other(teams, line, sit_down):
+    seat, line.is_up = sit_down("red", "ada"), False
+    seat.jarvis("note", "add", "Lost?", "--project", "unknown")
+    seat.jarvis("note", "add", "Kept")
+    line.is_up = True
+    assert "a kept write was refused" in seat.run("jarvis", "note", "list").stderr
+    assert notes(teams["red"]) == ["Kept"]
 
 
 def test_the_files_of_0_1_0_stay_with_the_token_that_was_saved(teams, line, sit_down, tmp_path):

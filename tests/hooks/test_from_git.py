@@ -53,6 +53,21 @@ def test_only_the_default_branch_counts_and_a_fetch_is_followed(upstream, fresh)
     assert fresh.guard("git push --force") is None
 
 
+def test_a_clone_that_git_refuses_says_so_with_gits_remedy(fresh):
+    fresh.machine.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    assert "safe.directory" in fresh.context()
+    event = '{"tool_name": "Bash", "tool_input": {"command": "ls"}}'
+    assert "could not load" in fresh.run("jarvis", "hook", "pre-tool-use", stdin=event).stdout
+
+
+def test_a_deleted_spine_leaves_no_snapshot_to_outrank_git(upstream, laptop):
+    clone = laptop.clone(upstream.remote)
+    clone.jarvis("init")
+    clone.jarvis("down", "--delete")
+    clone.land({"memory/force.md": hard_rule("Changed", deny_commands="[ls]")})
+    assert [clone.guard(line) for line in ("git push --force", "ls")] == [None, "deny"]
+
+
 def test_a_checkout_of_one_commit_uses_that_commit(upstream, tmp_path):
     ci = Machine(tmp_path / "ci").repository()
     ci.git("fetch", "--depth=1", upstream.remote, "main")

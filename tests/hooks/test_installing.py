@@ -70,6 +70,20 @@ def test_doctor_sees_the_hooks_of_0_1_0_and_init_upgrades_them(machine):
     assert not (clone.root / ".claude").exists()
 
 
+@pytest.mark.parametrize(
+    "before",
+    ["./setup.sh && /opt/", "JARVIS_HOME=/x /opt/", '"$CLAUDE_PROJECT_DIR"/.venv/bin/', "uv run "],
+)
+def test_a_users_own_way_to_run_a_hook_stays_and_gets_no_second(checkout, before):
+    own = [{"hooks": [{"type": "command", "command": f"{before}jarvis hook session-start"}]}]
+    write_files(
+        checkout.root, {".claude/settings.json": json.dumps({"hooks": {"SessionStart": own}})}
+    )
+    install.prepare(checkout, "claude").save()
+    assert install.is_working(checkout, "claude")
+    assert install.prepare(checkout, "claude").content["hooks"]["SessionStart"] == own
+
+
 def test_an_older_jarvis_second_entry_goes_and_the_users_longer_limit_stays(checkout):
     content = install.prepare(checkout, "claude").content
     content["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 60

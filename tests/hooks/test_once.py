@@ -78,6 +78,13 @@ def test_a_resume_gets_only_what_is_new_to_it(team, shop):
     assert "ADDED" not in resumed("one")
 
 
+def test_claudes_two_files_answer_once_even_if_their_hooks_differ(shop):
+    shop.machine.env |= {"CLAUDE_CODE_SESSION_ID": "s", "CLAUDE_PID": "7"}
+    assert [bool(shop.startup(session_id="s")) for _ in range(2)] == [True, False]
+    shop.machine.env["CLAUDE_PID"] = "8"
+    assert shop.startup(session_id="s")
+
+
 @pytest.mark.parametrize(
     ("guest", "sent", "key"),
     [

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.support.world import Clone, hard_rule, write_files
+from tests.support.world import Clone, Machine, hard_rule, write_files
 
 RULE = hard_rule("Never force-push", deny_commands='["git push *--force*"]', deny_paths="[lib/gen]")
 
@@ -30,6 +30,51 @@ def test_an_edit_or_a_branch_cannot_change_the_project(team, guarded):
             assert holds(clone)
     said = guarded.run("jarvis", "doctor", check=False).stdout
     assert 'names "unknown", but agents get the rules of "shop"' in said
+
+
+def test_on_such_a_branch_new_rules_still_arrive(team, guarded):
+    guarded.git("switch", "-c", "mine")
+    guarded.commit({".jarvis.toml": 'project = "other"\n'})
+    team.machine().clone(guarded.remote).land({"memory/b.md": hard_rule("B", deny_commands="[ls]")})
+    guarded.git("fetch")
+    assert guarded.guard("ls") == "deny"
+
+
+def test_a_default_branch_with_an_unusual_name_is_not_guessed_at(machine):
+    clone = machine.repository("shop", machine.forge())
+    machine.run("git", "-C", clone.remote, "symbolic-ref", "HEAD", "refs/heads/production")
+    clone.git("switch", "-c", "production")
+    clone.land({"memory/force.md": RULE, ".jarvis.toml": 'project = "shop"\n'})
+    clone.jarvis("init")
+    clone.git("switch", "-c", "develop")
+    clone.land({"memory/force.md": None, ".jarvis.toml": 'project = "other"\n'})
+    assert holds(clone)
+
+    no_spine = Machine(machine.home / "cloud")
+    no_spine.run("git", "clone", "--bare", clone.remote, "shop.git")
+    no_spine.run("git", "-C", "shop.git", "worktree", "add", "../work", "develop")
+    assert holds(Clone(no_spine, no_spine.home / "work", None))
+
+
+def test_a_clone_without_init_is_held_to_what_the_spine_has_not_seen(guarded):
+    second = guarded.machine.clone(guarded.remote, "second")
+    second.land({"memory/b.md": hard_rule("B", deny_commands="[ls]")})
+    assert "Read these hard rules, which it lacks: memory/b.md." in second.context()
+    assert (holds(second), second.guard("ls")) == (True, "deny")
+    guarded.jarvis("sync")
+    assert second.context().startswith("# Hard rules")
+
+
+def test_another_repository_of_the_same_name_has_its_own_rules(guarded):
+    other = guarded.machine.repository("other")
+    other.commit(
+        {".jarvis.toml": 'project = "shop"', "memory/b.md": hard_rule("Own", deny_commands="[ls]")}
+    )
+    context = other.context()
+    assert context.startswith("The Jarvis spine has another repository under this name.")
+    assert ("## Own" in context, "force-push" in context) == (True, False)
+    assert [other.guard(line) for line in ("ls", "git push --force")] == ["deny", None]
+    assert holds(guarded)
 
 
 def test_before_the_project_file_is_pushed_init_names_the_project(team, machine):
@@ -58,6 +103,13 @@ def test_a_submodule_keeps_the_outer_projects_rules(guarded, is_project):
         assert inside.git("status", "--short") == ""
         guarded.jarvis("uninstall")
         assert inside.files() == before
+
+
+def test_a_submodule_whose_own_rules_cannot_be_loaded_keeps_the_outer_ones(guarded):
+    library = guarded.machine.repository("library")
+    library.commit({".jarvis.toml": 'project = "library"\n'})
+    guarded.git("-c", "protocol.file.allow=always", "submodule", "add", library.root, "lib")
+    assert holds(Clone(guarded.machine, guarded.root / "lib", None))
 
 
 def test_the_powershell_tool_is_guarded_like_bash(guarded):

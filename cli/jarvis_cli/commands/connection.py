@@ -28,7 +28,7 @@ def connect_to(
     """Use a team's spine from now on. The address is saved only if the spine answers."""
     cleared: dict[str, str | None] = dict.fromkeys(settings.CONNECTION)
     if local:
-        settings.save(cleared)
+        _save(cleared)
         show({"url": None}, as_json, lambda _: say("Jarvis uses the local spine again."))
         return
     address = address or os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
@@ -45,10 +45,15 @@ def connect_to(
         client = PostgrestClient(address, token, apikey, timeout)
         saved = {"url": client.url, "token": token, "apikey": apikey}
     who = client.call("status")
-    account.register()  # so that the files of the account that was in use stay its own
-    settings.save(cleared | saved)
+    _save(cleared | saved)
     words = f"Connected to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}."
     show({"transport": client.transport, "url": client.url, **who}, as_json, lambda _: say(words))
+
+
+def _save(values: dict[str, str | None]) -> None:
+    if values.keys() & settings.CONNECTION:
+        account.register()  # so that the files of the account that was in use stay its own
+    settings.save(values)
 
 
 def _token(given: str | None) -> str:
@@ -73,7 +78,7 @@ def config(
             meant = nearest(name, settings.SETTINGS)
             raise UsageError(f'There is no setting "{name}".', f'Did you mean "{meant}"?')
         if value is not None or unset:
-            settings.save({name: None if unset else value})
+            _save({name: None if unset else value})
             if (origin := settings.lookup(name)[1]).startswith("JARVIS_"):
                 tell(f"jarvis: warning: saved, but {origin} outranks it.")
     rows = [_row(each) for each in ([name] if name else settings.SETTINGS)]

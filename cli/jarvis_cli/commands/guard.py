@@ -30,7 +30,7 @@ class _Outcome(TypedDict):
 @app.command("list")
 def list_guards(project: Project = None, as_json: Json = False) -> None:
     """List the guards in force."""
-    guards = _in_force(current_project(project))
+    guards = _in_force(current_project(project or (project_around(".") or ("", None))[1]))
     rows = ([g["decision"], g["on"], g["glob"], g["path"]] for g in guards)
     empty = "No guards. Give a hard rule deny_commands, ask_commands, deny_paths or ask_paths."
     show(guards, as_json, lambda _: table(["Answer", "On", "Glob", "Rule"], rows, empty))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 
 from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect, unscoped
@@ -44,6 +45,11 @@ class Claude(Dialect):
             ("permissions", "allow"): [*commands, "mcp__jarvis"],
             ("enabledMcpjsonServers",): ["jarvis"],
         }
+
+    def identity(self, event: Event) -> str | None:
+        # Its events carry no time. One process does not start the same session twice in seconds.
+        is_real = os.environ.get("CLAUDE_CODE_SESSION_ID", "none") == event.get("session_id")
+        return os.environ.get("CLAUDE_PID") if is_real else None
 
     def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
         # Explore and Plan start without the repository's files, and a custom subagent may too.

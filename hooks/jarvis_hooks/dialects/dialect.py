@@ -86,6 +86,10 @@ class Dialect:
         """Whether this agent sent an event that arrived through Claude Code's settings."""
         return False
 
+    def identity(self, event: Event) -> str | None:
+        """What tells this event from the next one that reads the same, if anything does."""
+        return str(event.get("timestamp") or event.get("generation_id") or "") or None
+
     def tool_call(self, event: Event) -> tuple[object, object]:
         """The tool's name and its input, as they were sent."""
         return event.get("tool_name"), event.get("tool_input")

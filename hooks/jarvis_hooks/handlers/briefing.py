@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
+from jarvis_core.project import Checkout
+from jarvis_hooks.handlers import mismatch
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.offline import from_git, snapshot
 from jarvis_hooks.offline.projects import Project
@@ -19,15 +21,18 @@ if TYPE_CHECKING:
 
 class Briefing(NamedTuple):
     startup: Startup
-    marker: str = ""  # tells the agent that the text did not come from the spine just now
+    marker: str = ""  # tells the agent that the text may be outdated, and why
     notice: str | None = None  # tells the person the same
+    is_the_spines: bool = False  # the spine has just given this text
 
 
 def fetch(
     project: Project, module: str | None, ask: Callable[[Client], Startup], seconds: float
 ) -> Briefing:
+    checkout = Checkout.around(Path(project.root))
+    assert checkout is not None
     try:
-        return Briefing(with_spine(seconds, ask))
+        startup = with_spine(seconds, ask)
     except Exception as error:
         if not isinstance(error, JarvisError):
             from jarvis_hooks import failures
@@ -35,10 +40,31 @@ def fetch(
             failures.record("session-start", error)
         if isinstance(error, NotFoundError):
             snapshot.discard(project.name, module)
-        with contextlib.suppress(JarvisError, OSError):
-            if found := _from_snapshot(project, module, error) or _from_git(project, module, error):
-                return found
+        is_ours = mismatch.last(checkout) != "unrelated"
+        kept = _from_snapshot(project, module, error) if is_ours else None
+        if found := kept or _from_git(project, module, error):
+            return found
         raise
+    differs = mismatch.check(checkout, project.name)
+    if differs and (in_git := from_git.startup(project, module)):
+        if differs == "unrelated":
+            return _read_from_git(project, in_git, "has another repository under this name")
+        return _behind(startup, in_git)
+    return Briefing(startup, is_the_spines=True)
+
+
+def _behind(startup: Startup, in_git: Startup) -> Briefing:
+    published = {each.get("blob") for each in startup.get("sections", ())}
+    newer = [
+        each["path"]
+        for each in in_git["sections"]
+        if "path" in each and each["blob"] not in published
+    ]
+    if not newer:
+        return Briefing(startup, is_the_spines=True)
+    named = ", ".join(newer).encode()[:150].decode(errors="ignore")
+    marker = f"The Jarvis spine is behind git. Read these hard rules, which it lacks: {named}."
+    return Briefing(startup, marker, "Jarvis: the spine is behind; run `jarvis init`.", True)
 
 
 def _from_snapshot(project: Project, module: str | None, error: Exception) -> Briefing | None:
@@ -54,14 +80,21 @@ def _from_snapshot(project: Project, module: str | None, error: Exception) -> Br
 def _from_git(project: Project, module: str | None, error: Exception) -> Briefing | None:
     if not (startup := from_git.startup(project, module)):
         return None
-    read = f"These rules were read from the files in git, on {from_git.origin(project)}."
     if not has_spine():
-        marker = f"{read} This machine has no Jarvis spine, so search, notes and handoffs are off."
-        return Briefing(startup, marker, "Jarvis: rules are from git; `jarvis init` adds the rest.")
-    if not startup["rules"]:  # the spine may still have rules from a folder or a pack
-        return None
-    marker = f"The Jarvis spine {_fault(error)}. {read}"
+        off = "This machine has no Jarvis spine, so search, notes and handoffs are off."
+        notice = "Jarvis: rules are from git; `jarvis init` adds the rest."
+        return Briefing(startup, f"{_source(project)} {off}", notice)
+    # With none in git, the spine may have rules all the same, from a folder or a pack.
+    return _read_from_git(project, startup, _fault(error)) if startup["rules"] else None
+
+
+def _read_from_git(project: Project, startup: Startup, fault: str) -> Briefing:
+    marker = f"The Jarvis spine {fault}. {_source(project)}"
     return Briefing(startup, marker, "Jarvis: rules are from git; run `jarvis doctor`.")
+
+
+def _source(project: Project) -> str:
+    return f"These rules were read from the files in git, on {from_git.origin(project)}."
 
 
 def _fault(error: Exception) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,25 +78,33 @@ def _context(visit: Visit) -> tuple[str, str | None]:
         return with_spine(_SHORT_WAIT_SECONDS, lambda client: ask(client, loaded))
 
     seconds = max(_WAIT_SECONDS - (time.monotonic() - began), _SHORT_WAIT_SECONDS)
-    startup, marker, notice = briefing.fetch(project, in_use, ask, seconds)
-    if not (marker or is_subagent):
-        snapshot.save(project.name, startup, in_use)
-    sections = once.without_loaded(visit, checkout.root, startup, None if marker else refit)
-    sections = [each for each in sections if not (is_subagent and each["kind"] == "work")]
+    try:
+        startup, marker, notice, is_the_spines = briefing.fetch(project, in_use, ask, seconds)
+    except JarvisError as error:
+        if not visit.outer:
+            raise
+        marker, notice = f"Jarvis could not load the submodule's own rules. {error.message}", None
+        sections: list[Section] = []
+    else:
+        if is_the_spines and not is_subagent:
+            snapshot.save(project.name, startup, in_use)
+        given = once.without_loaded(visit, checkout.root, startup, refit if is_the_spines else None)
+        sections = [each for each in given if not (is_subagent and each["kind"] == "work")]
     for outer in visit.outer:
-        sections = _within(outer, sections)
+        outers = briefing.fetch(outer, None, _rules_of(outer), _SHORT_WAIT_SECONDS)
+        sections = _within(outers.startup, sections)
+        marker, notice = outers.marker or marker, outers.notice or notice
     text = once.still_to_say(visit, sections)
     return (f"{marker}\n\n{text}" if marker and text else text), notice
 
 
-def _within(outer: Project, inner: list[Section]) -> list[Section]:
+def _rules_of(project: Project) -> Callable[[Client], Startup]:
+    return lambda client: client.call("startup", project=project.name, rules_only=True)
+
+
+def _within(outer: Startup, inner: list[Section]) -> list[Section]:
     """In a submodule that is a project too, the outer project's rules hold, and come first."""
-
-    def ask(client: Client) -> Startup:
-        return client.call("startup", project=outer.name, rules_only=True)
-
-    startup = briefing.fetch(outer, None, ask, _SHORT_WAIT_SECONDS).startup
-    whole = startup.get("sections") or [{"kind": "rule", "text": startup["text"]}]
+    whole = outer.get("sections") or [{"kind": "rule", "text": outer["text"]}]
     kept = [each for each in whole if each["kind"] not in ("news", "work")]
     kept.append({"kind": "opening", "text": "\n"})
     more = (

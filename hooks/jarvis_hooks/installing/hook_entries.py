@@ -15,7 +15,8 @@ from jarvis_hooks.installing.settings_file import SettingsFile
 
 # Version 0.1.0 wrote the call alone, without the part before `exec`.
 _OURS = re.compile(
-    r"(?:command -v .*; exec )?(?P<program>jarvis|.*/jarvis'?) hook [a-z-]+(?: --agent \w+)?"
+    r"(?:command -v \S.*? >/dev/null \|\| [^&]*; exec )?"
+    r"(?P<program>(?:[\w@%+:,./-]*/)?jarvis|'[^']*/jarvis') hook [a-z-]+(?: --agent \w+)?"
 )
 
 
@@ -30,6 +31,8 @@ def add(file: SettingsFile, dialect: Dialect) -> None:
     for event, hook in dialect.hooks.events.items():
         groups, matcher = file.list_at("hooks", event), dict(dialect.hooks.matchers).get(event)
         present = list(ours(groups))
+        if not present and is_run_by_user(groups, hook):
+            continue
         if not present:
             entry = dialect.registration(event, _command(dialect, hook, shlex.quote(program())))
             groups.append(({"matcher": matcher} if matcher else {}) | entry)
@@ -62,6 +65,12 @@ def remove(file: SettingsFile) -> None:
 def ours(groups: list[Any]) -> Iterator[tuple[Any, dict[str, Any]]]:
     """Each of our handlers, with its group. Some agents have no groups, and list handlers."""
     return ((group, each) for group in groups for each in _handlers(group) if _program_in(each))
+
+
+def is_run_by_user(groups: list[Any], hook: str) -> bool:
+    """Whether a command of the user's own runs this hook, as `uv run jarvis hook …` does."""
+    others = (each for group in groups for each in _handlers(group) if not _program_in(each))
+    return any(re.search(rf"""jarvis['"]? hook {hook}\b""", _command_of(each)) for each in others)
 
 
 def can_run(handler: dict[str, Any]) -> bool:
@@ -103,9 +112,12 @@ def _handlers(group: Any) -> list[Any]:
 
 def _program_in(handler: Any) -> str:
     """The quoted program of one of our handlers, and nothing for any other."""
-    command = isinstance(handler, dict) and (handler.get("command") or handler.get("bash"))
-    found = _OURS.fullmatch(str(command))
+    found = _OURS.fullmatch(_command_of(handler))
     return found["program"] if found else ""
+
+
+def _command_of(handler: Any) -> str:
+    return str(isinstance(handler, dict) and (handler.get("command") or handler.get("bash")))
 
 
 def _without_ours(group: Any, but: Any = None) -> Any:

@@ -91,14 +91,12 @@ def installed_agents(checkout: Checkout) -> list[str]:
 def is_working(checkout: Checkout, agent: str) -> bool:
     """Whether each essential hook is registered, and its program exists."""
     file = SettingsFile(checkout, AGENTS[agent].settings_file)
-    return all(
-        any(
-            hook_entries.can_run(each)
-            for _, each in hook_entries.ours(file.list_at("hooks", event))
-        )
-        for event, hook in AGENTS[agent].events.items()
-        if hook != "post-tool-use"
-    )
+    for event, hook in AGENTS[agent].events.items():
+        groups = file.list_at("hooks", event)
+        runs = any(hook_entries.can_run(handler) for _, handler in hook_entries.ours(groups))
+        if not (runs or hook_entries.is_run_by_user(groups, hook) or hook == "post-tool-use"):
+            return False
+    return True
 
 
 def main_worktree(checkout: Checkout) -> Checkout:

@@ -23,7 +23,14 @@ if TYPE_CHECKING:
 
 
 _GIT_SECONDS = 2
-_WATCHED = ("config", "packed-refs", "reftable/tables.list", "refs/remotes", "refs/remotes/origin")
+_WATCHED = (
+    "config",
+    "packed-refs",
+    "reftable/tables.list",
+    "refs/remotes",
+    "refs/remotes/origin",
+    "jarvis/published-ref",
+)
 
 
 def of(root: str, git_folders: tuple[str, str]) -> DefaultBranch | None:
@@ -38,7 +45,7 @@ def of(root: str, git_folders: tuple[str, str]) -> DefaultBranch | None:
         pass
     watched = [*_WATCHED, os.path.relpath(f"{own}/HEAD", shared)]
     stamps = _stamps(shared, watched)
-    if (tip := _tip(root)) is None:
+    if (tip := _tip(root, shared)) is None:
         return None
     ref, commit = tip
     # Git replaces a ref's file to move it, which changes the folder too.
@@ -58,12 +65,17 @@ def _stamps(folder: str, names: list[str]) -> dict[str, int]:
     }
 
 
-def _tip(root: str) -> tuple[str, str] | None:
+def _tip(root: str, shared: str) -> tuple[str, str] | None:
     from jarvis_core.project import USUAL_BRANCHES
     from jarvis_hooks import git
 
-    names = ("HEAD", *USUAL_BRANCHES)
-    patterns = [
+    names = ["HEAD", *USUAL_BRANCHES]
+    if b"bare=true" in places.read(f"{shared}/config").replace(b" ", b""):
+        # No worktree has a bare clone's own HEAD, which stays on the remote's default branch.
+        pointer = os.fsdecode(places.read(f"{shared}/HEAD")).strip()
+        names.insert(1, pointer.removeprefix("ref: refs/heads/"))
+    published = os.fsdecode(places.read(places.in_clone(shared, "published-ref")))
+    patterns = [published] * bool(published) + [
         f"refs/{where}/{name}"
         for where in ("remotes/origin", "remotes/*", "heads")
         for name in names

@@ -21,6 +21,9 @@ def startup(project: Project, module: str | None = None) -> Startup | None:
     """As `api.startup` would answer. None if the repository has no commit."""
     git_folders = places.git_folders(project.root)
     if not (git_folders and (branch := default_branch.of(project.root, git_folders))):
+        from jarvis_hooks.offline import rule_files
+
+        rule_files.require_no_commit(project.root)
         return None
     name: places.InWorktree = "module-rules-from-git.json" if module else "rules-from-git.json"
     path = places.in_worktree(git_folders[0], name)

@@ -19,12 +19,15 @@ def project_around(path: str) -> tuple[str, str] | None:
 
 
 def guards_of(project: Project) -> list[Guard]:
-    if (stored := _stored(project.name)) is not None:
+    git_folders = places.git_folders(project.root)
+    mismatch = git_folders and places.read(places.in_worktree(git_folders[0], "mismatch"))
+    stored = None if mismatch == b"unrelated" else _stored(project.name)
+    if stored is not None and not mismatch:
         return stored
     from jarvis_hooks.offline import from_git
 
     found = from_git.startup(project)
-    return found["guards"] if found else []
+    return [*(stored or ()), *(found["guards"] if found else ())]
 
 
 def stored_guards(project: str) -> list[Guard]:

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
+from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.memory_file import Vocabulary, read
@@ -32,9 +33,7 @@ class Memory(NamedTuple):
 
 def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:
     """The rules, and the path and line of each file that was rejected."""
-    checkout = Checkout.around(Path(root))
-    assert checkout is not None
-    repo, memories, rejected = Repository(checkout), [], []
+    repo, memories, rejected = _repository(root), [], []
     project_file = repo.project_file_at(commit) or repo.project_file()
     vocabulary = Vocabulary(relations=_RETIRING)
     with repo.blobs() as content:
@@ -51,6 +50,18 @@ def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:
         and each.path not in retired
     ]
     return rules, rejected
+
+
+def require_no_commit(root: str) -> None:
+    """No default branch was found. Unless the repository is empty, raises with git's reason."""
+    if _repository(root).commit("HEAD"):
+        raise JarvisError("git did not name the default branch in time.", "Try again.")
+
+
+def _repository(root: str) -> Repository:
+    checkout = Checkout.around(Path(root))
+    assert checkout is not None
+    return Repository(checkout)
 
 
 def _retired(memories: list[Memory]) -> Iterator[str]:

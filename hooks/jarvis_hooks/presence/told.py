@@ -9,11 +9,12 @@ from jarvis_core import places, worktree
 from jarvis_core.account import checksum
 from jarvis_core.files import write_atomically
 from jarvis_core.project import Checkout
+from jarvis_hooks.dialects.agents import DEFAULT_AGENT
 from jarvis_hooks.dialects.dialect import Dialect
 from jarvis_hooks.dialects.shapes import Event
 
 _RESUMABLE_SECONDS = 30 * 24 * 3600
-_SAME_EVENT_SECONDS = 30
+_SAME_EVENT_SECONDS = 5
 
 
 def load(checkout: Checkout, session: str) -> dict[str, str] | None:
@@ -38,17 +39,16 @@ def save(checkout: Checkout, session: str, checksums: dict[str, str]) -> bool:
 def by_another_hook(checkout: Checkout, dialect: Dialect, agent: str, event: Event) -> bool:
     """Whether another copy of this hook answers the event.
 
-    Copilot and Cursor run their own hooks and also Claude Code's, which are in two files. The
-    agent's own hook answers if it has one. Otherwise the first copy to record the event does.
+    Claude Code's hooks stand in two files, and it merges them only if they are the same. Copilot
+    and Cursor run both, and also their own. The agent's own hook answers if it has one. Otherwise
+    the first copy to record the event does.
     """
-    if dialect.name == agent:
-        return False
-    if b"jarvis" in places.read(str(checkout.root / dialect.hooks.settings_file)):
+    own_file = str(checkout.root / dialect.hooks.settings_file)
+    if dialect.name != agent and b" hook session-start" in places.read(own_file):
         return True
-    # The event has no id, so its copies cannot be recognised.
-    if not (event.get("timestamp") or event.get("generation_id")):
+    if agent != DEFAULT_AGENT or not (identity := dialect.identity(event)):
         return False
-    mark = _path(checkout, "answered", json.dumps(event, sort_keys=True))
+    mark = _path(checkout, "answered", identity + json.dumps(event, sort_keys=True))
     with contextlib.suppress(OSError):
         mark.parent.mkdir(parents=True, exist_ok=True)
         _forget(mark.parent, _SAME_EVENT_SECONDS)

@@ -24,6 +24,7 @@ class Repository:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self.root = checkout.root
+        self.project_in_force: str | None = None  # outranks the name in the working tree
         self.environment = {
             name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES
         } | {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
@@ -42,7 +43,7 @@ class Repository:
         found = self.project_file_if_any(or_last_good=True)
         if found is None:
             raise UsageError(f"{self.root} has no {PROJECT_FILE}.", "Run `jarvis init` there.")
-        return found
+        return found._replace(project=self.project_in_force or found.project)
 
     def project_file_if_any(self, *, or_last_good: bool = False) -> ProjectFile | None:
         """As `Checkout.project_file`, but also where a sparse checkout leaves it off the disk."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jarvis_core import worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import NotFoundError
-from jarvis_core.files import write_atomically
+from jarvis_core.files import write_atomically, write_if_changed
 from jarvis_core.project import Checkout
 from jarvis_sync.git import hooks, remotes, tracking
 from jarvis_sync.git.addresses import Address
@@ -111,6 +111,8 @@ def locate(
     if hooks.is_installed(repo):
         watched = authority and (authority if source["head"] else authority._replace(branch="*"))
         hooks.write_script(repo, watched.ref if watched else None)
+        if authority and source["head"]:  # so that the agents' hooks need not guess the branch
+            write_if_changed(repo.checkout.kept("published-ref"), authority.ref)
     return source, authority
 
 
