@@ -3,16 +3,21 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEVELOPING := .venv/.developing
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 .PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
-.PHONY: agents retrieval constraints migration upgrade
+.PHONY: agents retrieval constraints migration upgrade test-fast
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
 
 test: $(DEVELOPING)  ## Run the tests against real Postgres, PostgREST and git
 	@$(BIN)/python -m ci.programs
-	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
+	$(PYTEST)
+
+test-fast: $(DEVELOPING)  ## Run the tests of single modules and of the SQL, but not of commands
+	@$(BIN)/python -m ci.programs
+	$(PYTEST) -m fast
 
 interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other people's clients
 	@$(BIN)/python -m ci.browser

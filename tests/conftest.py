@@ -1,16 +1,20 @@
 import os
-import secrets
 import socket
+from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck
+from hypothesis import HealthCheck, is_hypothesis_test
 from hypothesis import settings as hypothesis_settings
 
 from ci.programs import required_postgrest
+from jarvis_cli import sync_hooks
+from jarvis_cli.commands import setup
 from jarvis_core import settings
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine
 from tests.support.world import Machine, Team, as_role, hard_rule
+
+pytest_plugins = ["tests.support.databases"]
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -20,6 +24,24 @@ hypothesis_settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _is_fast(item):
+            item.add_marker("fast")
+
+
+def _is_fast(test):
+    """Time goes into running `jarvis` on a Machine, into new databases and into property tests."""
+    slow_fixtures = {"machine", "laptop", "empty_database", "migrated_database"}
+    if hasattr(test.module, "Machine") or slow_fixtures & set(test.fixturenames):
+        return False
+    if is_hypothesis_test(test.function):
+        return False
+    # Of the tests that need the spine, only those of the SQL itself fit in the minute.
+    return "spine" not in test.fixturenames or test.path.parent.name == "migrations"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -56,10 +78,21 @@ def scratch_environment(tmp_path_factory):
 def spine(scratch_environment):
     """One real Postgres and PostgREST for each test process."""
     with local_spine.throwaway() as state:
-        with as_role(state.database_url("admin")) as admin:
-            admin.execute("alter system set fsync = off")
-            admin.execute("select pg_reload_conf()")
+        _do_without_safeguards(state)
         yield state
+
+
+def _do_without_safeguards(spine):
+    """Its data need not outlast a power cut, and its passwords need not be slow to guess."""
+    with as_role(spine.database_url("admin")) as admin:
+        admin.execute("alter system set fsync = off")
+        admin.execute("alter system set full_page_writes = off")
+        if admin.execute("select from pg_settings where name = 'scram_iterations'").rowcount:
+            admin.execute("alter system set scram_iterations = 1")
+            admin.execute("set scram_iterations = 1")
+            for login, password in spine.passwords.items():
+                admin.execute(f"alter role jarvis_{login} password '{password}'")
+        admin.execute("select pg_reload_conf()")
 
 
 @pytest.fixture
@@ -76,8 +109,13 @@ def machine(team):
 def repo(machine):
     """Project `shop`: a clone of a bare remote, set up with `jarvis init` and pushed."""
     clone = machine.repository("shop", machine.forge())
-    clone.jarvis("init")
-    clone.land()
+    # `init` and the hook that publishes run in this process, which saves half of their time.
+    with clone.inside():
+        setup.init(as_json=True)
+    commit = clone.commit()
+    clone.git("-c", f"core.hooksPath={os.devnull}", "push", "origin", "HEAD")
+    with clone.inside():
+        sync_hooks.run(["hook", "reference-transaction", commit])
     return clone
 
 
@@ -95,17 +133,8 @@ def laptop(tmp_path):
     """A machine with no spine configured. One that it starts is deleted afterwards."""
     alone = Machine(tmp_path / "laptop")
     yield alone
-    alone.run("jarvis", "down", "--delete")
-
-
-@pytest.fixture
-def empty_database(spine):
-    """The owner's address of a database with nothing in it."""
-    name = f"scratch_{secrets.token_hex(4)}"
-    with as_role(spine.database_url("admin")) as admin:
-        admin.execute(f"create database {name} owner jarvis_owner")
-        yield spine.database_url("owner", name)
-        admin.execute(f"drop database {name} with (force)")
+    if Path(alone.env["JARVIS_HOME"], "local.json").exists():
+        alone.run("jarvis", "down", "--delete")
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from functools import cache
 from typing import Any, NamedTuple, TypedDict
 
 import psycopg
@@ -75,6 +76,7 @@ def drift(live: Snapshot, snapshot: Snapshot) -> list[Drift]:
     return drifted
 
 
+@cache  # `make migration` reads the same bodies many times
 def _digests(body: str | None) -> str:
     """Two digests: of the exact body, and of the body without the parts that differ between
     versions of Postgres.

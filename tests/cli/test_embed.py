@@ -8,7 +8,6 @@ from jarvis_core import semantic, settings
 from jarvis_core.direct import DirectClient
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.local import spine as local_spine
-from jarvis_core.migrator import migrate
 from jarvis_core.semantic.passages import MOST_PASSAGES, passages
 from jarvis_sync.publishing.folder_source import sync_folder
 from tests.support.world import as_role, memory, paths, write_files
@@ -131,13 +130,12 @@ def test_without_the_extra_the_message_says_what_to_install(team, monkeypatch):
         search(team.writer)
 
 
-def test_pgvector_can_arrive_later_and_in_a_schema_of_its_own(spine, empty_database, tmp_path):
-    migrate(empty_database)
-    client = DirectClient(empty_database, 60)
+def test_pgvector_can_arrive_later_and_in_a_schema_of_its_own(spine, migrated_database, tmp_path):
+    client = DirectClient(migrated_database, 60)
     sync_folder(client, write_files(tmp_path, FILES), "shop", name="notes")
     with pytest.raises(JarvisError, match="create extension vector"):
         embed(client)
-    with as_role(spine.database_url("admin", empty_database.rpartition("/")[2])) as admin:
+    with as_role(spine.database_url("admin", migrated_database.rpartition("/")[2])) as admin:
         admin.execute("create schema extensions authorization jarvis_owner")
         admin.execute("create extension vector schema extensions")
     assert embed(client) == 3

@@ -5,10 +5,12 @@ from typer.main import get_command
 from typer.testing import CliRunner
 
 from jarvis_cli.app import app
+from jarvis_cli.command_line import build
 
 
 def pages(command, words=()):
-    yield CliRunner().invoke(app, [*words, "--help"], prog_name="jarvis").output
+    program = build(only=words[0] if words else None)
+    yield CliRunner().invoke(program, [*words, "--help"], prog_name="jarvis").output
     for word, inner in getattr(command, "commands", {}).items():
         yield from pages(inner, (*words, word))
 

@@ -75,8 +75,9 @@ def test_copilot_is_allowed_one_plain_free_command(line, is_allowed):
 def test_each_free_command_exists_and_is_no_prefix_of_one_that_needs_consent():
     from typer.main import get_command
 
+    program = get_command(app)
     for words in map(str.split, FREE_COMMANDS):
-        command = get_command(app)
+        command = program
         for word in words:
             command = command.commands[word]
         assert list(getattr(command, "commands", [])) == (["task"] if words == ["agents"] else [])

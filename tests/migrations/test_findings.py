@@ -6,7 +6,6 @@ import pytest
 
 from jarvis_core import packaged
 from jarvis_core.direct import DirectClient
-from jarvis_core.migrator import migrate
 from jarvis_sync.publishing.folder_source import sync_folder
 from tests.support.world import as_role, hard_rule, memory, write_files
 
@@ -127,15 +126,14 @@ def test_each_check_is_listed_under_the_name_of_its_view_and_is_in_the_manual(te
 
 
 def test_new_memories_get_their_ids_in_path_order_however_full_the_table_is(
-    empty_database, tmp_path
+    migrated_database, tmp_path
 ):
     """Findings order nodes by id, so ids must not depend on the query plan."""
-    migrate(empty_database)
-    owner = DirectClient(empty_database, 60)
+    owner = DirectClient(migrated_database, 60)
     for source, count in (("many", 900), ("few", 3)):
         folder = write_files(tmp_path / source, {f"{n}.md": "Text" for n in range(count)})
         sync_folder(owner, folder, source, shared=True)
-        with as_role(empty_database) as connection:
+        with as_role(migrated_database) as connection:
             connection.execute("vacuum analyze jarvis.memories")
     ids = [each["id"] for each in owner.call("list", project="few")]
     assert ids == sorted(ids)

@@ -6,7 +6,6 @@ from psycopg.types.json import Jsonb
 from ci.bench import graph
 from ci.bench.notes import Notes
 from jarvis_core.direct import DirectClient
-from jarvis_core.migrator import migrate
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.reading import memory_file
 from tests.support.world import as_role
@@ -43,10 +42,9 @@ def tables_read(connection, call, *arguments, at_least):
 
 
 @pytest.fixture
-def owner(empty_database):
+def owner(migrated_database):
     """A connection to a database that has no statistics until a test asks for them."""
-    migrate(empty_database)
-    with as_role(empty_database) as connection:
+    with as_role(migrated_database) as connection:
         tables = "select tablename from pg_tables where schemaname = 'jarvis'"
         for (table,) in connection.execute(tables).fetchall():
             connection.execute(f"alter table jarvis.{table} set (autovacuum_enabled = off)")
@@ -72,9 +70,11 @@ def publish(owner):
     return step
 
 
-def test_hot_reads_scan_no_table_with_or_without_statistics(spine, empty_database, owner, tmp_path):
+def test_hot_reads_scan_no_table_with_or_without_statistics(
+    spine, migrated_database, owner, tmp_path
+):
     folder = graph.write(tmp_path / "notes", NOTES, reversals=3)
-    sync_folder(DirectClient(empty_database, 120), folder, "shop", shared=True)
+    sync_folder(DirectClient(migrated_database, 120), folder, "shop", shared=True)
 
     def scans(plan_cache_mode):
         with as_role(spine.database_url("reader", owner.info.dbname)) as reader:

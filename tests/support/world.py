@@ -1,12 +1,15 @@
+import io
 import json
 import os
 import secrets
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
+from functools import cache
 from pathlib import Path
 
 import psycopg
+import pytest
 
 from jarvis_core import tokens
 from jarvis_core.direct import DirectClient
@@ -41,6 +44,12 @@ def write_files(folder, files):
     return folder
 
 
+@cache
+def _session(url):
+    """One connection for all tests, since a new one takes longer than most of their statements."""
+    return psycopg.connect(url, autocommit=True, prepare_threshold=None)
+
+
 class Team:
     """A workspace of its own on the shared spine, which keeps tests apart as it does teams."""
 
@@ -48,20 +57,19 @@ class Team:
         self.spine, self.folder = spine, folder
         self.name = f"team-{secrets.token_hex(4)}"
         self.owner = DirectClient(spine.database_url("owner"), 60, as_owner=True)
-        self.owner.call("create_workspace", name=self.name)
+        self.sql("select api.create_workspace(%s)", self.name)
         [(self.id,)] = self.sql("select id from jarvis.workspaces where name = %s", self.name)
         self.writer = self.client("writer", name="laptop", person="ada")
         self.call = self.writer.call
 
     def sql(self, statement, *parameters):
-        with psycopg.connect(self.spine.database_url("owner"), autocommit=True) as connection:
-            cursor = connection.execute(statement, parameters or None)
-            return cursor.fetchall() if cursor.description else None
+        cursor = _session(self.spine.database_url("owner")).execute(statement, parameters or None)
+        return cursor.fetchall() if cursor.description else None
 
     def principal(self, role, name=None, person=None):
         name = name or f"{role}-{secrets.token_hex(3)}"
-        made = self.owner.call(
-            "create_principal", name=name, role=role, person=person, workspace=self.name
+        [(made,)] = self.sql(
+            "select api.create_principal(%s, %s, %s, %s)", name, role, person, self.name
         )
         return made["id"]
 
@@ -174,6 +182,15 @@ class Clone:
 
     def fails(self, *arguments, **options):
         return self.machine.fails(*arguments, **{"cwd": self.root, **options})
+
+    @contextmanager
+    def inside(self):
+        """This process takes the folder and the environment that a command would have here."""
+        with pytest.MonkeyPatch.context() as patch, redirect_stdout(io.StringIO()):
+            patch.chdir(self.root)
+            for name, value in self.machine.env.items():
+                patch.setenv(name, value)
+            yield
 
     def git(self, *arguments, **options):
         return self.run("git", *arguments, **options).stdout.strip()
