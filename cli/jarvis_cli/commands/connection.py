@@ -12,6 +12,7 @@ from jarvis_core import account, settings
 from jarvis_core.client import Client
 from jarvis_core.errors import UsageError
 from jarvis_core.postgrest import PostgrestClient
+from jarvis_core.rows.access import Status
 from jarvis_sync.reading.problems import nearest
 
 
@@ -44,7 +45,7 @@ def connect_to(
         token, apikey = _token(token), apikey or os.environ.get("JARVIS_APIKEY", "")
         client = PostgrestClient(address, token, apikey, timeout)
         saved = {"url": client.url, "token": token, "apikey": apikey}
-    who = client.call("status")
+    who: Status = client.call("status")
     _save(cleared | saved)
     words = f"Connected to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}."
     show({"transport": client.transport, "url": client.url, **who}, as_json, lambda _: say(words))
