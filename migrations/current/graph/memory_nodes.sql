@@ -57,7 +57,8 @@ end;
 $$;
 
 -- Deletes the nodes of deleted memories. Their imported edges are deleted with them; the edges that
--- files stated were removed earlier, by jarvis.restate_edges.
+-- files stated were removed earlier, by jarvis.restate_edges. An edge's removal is recorded under the
+-- edge's source, as its creation was, so that whoever sees one of the two sees both.
 create or replace function jarvis.remove_memory_nodes(memory_ids bigint[]) returns void
 language plpgsql as $$
 begin
@@ -68,18 +69,18 @@ begin
         delete from jarvis.nodes where id = any(memory_ids) returning id
     )
     insert into jarvis.provenance (
-        workspace_id, project_id, source_id, change, node_id, relation, to_id, origin, publisher,
+        workspace_id, project_id, change, source_id, node_id, relation, to_id, origin, publisher,
         changed_at)
-    select gone.workspace_id, gone.project_id, gone.source_id, 'removed', lost.*, gone.path,
+    select gone.workspace_id, gone.project_id, 'removed', lost.*, gone.path,
         gone.publisher, gone.changed_at
     from gone
     inner join removed on gone.id = removed.id
     cross join lateral (
-        select gone.id, null, null
+        select gone.source_id, gone.id, null, null
         union all
-        select from_id, relation, to_id from jarvis.edges where from_id = gone.id
+        select source_id, from_id, relation, to_id from jarvis.edges where from_id = gone.id
         union all
-        select from_id, relation, to_id from jarvis.edges
+        select source_id, from_id, relation, to_id from jarvis.edges
         where to_id = gone.id and from_id <> all(memory_ids)
     ) as lost;
 end;

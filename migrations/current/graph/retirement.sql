@@ -76,7 +76,7 @@ begin
         where node_id = any(memory_ids) and precedence = 3) as stated
     full join (
         select node_id, status from jarvis.provenance
-        where node_id = any(memory_ids) and relation is not null and to_id is null
+        where node_id = any(memory_ids) and relation is not null and to_id is null and not opening
         group by node_id, status
         having sum(case change when 'created' then 1 else -1 end) > 0) as recorded
         using (node_id, status)

@@ -4,6 +4,8 @@ create or replace function api.blame(project text, target text) returns jsonb
 language plpgsql stable set enable_nestloop = off as $$
 declare
     node constant bigint := jarvis.find(project, target);
+    -- Lines that were written before a folder was shared go to the first revision that is visible.
+    first constant bigint := (select min(id) from jarvis.revisions where memory_id = node);
     memory jarvis.memories;
 begin
     select * into memory from jarvis.memories where id = node;
@@ -19,7 +21,7 @@ begin
         ) order by shown.line)
         from jarvis.lines_of(memory.body, memory.body_line) as shown
         inner join jarvis.lines as line on shown.text = line.text and shown.nth = line.nth
-        inner join jarvis.revisions as r on line.written_in = r.id
+        inner join jarvis.revisions as r on greatest(line.written_in, first) = r.id
         where line.memory_id = node and line.ended_in is null and r.memory_id = node), '[]');
 end;
 $$;

@@ -9,7 +9,8 @@ create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, 
 returns void
 language plpgsql as $$
 declare
-    moment constant timestamptz := coalesce((step ->> 'committed_at')::timestamptz, now());
+    -- A commit from a clock that runs ahead is in force now, so it is not dated later.
+    moment constant timestamptz := least((step ->> 'committed_at')::timestamptz, now());
     is_rewrite constant boolean := coalesce((step ->> 'rewritten')::boolean, false);
 begin
     merge into jarvis.memories as m
@@ -140,6 +141,9 @@ begin
     select source.workspace_id, source.id, r.*
     from jsonb_to_recordset(finish -> 'rejected')
         as r (path text, blob text, line integer, message text);
+    if (finish ->> 'shared')::boolean and not source.shared then
+        perform jarvis.begin_sharing(source.id);
+    end if;
 
     -- A draft that the default branch now matches has been merged.
     delete from jarvis.drafts as draft

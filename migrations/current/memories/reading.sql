@@ -134,7 +134,7 @@ declare
     home constant jarvis.projects := jarvis.project(project);
     ids bigint[];
 begin
-    if as_of is null then
+    if as_of is null or as_of >= now() then
         ids := jarvis.rule_ids(home);
         return coalesce((
             select jsonb_agg(card order by place)

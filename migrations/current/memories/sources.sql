@@ -28,7 +28,9 @@ declare
     source constant jarvis.sources := jsonb_populate_record(
         jarvis.source(project, folder, machine), '{}');
 begin
-    return to_jsonb(source) - array['id', 'workspace_id', 'project_id'] || jsonb_build_object(
+    return to_jsonb(source) - array[
+        'id', 'workspace_id', 'project_id', 'private_revisions', 'private_provenance'
+    ] || jsonb_build_object(
         'generation', coalesce(source.generation, 0),
         'role', (jarvis.caller()).role,
         'tip_was_published', exists (

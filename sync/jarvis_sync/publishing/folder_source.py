@@ -53,6 +53,14 @@ def sync_folder(
                 raise RejectedError(1, f"the file cannot be read: {error.strerror}.") from None
             return memory_file.read(path, data, vocabulary, folder.name)
 
+        if shared is False and source["shared"] and not dry_run:
+            # A long sync arrives in batches, none of which may be shared.
+            finish = {"shared": False, "rejected": source["rejected"]}
+            client.within(publish.WRITE_SECONDS).call(
+                "publish", **address, generation=source["generation"], finish=finish
+            )
+            # That call has cleared `reread`, so `source` keeps its earlier value for this sync.
+            source |= {"shared": False, "generation": source["generation"] + 1}
         plan = Plan(source, manifest.result()["files"], read)
         changes = plan.remainder(files, renames={})
         return publish.send(
