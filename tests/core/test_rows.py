@@ -110,7 +110,9 @@ def test_the_spine_returns_the_rows_as_they_are_typed(team, machine):
     call, owner = witness.of(team.writer), witness.of(team.owner)
     repo = machine.repository("shop", machine.forge())
     repo.jarvis("init")
-    write_files(repo.root, {".jarvis/workflows/release.yaml": STEPS, "memory/a.md": hard_rule("A")})
+    team.call("save_notes", project="shop", notes=[{"key": "a", "text": "A"}])
+    rule = hard_rule("A", from_note="a")
+    write_files(repo.root, {".jarvis/workflows/release.yaml": STEPS, "memory/a.md": rule})
     populate(repo, call)
 
     def in_shop(function, **arguments):
@@ -170,6 +172,7 @@ def read_memories(call, in_shop):
 
 def work(in_shop):
     in_shop("module", name="Billing")
+    in_shop("save_notes", notes=[{"key": "login", "story_of": "login", "text": "Story"}])
     in_shop("note", key="login")
     in_shop("set_task", session="one", task="Cart")
     in_shop("check_in", session="one", agent="claude")

@@ -79,10 +79,15 @@ def list_notes(
     limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="The newest only.")] = None,
     project: Project = None,
     as_json: Json = False,
+    withdrawn: Annotated[
+        bool, typer.Option("--withdrawn", help="Also those whose memory is retired or deleted.")
+    ] = False,
 ) -> None:
     """List notes, newest first."""
     filters = {"ref": ref, "kind": kind, "branch": branch, "module": module, "max_results": limit}
-    notes = caught_up().call("notes", project=current_project(project), **filters)
+    notes = caught_up().call(
+        "notes", project=current_project(project), withdrawn=withdrawn, **filters
+    )
     rows = ([n["key"], n["kind"], _day(n), _refs(n), _text(n)] for n in notes)
     show(
         notes, as_json, lambda _: table(["Key", "Kind", "Date", "Refs", "Note"], rows, "No notes.")
@@ -91,10 +96,11 @@ def list_notes(
 
 @app.command("show")
 def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
-    """Print a note with its earlier versions."""
+    """Print a note with its earlier versions, and any story imported under its key."""
     note = caught_up().call("note", project=current_project(project), key=key)
     versions: list[NoteWithHistory] = [{**note, **version} for version in note["history"]]
-    show(note, as_json, lambda _: _story(versions))
+    story = [imported] if (imported := note.get("story")) else []
+    show(note, as_json, lambda _: _story([*story, *versions]))
 
 
 @app.command()
@@ -134,6 +140,7 @@ def promote(
         "type": "rule" if (tier or "").lower() == "hard" else _TYPES.get(note["kind"], "context"),
         "module": note["module"],
         "refs": note["refs"],
+        "from_note": note["key"],
     }
     path, _ = authoring.create(repo, keys, note["text"], Vocabulary())
     show({"path": path}, as_json, lambda _: say(path))
@@ -153,7 +160,9 @@ def import_notes(
     origin, text = writing.read_file(file, allow_secrets=allow_secrets)
     defaults = {"kind": kind, "module": module or module_here(home)}
     notes = [
-        defaults | {key: value for key, value in note.items() if value is not None}
+        defaults
+        | {"story_of": None}
+        | {key: value for key, value in note.items() if value is not None}
         for note in note_file.parse(origin, text, defaults["module"])
     ]
     # One large request could time out at every attempt, which would look like an outage.
@@ -188,7 +197,9 @@ def _story(events: Sequence[Note]) -> None:
 
 
 def _text(note: Note) -> str:
-    return as_written_by(note["author"], note["text"], is_teammate=note.get("teammate"))
+    text = as_written_by(note["author"], note["text"], is_teammate=note.get("teammate"))
+    memory = note.get("promoted_to")
+    return f"{memory['warning']}\n{text}" if memory and memory["warning"] else text
 
 
 def _kind(note: Note) -> str:

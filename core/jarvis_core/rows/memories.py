@@ -2,6 +2,8 @@
 
 from typing import Any, NotRequired, TypedDict
 
+from jarvis_core.rows.notes import PromotedTo
+
 
 class Card(TypedDict):
     """What every listing says of a memory, a draft, a note or a graph node."""
@@ -48,6 +50,8 @@ class Found(Card):
     key: NotRequired[str]
     teammate: NotRequired[bool]
     branches: NotRequired[list[str]]
+    story_of: NotRequired[str | None]
+    promoted_to: NotRequired[PromotedTo | None]
     # Only from the `mcp_` functions: where the file is published from.
     remote: NotRequired[str | None]
     branch: NotRequired[str | None]

@@ -13,6 +13,7 @@ class NewNote(TypedDict, total=False):
     module: str | None
     branch: str | None
     at: str | None
+    story_of: str | None
 
 
 class NoteVersion(TypedDict):
@@ -23,11 +24,20 @@ class NoteVersion(TypedDict):
     teammate: NotRequired[bool]  # a 0.1.0 spine does not say
 
 
+class PromotedTo(TypedDict):
+    path: str
+    status: str
+    stale: bool
+    warning: str | None
+
+
 class Note(NoteVersion):
     key: str
     refs: list[str]
     module: str | None
     branches: list[str]
+    story_of: NotRequired[str | None]
+    promoted_to: NotRequired[PromotedTo | None]
 
 
 class SavedNote(Note):
@@ -37,3 +47,4 @@ class SavedNote(Note):
 class NoteWithHistory(Note):
     project: str
     history: list[NoteVersion]
+    story: NotRequired[Note | None]

@@ -4,13 +4,16 @@ create or replace function jarvis.note_as_memory(note jarvis.notes) returns json
 language sql stable
 begin atomic
     select
-        jarvis.note_card(note) - 'text' || jsonb_build_object(
+        shown.card - 'text' || jsonb_build_object(
             'id', format('@%s/note:%s', project.name, (note).key), 'path', 'note:' || (note).key,
             'project', project.name, 'title', jarvis.clip(split_part((note).text, e'\n', 1), 100),
             'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
             'status', 'active', 'stale', false, 'note', true
-        )
-    from jarvis.projects as project
+        ) || case
+            when shown.card #>> '{promoted_to,warning}' is null then '{}'
+            else (shown.card -> 'promoted_to') - 'path'
+        end
+    from jarvis.projects as project cross join jarvis.note_card(note) as shown (card)
     where project.id = (note).project_id;
 end;
 
@@ -41,7 +44,7 @@ $$;
 
 -- Returns the notes that match a query. They are scored with the weights that the terms have among
 -- memories, so that notes and memories rank in one list. A note that was written on a branch is
--- found only on that branch until it is merged.
+-- found only on that branch until it is merged. A note whose memory was withdrawn is not found.
 create or replace function jarvis.matching_notes(
     projects bigint[], sought jarvis.sought[], usual_bytes double precision, in_view text[],
     want_module text, in_use text, want_ref text, enough integer
@@ -60,6 +63,7 @@ begin
         from jarvis.notes as n
         where n.terms && wanted and n.project_id = any(projects)
             and jarvis.in_module(n.module, in_use)
+            and (n.memory_id is null or not jarvis.is_withdrawn(n.memory_id))
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
             and (n.branches = '{}' or n.branches && in_view or coalesce((
                 select branch = any(n.branches) from jarvis.sources

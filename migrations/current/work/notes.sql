@@ -14,7 +14,8 @@ language sql stable
 return jsonb_build_object(
     'key', (note).key, 'kind', (note).kind, 'text', (note).text, 'refs', (note).refs,
     'module', (note).module, 'branches', (note).branches, 'author', (note).author,
-    'at', (note).written_at, 'teammate', jarvis.is_teammate((note).author)
+    'at', (note).written_at, 'teammate', jarvis.is_teammate((note).author),
+    'story_of', (note).story_of, 'promoted_to', jarvis.promoted_to((note).memory_id)
 );
 
 create or replace function jarvis.upsert_note(
@@ -30,10 +31,13 @@ begin
     -- A note with no key is keyed by its text's hash, so saving a text twice makes one note.
     note.key := jarvis.bounded('The key', coalesce(
         given ->> 'key', left(encode(sha256(convert_to(note.text, 'utf8')), 'hex'), 10)), 200);
+    note.story_of := case when given ->> 'story_of' is not null
+        then jarvis.bounded('The key', given ->> 'story_of', 200) end;
     -- Keys share 64 locks, because one for each would fill the lock table in a large import.
-    perform pg_advisory_xact_lock(
-        hashtextextended('note ' || (hashtextextended(note.key, 0) & 63), project.id));
-    select * into held from jarvis.notes where project_id = project.id and key = note.key;
+    perform pg_advisory_xact_lock(hashtextextended(
+        'note ' || (hashtextextended(coalesce(note.story_of, note.key), 0) & 63), project.id));
+    held := jarvis.place_note(project.id, note, given);
+    note.key := held.key;
 
     note.kind := coalesce(
         jarvis.one_of('kind', given ->> 'kind', jarvis.note_kinds()), held.kind, 'note');
@@ -49,10 +53,11 @@ begin
 
     if held.id is null then
         insert into jarvis.notes (
-            workspace_id, project_id, key, kind, text, module, refs, branches, author, written_at)
+            workspace_id, project_id, key, kind, text, module, refs, branches, author, written_at,
+            story_of)
         values (
             project.workspace_id, project.id, note.key, note.kind, note.text, note.module, note.refs,
-            note.branches, note.author, note.written_at)
+            note.branches, note.author, note.written_at, note.story_of)
         returning id into note.id;
     elsif is_rewritten
         or (note.module, note.refs, note.branches)
@@ -62,9 +67,11 @@ begin
         update jarvis.notes set module = note.module, refs = note.refs, branches = note.branches
         where id = held.id;
         -- A write that was queued during an outage is added to the history, but does not replace a
-        -- newer text.
+        -- newer text. A text that is written after the note's memory was withdrawn is new advice.
         update jarvis.notes
-        set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at
+        set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at,
+            memory_id = case when text = note.text or not jarvis.is_withdrawn(memory_id)
+                then memory_id end
         where id = held.id and is_rewritten and written_at <= note.written_at;
     end if;
     insert into jarvis.note_versions (workspace_id, note_id, kind, text, author, written_at)
@@ -103,7 +110,8 @@ end;
 $$;
 comment on function api.save_notes is
 'Adds or updates notes by key. A changed text becomes a new version. New refs and branches are '
-'added to those that the note has.';
+'added to those that the note has. A note with `story_of` is an import under that key, and is kept '
+'beside a written note of the same key.';
 
 create or replace function api.notes(
     project text,
@@ -111,7 +119,8 @@ create or replace function api.notes(
     ref text default null,
     module text default null,
     branch text default null,
-    max_results integer default null
+    max_results integer default null,
+    withdrawn boolean default false
 ) returns jsonb
 language plpgsql stable as $$
 #variable_conflict use_variable
@@ -123,12 +132,15 @@ begin
     return to_jsonb(array(
         select jarvis.note_card(n) from jarvis.notes as n
         where n.project_id = home and (kind is null or n.kind = kind)
+            and (withdrawn or n.memory_id is null or not jarvis.is_withdrawn(n.memory_id))
             and (branch is null or branch = any(n.branches))
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
         order by n.written_at desc, n.id desc limit max_results));
 end;
 $$;
-comment on function api.notes is 'The notes that pass the filters, newest first.';
+comment on function api.notes is
+'The notes that pass the filters, newest first. `withdrawn` adds those that were promoted to a '
+'memory that is now retired or deleted.';
 
 create or replace function api.note(project text, key text) returns jsonb
 language plpgsql stable as $$
@@ -145,14 +157,18 @@ begin
                 select n.key from jarvis.notes as n where n.project_id = home
                 order by n.id desc limit 500)) || '"? ', 'See `jarvis note list`.'));
     end if;
-    return jarvis.note_card(note) || jsonb_build_object('project', project, 'history', array(
+    return jarvis.note_card(note) || jsonb_build_object('story', (
+        select jarvis.note_card(n) from jarvis.notes as n
+        where n.project_id = home and n.story_of = key and n.id <> note.id
+    )) || jsonb_build_object('project', project, 'history', array(
         select jsonb_build_object(
             'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at,
             'teammate', jarvis.is_teammate(v.author))
         from jarvis.note_versions as v where v.note_id = note.id order by v.written_at, v.id));
 end;
 $$;
-comment on function api.note is 'One note, with every version of it, oldest first.';
+comment on function api.note is
+'One note, with every version of it, oldest first, and the story that was imported under its key.';
 
 create or replace function api.timeline(
     project text, module text default null, ref text default null

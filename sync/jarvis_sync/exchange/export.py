@@ -41,7 +41,7 @@ def _files(client: Client, project: str) -> Iterator[tuple[str, int, str, str]]:
             # A path comes from whoever published it, and must not lead out of the folder.
             inner = "/".join(part if part.strip(".") else "_" for part in memory["path"].split("/"))
             yield "memories", 1, f"memories/{source}/{inner}", text
-    if notes := client.call("notes", project=project):
+    if notes := client.call("notes", project=project, withdrawn=True):
         yield "notes", len(notes), "notes.md", note_file.render(notes[::-1])
     handoffs = client.call("handoffs", project=project)
     named = set()

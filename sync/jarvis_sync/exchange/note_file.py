@@ -29,6 +29,7 @@ _KEYS = ("key", "id", "ticket", "story")
 _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
 _DATES = ("at", "updated_at", "updated", "date")
 _AS_GIVEN = ("kind", "module", "refs", "branches", "author", "history", "change")
+_OURS = ("story_of", "promoted_to", "teammate")  # in what `note list --json` prints
 
 
 def tickets(text: str) -> list[str]:
@@ -54,7 +55,8 @@ def render(notes: list[Note]) -> str:
     """Markdown that `parse` reads back with the same keys."""
     parts = ["# Notes"]
     for note in notes:
-        facts = {key: note[key] for key in ("key", "kind", "module", "refs", "at") if note[key]}
+        names = ("key", "kind", "module", "refs", "at", "story_of")
+        facts = {name: note.get(name) for name in names if note.get(name)}
         comment = json.dumps(facts, ensure_ascii=False).replace(">", "\\u003e")
         text = "\n".join(f"> {line}".rstrip() for line in note["text"].split("\n"))
         parts.append(f"## {' '.join(note['key'].split())}\n<!-- jarvis {comment} -->\n{text}")
@@ -95,7 +97,8 @@ def _markdown(origin: str, text: str, prefix: str) -> list[NewNote]:
             used[key] += 1
             whole = f"{heading}\n\n{content.strip()}".strip()
             suffix = f"-{used[key]}" if used[key] > 1 else ""
-            notes.append({"key": prefix + key + suffix, "text": whole, "refs": tickets(whole)})
+            key = prefix + key + suffix
+            notes.append({"key": key, "story_of": key, "text": whole, "refs": tickets(whole)})
         else:
             items = filter(None, map(str.strip, re.split(r"(?m)^[-*+] +", content)))
             notes += [{"text": item, "refs": tickets(item)} for item in items]
@@ -123,12 +126,14 @@ def _story(given: dict[str, Any]) -> dict[str, Any]:
     lines = [_words(story[name]) for name in _TEXTS if name in story]
     if not lines:
         raise ValueError(f"it has none of {', '.join(_TEXTS)}")
-    others = [name for name in story if name not in (*_KEYS, *_TEXTS, *_DATES, *_AS_GIVEN)]
+    others = [name for name in story if name not in (*_KEYS, *_TEXTS, *_DATES, *_AS_GIVEN, *_OURS)]
     lines += [f"{name}: {_words(story[name])}" for name in others]
     refs = story.get("refs", [])
     refs = [refs] if isinstance(refs, str) else list(map(str, refs))
     return {
         "key": key,
+        # Notes that Jarvis listed have an author and branches, and say whether they are stories.
+        "story_of": story.get("story_of") if {"author", "branches"} <= given.keys() else key,
         "kind": story.get("kind"),
         "module": story.get("module"),
         "text": "\n".join(lines),
@@ -146,6 +151,8 @@ def _checked(given: dict[str, Any]) -> NewNote:
         "text": given["text"],
         "at": given.get("at"),
     }
+    if given.get("story_of") is not None:
+        note["story_of"] = given["story_of"]
     refs = given.get("refs", [])
     if not isinstance(refs, list):
         raise ValueError('"refs" is not a list')
