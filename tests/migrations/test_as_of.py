@@ -11,6 +11,7 @@ from tests.support.world import hard_rule, memory
 NAMES = ["a", "b", "c", "d", "e"]
 LINKS = ["supersedes", "reverses", "superseded_by", "reversed_by", "rests_on", "rests_on"]
 STATUSES = ["active"] * 6 + ["proposed", "rejected", "superseded"]
+VOCABULARY = memory_file.Vocabulary(relations=("supersedes", "reverses", "rests_on"))
 
 
 class History:
@@ -69,7 +70,7 @@ class History:
         keys = {key: f'"{self.target()}"' for key in chance.sample(LINKS, chance.randint(0, 2))}
         keys["status"] = chance.choice(STATUSES)
         text = hard_rule("Rule", **keys) if chance.random() < 0.8 else memory(**keys)
-        return memory_file.read(path, text.encode(), memory_file.Vocabulary()).document
+        return memory_file.read(path, text.encode(), VOCABULARY).document
 
     def target(self):
         person, project, folder = self.chance.choice(self.sources)
