@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from graphlib import TopologicalSorter
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import psycopg
 from psycopg import sql
@@ -66,6 +66,10 @@ class Manifest(TypedDict):
 class Summary(TypedDict):
     migration: int
     rows: dict[str, int]  # by table
+    # After a restore: the private rows that went to `person`, and those that went to nobody.
+    person: NotRequired[str]
+    assigned: NotRequired[dict[str, int]]
+    unclaimed: NotRequired[dict[str, int]]
 
 
 def back_up(database_url: str, path: Path) -> Summary:
@@ -97,8 +101,14 @@ def back_up(database_url: str, path: Path) -> Summary:
     return _summary(manifest)
 
 
-def restore(database_url: str, path: Path) -> Summary:
-    """Runs in one transaction, so a restore that fails changes nothing."""
+def restore(
+    database_url: str, path: Path, *, person: str | None = None, is_local: bool = False
+) -> Summary:
+    """Runs in one transaction, so a restore that fails changes nothing.
+
+    The private rows of a local spine's owner go to `person`. With none, they stay the owner's if
+    this spine is local too, and are otherwise left unclaimed.
+    """
     try:
         with zipfile.ZipFile(path) as archive:
             manifest: Manifest = json.loads(archive.read(_MANIFEST))
@@ -107,11 +117,15 @@ def restore(database_url: str, path: Path) -> Summary:
                 _start_over(connection, manifest)
                 _load(connection, archive, manifest)
                 migrator.advance(connection)
+                settle = "select jarvis.settle_restore(%s, %s)"
+                [(settled,)] = connection.execute(settle, [is_local, person]).fetchall()
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
         raise JarvisError(
             f"{path} is not a whole Jarvis backup: {error}.", "Nothing was changed."
         ) from None
-    return _summary(manifest)
+    summary = _summary(manifest)
+    summary.update(settled)
+    return summary
 
 
 def _write(connection: Connection, archive: zipfile.ZipFile) -> Manifest:

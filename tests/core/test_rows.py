@@ -220,6 +220,7 @@ def sign_in(oauth, owner, as_owner):
     oauth("oauth_exchange", kind="code", digest=code, access=bearer)
     oauth("oauth_bearer", digest=bearer)
     as_owner("principals")
+    owner("assign_unclaimed", person="ada")
     as_owner("grants")
     as_owner("end_grants", person="chat")
 

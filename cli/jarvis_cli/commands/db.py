@@ -87,13 +87,50 @@ def backup(file: Path, as_json: Json = False) -> None:
 
 
 @app.command()
-def restore(file: Path, as_json: Json = False) -> None:
+def restore(
+    file: Path,
+    as_json: Json = False,
+    person: Annotated[
+        str | None, typer.Option(help="Who gets the private rows of a local spine's owner.")
+    ] = None,
+) -> None:
     """Load a backup into an empty spine. It never overwrites data."""
     from jarvis_core import backup
     from jarvis_core.local import spine
 
-    restored = backup.restore(owner_url(), file) if settings.is_remote() else spine.restore(file)
+    if settings.is_remote():
+        restored = backup.restore(owner_url(), file, person=person)
+    else:
+        restored = spine.restore(file, person=person)
     show(restored, as_json, lambda _: say(f"Restored {_contents(restored)}."))
+    if person is not None:
+        tell(_assigned(person, restored["assigned"]))
+    if unclaimed := restored.get("unclaimed"):
+        tell(
+            f"Kept, but unclaimed: {_private_rows(unclaimed)}. No token reads what is private in "
+            "them until `jarvis db assign PERSON` gives them to someone."
+        )
+
+
+@app.command()
+def assign(
+    person: Annotated[str, typer.Argument(help="As in `token create --person`.")],
+    as_json: Json = False,
+) -> None:
+    """Give a person the private rows that a restore left unclaimed."""
+    given = connect_as_owner().call("assign_unclaimed", person=person)
+    show(given, as_json, lambda _: say(_assigned(person, given["assigned"])))
+
+
+def _assigned(person: str, counts: dict[str, int]) -> str:
+    if not counts:
+        return f"No private rows were unclaimed, so {person} got none."
+    return f"Gave {person} {_private_rows(counts)}."
+
+
+def _private_rows(counts: dict[str, int]) -> str:
+    nouns = {"handoffs": "handoff", "folders": "folder", "definitions": "personal workflow file"}
+    return ", ".join(count(counts[sort], noun) for sort, noun in nouns.items() if sort in counts)
 
 
 def _contents(summary: "Summary") -> str:

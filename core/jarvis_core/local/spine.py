@@ -68,10 +68,10 @@ def throwaway(**overrides: str) -> Iterator[LocalState]:
             os.environ.update(before)
 
 
-def restore(path: Path) -> backup.Summary:
+def restore(path: Path, *, person: str | None = None) -> backup.Summary:
     with _lock():
         state = _start(LocalState.load() or cluster.plan().save())
-        restored = backup.restore(state.database_url("owner"), path)
+        restored = backup.restore(state.database_url("owner"), path, person=person, is_local=True)
         _start(state._replace(token="").save())  # the restore replaced the token's principal
     return restored
 

@@ -84,3 +84,8 @@ class Bearer(TypedDict):
     person: str
     client: str | None
     resource: str | None
+
+
+class Assigned(TypedDict):
+    person: str
+    assigned: dict[str, int]  # how many handoffs, folders and definitions

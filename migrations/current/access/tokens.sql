@@ -39,6 +39,11 @@ language plpgsql as $$
 declare
     made jarvis.principals;
 begin
+    if coalesce(person, name) = jarvis.unclaimed() then
+        perform jarvis.refuse(
+            422, format('"%s" cannot be the name of a person.', jarvis.unclaimed()),
+            '`jarvis db assign PERSON` gives the unclaimed rows to someone.');
+    end if;
     insert into jarvis.principals (workspace_id, name, person, role, expires_at)
     values (
         jarvis.workspace_id(workspace), name, coalesce(person, name),

@@ -57,8 +57,8 @@ end;
 $$;
 
 -- Deletes the nodes of deleted memories. Their imported edges are deleted with them; the edges that
--- files stated were removed earlier, by jarvis.restate_edges. An edge's removal is recorded under the
--- edge's source, as its creation was, so that whoever sees one of the two sees both.
+-- files stated were removed earlier, by jarvis.restate_edges. An edge's removal is recorded under
+-- the edge's source, as its creation was, so that whoever sees one of the two sees both.
 create or replace function jarvis.remove_memory_nodes(memory_ids bigint[]) returns void
 language plpgsql as $$
 begin

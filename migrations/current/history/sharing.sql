@@ -1,6 +1,6 @@
 -- Sharing a folder reveals its present text only. Its history up to then stays with its owner. For
--- everyone else, the history begins with opening rows that describe the folder as it was when it was
--- shared. The owner does not see those, since they repeat what the owner's history says.
+-- everyone else, the history begins with opening rows that describe the folder as it was when it
+-- was shared. The owner does not see those, since they repeat what the owner's history says.
 
 -- For each folder that someone else has shared, the last ids of revisions and of provenance that
 -- the caller may not see. The row policies read this.

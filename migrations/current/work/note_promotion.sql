@@ -1,5 +1,5 @@
--- A note that was promoted follows its memory. The memory's file names the note in `from_note`. Once
--- that memory is retired or deleted, the note is no longer advice.
+-- A note that was promoted follows its memory. The memory's file names the note in `from_note`.
+-- Once that memory is retired or deleted, the note is no longer advice.
 
 create or replace function jarvis.is_withdrawn(memory bigint) returns boolean
 language plpgsql stable as $$

@@ -1,9 +1,11 @@
--- An imported note is a story, and `story_of` holds the key that it was imported under. A story and a
--- written note never replace each other. The written note has the key, and the story is KEY/story.
+-- An imported note is a story, and `story_of` holds the key that it was imported under. A story and
+-- a written note never replace each other. The written note has the key, and the story is
+-- KEY/story.
 
--- Release 0.1.0 does not mark its imports. It gives a story its key as a ref, and makes the key of a
--- Markdown section from the heading.
-create or replace function jarvis.looks_imported(key text, refs text[], content text) returns boolean
+-- Release 0.1.0 does not mark its imports. It gives a story its key as a ref, and makes the key of
+-- a Markdown section from the heading.
+create or replace function jarvis.looks_imported(key text, refs text[], content text)
+returns boolean
 language sql immutable
 return key = any(refs) or regexp_replace(key, '^.*/', '') = left(btrim(
     regexp_replace(lower(split_part(content, e'\n', 1)), '\W+', '-', 'g'), '-'
