@@ -364,8 +364,8 @@ end;
 $$;
 comment on function api.save_handoff is
 'Changes only the given sections of the handoff of `branch`, or without one, of the latest. `now`, '
-'`next` and `running` are replaced. Items in `done`, `decisions` and `questions` are added to those '
-'lists. A branch''s first save starts from a private copy of the latest handoff.';
+'`next` and `running` are replaced. Items in `done`, `decisions` and `questions` are added to '
+'those lists. A branch''s first save starts from a private copy of the latest handoff.';
 
 create or replace function api.prune_handoff(
     project text, module text default null, branch text default null

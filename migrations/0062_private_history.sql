@@ -1,7 +1,8 @@
 -- Sharing a folder reveals only its present text, and no change is dated in the future.
 
 -- The last ids that were written before the folder was shared. Null if there is nothing to hide.
-alter table jarvis.sources add column private_revisions bigint, add column private_provenance bigint;
+alter table jarvis.sources
+add column private_revisions bigint, add column private_provenance bigint;
 -- An opening row describes a folder as it was when it was shared, for all but its owner.
 alter table jarvis.revisions add column opening boolean not null default false;
 alter table jarvis.provenance add column opening boolean not null default false;
