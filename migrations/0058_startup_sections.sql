@@ -4,7 +4,7 @@ drop function api.startup(text, text, text, boolean);
 drop view jarvis.findings;
 drop view jarvis.startup_overflow;
 drop function jarvis.startup_page(jarvis.projects, text);
-drop function jarvis.fit_rules(jarvis.projects, bigint [], integer);
+drop function jarvis.fit_rules(jarvis.projects, bigint[], integer);
 
 -- BEGIN copied from migrations/current/. `make migration` rewrites this part.
 

@@ -94,7 +94,7 @@ def random_memories(seed):
     stems = [f"{chance.choice(['', 'adr/', 'b/'])}{n % 40:04}-rule" for n in range(count)]
     files = {}
     for number, stem in enumerate(stems):
-        word = chance.choice(["word", "배포", 'say "x"', "*bold*", "`a\\b`"])
+        word = chance.choice(["word", "배포", 'say "x"', "*bold*", "`a\\b`", "a\x01"])
         words = f"{word} " * chance.randrange(1, longest)
         keys = {"tier": chance.choice(["hard"] * 5 + ["soft"]), "name": f"named_{number % 30}"}
         optional = {

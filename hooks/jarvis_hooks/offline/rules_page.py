@@ -6,6 +6,7 @@ the two agree. Only the spine knows the latest decisions and which rules are sta
 
 from __future__ import annotations
 
+import re
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -61,6 +62,7 @@ def _fitted(rules: list[Memory], room: int) -> tuple[list[str], int]:
     """The text of each rule that fits, and how many of them are shortened."""
     if not rules:
         return [], 0
+    rules = list(map(_without_controls, rules))
     headings = [
         f"\n## {_clip(' '.join(rule.document['title'].split()), 160)} ({rule.path})\n"
         for rule in rules
@@ -82,6 +84,13 @@ def _fitted(rules: list[Memory], room: int) -> tuple[list[str], int]:
         if (used := used + growth) > room:
             texts[at], shortened = shorts[at], shortened + 1
     return texts, shortened
+
+
+def _without_controls(rule: Memory) -> Memory:
+    document = rule.document.copy()
+    for key in ("title", "description", "body"):
+        document[key] = re.sub("[\x01-\x08\x0e-\x1f]", "", document[key] or "")
+    return rule._replace(document=document)
 
 
 def _whole(rule: Memory, room: int) -> str:

@@ -8,6 +8,8 @@
 create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
 returns table (sections jsonb, shortened bigint[])
 language plpgsql stable as $$
+declare
+    controls constant text := '[\u0001-\u0008\u000e-\u001f]';
 begin
     return query
     with rule as materialized (
@@ -21,7 +23,12 @@ begin
         from unnest(ids[:25]) with ordinality as loaded (id, place)
         inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
         cross join lateral (
-            select * from jarvis.memories where id = loaded.id limit 1) as m
+            -- Hooks remove control characters, which would take six bytes of the room each.
+            select id, project_id, path, blob,
+                regexp_replace(title, controls, '', 'g') as title,
+                regexp_replace(description, controls, '', 'g') as description,
+                regexp_replace(body, controls, '', 'g') as body
+            from jarvis.memories where id = loaded.id limit 1) as m
     ),
     worded as materialized (
         select rule.place, rule.heading, rule.description,

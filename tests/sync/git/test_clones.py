@@ -61,6 +61,6 @@ def test_init_finds_the_sources_that_a_sparse_checkout_leaves_out(machine, first
     assert first.jarvis("init")["sources"] == ["memory", ".claude/rules"]
 
 
-def test_gits_remedy_for_another_users_repository_is_passed_on(shop):
-    said = shop.fails("sync", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
-    assert f"`git config --global --add safe.directory {shop.root}`" in " ".join(said.split())
+def test_gits_remedy_for_another_users_repository_is_passed_on(repo):
+    said = repo.fails("sync", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
+    assert f"`git config --global --add safe.directory {repo.root}`" in " ".join(said.split())

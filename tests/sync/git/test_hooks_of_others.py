@@ -117,7 +117,7 @@ def test_a_hook_keeps_its_name_its_neighbours_its_input_and_its_status(clone, ki
 
 def test_a_binary_keeps_its_name(clone):
     (clone.root / ".git/hooks/pre-push").symlink_to("/bin/sh")
-    write_files(clone.root, {"origin": 'ps -o args= -p $$ > "$HOME/seen"'})
+    write_files(clone.root, {"origin": 'ps -ww -o args= -p $$ > "$HOME/seen"'})
     set_up(clone)
     clone.land()
     assert (clone.machine.home / "seen").read_text().split()[0].endswith("/pre-push")
