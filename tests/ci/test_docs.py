@@ -30,7 +30,7 @@ def test_every_link_leads_somewhere():
 
 
 def test_every_command_and_option_that_the_docs_show_exists():
-    skill = reference.DOCS.parent / "hooks/jarvis_hooks/installing/skill.md"
+    skill = reference.DOCS.parent / "hooks/jarvis_hooks/skill.md"
     texts = "\n".join(page.read_text() for page in [*PAGES, skill]).replace("\\\n", "")
     shown = re.findall(r"""(?m)(?:`|^|\| |^\$ )jarvis ([a-z](?:"[^"\n]*"|[^`\n|#&])*)""", texts)
     assert len(shown) > 100

@@ -17,5 +17,5 @@ def uninstall(checkout: Checkout) -> list[Path]:
 
 
 def _file(checkout: Checkout) -> OwnFile:
-    text = Path(__file__).with_suffix(".md").read_text(encoding="utf-8")
+    text = (Path(__file__).parent.parent / "skill.md").read_text(encoding="utf-8")
     return OwnFile(checkout, ".claude/skills/jarvis/SKILL.md", text)
