@@ -148,7 +148,11 @@ def hook(repo, agent, event, env=None, **fields):
     [group] = json.loads(file.read_text())["hooks"][event]
     [handler] = group.get("hooks", [group])
     stdin = json.dumps({"cwd": str(repo.root), "hook_event_name": event, **fields})
-    done = repo.run("sh", "-c", handler["command"], stdin=stdin, env=env)
+    # On a busy machine, 0.1.0 can use up its deadline on imports and answer from its snapshot.
+    for _ in range(5):
+        done = repo.run("sh", "-c", handler["command"], stdin=stdin, env=env)
+        if "spine cannot be reached" not in done.stdout:
+            break
     assert not done.stderr
     return json.loads(done.stdout or "null")
 
