@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.failure import reported
+from jarvis_cli.impatient import LOCK_SECONDS, Impatient
 from jarvis_cli.output import count, progress_bar, subject, tell
 from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
-from jarvis_core import module, outbox, worktree
+from jarvis_core import lock_waits, module, outbox, worktree
 from jarvis_core.client import Client, connect
-from jarvis_core.errors import JarvisError, NotAllowedError, UsageError
+from jarvis_core.errors import BusyError, JarvisError, NotAllowedError, UsageError
 from jarvis_hooks.offline import projects
 from jarvis_sync.branches.pre_push import Push, updates
 from jarvis_sync.definition_files.definitions_sync import sync_all
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from jarvis_core.rows.memories import Finding
 
 _MOST_LISTED = 20
-_PATIENCE = 4  # seconds that git is kept waiting for a spine that is silent
 
 
 def run(arguments: list[str]) -> None:
@@ -56,13 +56,14 @@ def _repository() -> Repository:
     return repo
 
 
+@lock_waits.at_most(LOCK_SECONDS)
 def _pre_push(remote: str, url: str) -> None:
     repo = _repository()
     pushed = updates(repo, sys.stdin.buffer.read().decode(errors="replace"))
     if not pushed:
         return
     try:
-        spine: Client | JarvisError = connect().within(_PATIENCE)
+        spine: Client | JarvisError = Impatient(connect())
     except JarvisError as error:
         spine = error
     push = Push(repo, spine, remote, url)
@@ -91,19 +92,26 @@ def _tell_stale(findings: list[Finding], project: str) -> None:
         tell("  … `jarvis check --ref HEAD` lists them all.")
 
 
+@lock_waits.at_most(LOCK_SECONDS)
 def _publish(moved_to: str) -> None:
     repo = _repository()
     try:
         project = repo.project_file().project
-        client = connect().within(_PATIENCE)
+        client = Impatient(connect())
         with progress_bar("jarvis: publishing") as progress:
             report = sync_all(repo, client, moved_to=moved_to, progress=progress)
-        promote_merged(repo, client, project, report)
     except ForkError:
+        return
+    except BusyError as error:
+        tell(f"jarvis: warning: memories were not published. {error} The next sync catches up.")
         return
     except JarvisError as error:
         tell(f"jarvis: warning: memories were not published. {error}")
         return
+    try:
+        promote_merged(repo, client, project, report)
+    except JarvisError as error:
+        tell(f"jarvis: warning: merged branches were not promoted. {error}")
     tell_problems(report)
     # Even with no change, since a colleague may have published first.
     refresh_snapshot(client, project)
@@ -120,6 +128,7 @@ def _catch_up() -> None:
     refresh_snapshot(client, project)
 
 
+@lock_waits.at_most(LOCK_SECONDS)
 def _log_commit() -> None:
     repo = _repository()
     note = note_file.from_commit(repo)
@@ -128,5 +137,5 @@ def _log_commit() -> None:
         return
     note |= {"branch": worktree.branch(repo.checkout), "module": module.in_use(repo.checkout)}
     arguments = {"project": repo.project_file().project, "notes": [note]}
-    if outbox.write(lambda: connect().within(_PATIENCE), "save_notes", **arguments) is None:
+    if outbox.write(lambda: Impatient(connect()), "save_notes", **arguments) is None:
         tell("jarvis: the spine cannot be reached. This commit is logged once it is back.")

@@ -13,7 +13,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.types.json import Jsonb
 
-from jarvis_core import libpq_environment, settings
+from jarvis_core import libpq_environment, lock_waits, settings
 from jarvis_core.errors import (
     JarvisError,
     NotAllowedError,
@@ -91,6 +91,8 @@ class DirectClient:
         ):
             milliseconds = str(int(self._timeout * 1000))
             connection.execute(_PREPARE, [milliseconds, self._role, self._as_owner])
+            if limit := lock_waits.limit():
+                connection.execute("select set_config('lock_timeout', %s, true)", [f"{limit:g}s"])
             if self._role == "jarvis_reader":
                 connection.execute(
                     _READ_ONLY, [json.dumps({"jarvis-viewer": self._viewer or None})]

@@ -20,6 +20,10 @@ class UnreachableError(JarvisError):
     exit_status = 3
 
 
+class BusyError(UnreachableError):
+    """Someone else has held a lock for longer than this process waits."""
+
+
 class NotAllowedError(JarvisError):
     """The spine answered, and refused the token, the login or its role."""
 
@@ -65,6 +69,8 @@ def refusal(sqlstate: str, message: str, hint: str | None) -> JarvisError:
         )
     if sqlstate == "22P05" and "escape" in message:
         return nul_refusal()
+    if sqlstate == "55P03":
+        return BusyError("The spine is busy: another writer holds a lock.")
     if sqlstate[:2] in ("08", "53", "57"):
         return UnreachableError(f"The spine's database gave up: {message}.", "Try again.")
     return JarvisError(f"The spine refused the request ({sqlstate}): {message}.", hint)

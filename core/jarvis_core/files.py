@@ -2,9 +2,13 @@
 
 import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from jarvis_core import lock_waits
+from jarvis_core.errors import BusyError
 
 
 def write_atomically(
@@ -40,6 +44,14 @@ def write_if_changed(path: Path, content: str | bytes, mode: int = 0o644) -> boo
 def locked(path: Path) -> Iterator[None]:
     """Wait for an exclusive lock, which the system releases if this process dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    limit, began = lock_waits.limit(), time.monotonic()
     with path.open("a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | (0 if limit is None else fcntl.LOCK_NB))
+                break
+            except BlockingIOError:
+                if time.monotonic() - began > (limit or 0):
+                    raise BusyError(f"Another Jarvis process is busy, and holds {path}.") from None
+                time.sleep(0.02)
         yield

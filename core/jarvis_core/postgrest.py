@@ -10,7 +10,7 @@ import time
 from typing import Any
 from urllib.parse import urlsplit
 
-from jarvis_core import settings
+from jarvis_core import lock_waits, settings
 from jarvis_core.errors import (
     JarvisError,
     NotAllowedError,
@@ -85,6 +85,7 @@ class PostgrestClient:
             "Authorization": self._token and f"Bearer {self._token}",
             "apikey": self._apikey,
             "Jarvis-Viewer": self._viewer,
+            "Jarvis-Lock-Timeout": (limit := lock_waits.limit()) and f"{limit:g}s",
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
         request = f"POST {self._path}/rpc/{target} HTTP/1.1\r\n{head}\r\n".encode() + body

@@ -43,6 +43,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare
     source constant jarvis.sources := jarvis.repository(project);
 begin
+    perform jarvis.limit_lock_waits();
     delete from jarvis.drafts as draft
     where draft.source_id = source.id and draft.branch = branch and keep is not null
         and draft.path not in (select jsonb_array_elements_text(keep));

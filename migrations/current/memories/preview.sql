@@ -41,6 +41,7 @@ declare
     changes jsonb;
     paths text[];
 begin
+    perform jarvis.limit_lock_waits();
     -- More than 500 drafts are taken for an import, which is too slow to preview during a push.
     select jsonb_agg(to_jsonb(draft)), array_agg(draft.path) into changes, paths
     from (

@@ -31,6 +31,21 @@ begin
 end;
 $$;
 
+-- Applies the Jarvis-Lock-Timeout header to the rest of the transaction. Git's hooks send it. If they
+-- just hung up, PostgREST would go on waiting, and each push would use up one of its connections.
+create or replace function jarvis.limit_lock_waits() returns void
+language plpgsql as $$
+declare
+    wanted constant text :=
+        nullif(current_setting('request.headers', true), '')::jsonb ->> 'jarvis-lock-timeout';
+begin
+    if wanted is not null then
+        perform set_config('lock_timeout', wanted, true);
+    end if;
+end;
+$$;
+grant execute on function jarvis.limit_lock_waits to jarvis_writer;
+
 -- Takes the workspace's one write lock. Links cross sources and projects, so two writers at once
 -- could each miss the other's new file, or both make the same node.
 create or replace function jarvis.lock_workspace(
@@ -38,6 +53,7 @@ create or replace function jarvis.lock_workspace(
 ) returns integer
 language plpgsql as $$
 begin
+    perform jarvis.limit_lock_waits();
     perform from jarvis.workspaces where id = workspace for no key update;
     return workspace;
 end;

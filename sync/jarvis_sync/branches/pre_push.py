@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from jarvis_core.rows.memories import Finding
     from jarvis_core.rows.publishing import Entry, SavedDrafts, Source
 
+_MAY_TAKE_LONG = ("save_drafts", "preview_drafts")
+
 
 class Update(NamedTuple):
     branch: str
@@ -102,7 +104,7 @@ class Push:
             is_home = home is not None and remotes.address(repo, url).means(home)
             self._snag = _snag(repo, self._source, authority, name, is_home)
             if is_home and self._source["role"] == "writer":
-                self._client = spine.within(publish.WRITE_SECONDS)
+                self._client = spine
         except JarvisError as error:
             self.verdict.outage = error
         usual = (f"refs/remotes/{name}/{branch}" for branch in ("HEAD", "main", "master"))
@@ -204,8 +206,12 @@ class Push:
         function: Literal["drafts", "save_drafts", "preview_drafts", "save_branch"],
         **arguments: object,
     ) -> Any:
+
+        client = self._client
+        if client and function in _MAY_TAKE_LONG:
+            client = client.within(publish.WRITE_SECONDS)
         try:
-            return self._client and self._client.call(function, project=self.project, **arguments)
+            return client and client.call(function, project=self.project, **arguments)
         except JarvisError as error:
             self._client, self.verdict.outage = None, error
             return None
