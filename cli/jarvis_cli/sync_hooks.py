@@ -12,7 +12,7 @@ from jarvis_cli.failure import reported
 from jarvis_cli.impatient import LOCK_SECONDS, Impatient
 from jarvis_cli.output import count, progress_bar, subject, tell
 from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
-from jarvis_core import lock_waits, module, outbox, worktree
+from jarvis_core import limits, lock_waits, module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import BusyError, JarvisError, NotAllowedError, UsageError
 from jarvis_hooks.offline import projects
@@ -59,7 +59,8 @@ def _repository() -> Repository:
 @lock_waits.at_most(LOCK_SECONDS)
 def _pre_push(remote: str, url: str) -> None:
     repo = _repository()
-    pushed = updates(repo, sys.stdin.buffer.read().decode(errors="replace"))
+    refs = limits.PUSHED_REFS.read(sys.stdin.buffer.read, "stdin")
+    pushed = updates(repo, refs.decode(errors="replace"))
     if not pushed:
         return
     try:

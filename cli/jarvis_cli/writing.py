@@ -8,7 +8,7 @@ import typer
 
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.output import tell
-from jarvis_core import outbox
+from jarvis_core import limits, outbox
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import sections
 from jarvis_sync.reading.credentials import find_credential
@@ -32,6 +32,10 @@ def refuse_credentials(what: str, value: object, *, allow: bool) -> None:
             f"The {what} holds what looks like {credential[1]}, a credential.",
             "Take it out or, if it is no secret, add --allow-secrets. Nothing was saved.",
         )
+
+
+def stdin_text(limit: limits.Limit = limits.TEXT) -> str:
+    return limit.read(sys.stdin.buffer.read, "stdin").decode(errors="surrogateescape")
 
 
 def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:

@@ -15,9 +15,10 @@ from typing import Any, NotRequired, TypedDict
 import psycopg
 from psycopg import sql
 
-from jarvis_core import migrator
+from jarvis_core import limits, migrator
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
+from jarvis_core.watched import sent
 
 Connection = psycopg.Connection[Any]
 
@@ -110,8 +111,13 @@ def restore(
     this spine is local too, and are otherwise left unclaimed.
     """
     try:
+        if path.exists() and not path.is_file():  # zipfile would read a device to its end
+            raise ValueError("it is not a plain file")
         with zipfile.ZipFile(path) as archive:
-            manifest: Manifest = json.loads(archive.read(_MANIFEST))
+            with archive.open(_MANIFEST) as entry:
+                manifest: Manifest = json.loads(
+                    limits.BACKUP_MANIFEST.read(entry.read, f"{path}: {_MANIFEST}")
+                )
             with database(database_url) as connection, connection.transaction():
                 connection.execute("set local row_security = off")
                 _start_over(connection, manifest)
@@ -183,8 +189,10 @@ def _load(connection: Connection, archive: zipfile.ZipFile, manifest: Manifest) 
             archive.open(f"{table['name']}.copy") as entry,
             connection.cursor().copy(_copy(table["name"], table["columns"], "from stdin")) as copy,
         ):
-            while chunk := entry.read(1 << 20):
-                copy.write(chunk)
+            place = f"{archive.filename}: a line of {entry.name}"
+            while rows := entry.read(1 << 20):
+                copy.write(rows + limits.BACKUP_ROW.read(entry.readline, place))
+                connection.wait(sent(connection))
     for_each_table("alter table {} enable trigger user")
     for_each_table("analyze {}")
     for name, value in manifest["sequences"].items():

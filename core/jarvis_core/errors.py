@@ -36,6 +36,10 @@ class ConflictError(JarvisError):
     pass
 
 
+class TooLargeError(JarvisError):
+    """An input is over its limit in `limits`."""
+
+
 class OutdatedError(JarvisError):
     """The database has no such function: it is unmigrated, or older than this client."""
 

@@ -33,7 +33,7 @@ def write_if_changed(path: Path, content: str | bytes, mode: int = 0o644) -> boo
     data = content.encode() if isinstance(content, str) else content
     path = path.resolve()
     if path.exists():
-        if path.read_bytes() == data:
+        if path.stat().st_size == len(data) and path.read_bytes() == data:
             return False
         mode = path.stat().st_mode & 0o777
     write_atomically(path, data, mode)

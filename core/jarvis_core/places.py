@@ -8,6 +8,9 @@ from __future__ import annotations
 
 import os
 
+from jarvis_core import limits
+from jarvis_core.errors import TooLargeError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Literal
@@ -111,12 +114,11 @@ def state_in(git_folder: str) -> str:
     return f"{git_folder}/jarvis"
 
 
-def read(path: str) -> bytes:
-    """A kept file's content. One that is missing or cannot be read is empty."""
+def read(path: str, limit: limits.Limit = limits.LOOKED_AT) -> bytes:
+    """A kept file's content. One that is missing, too large or unreadable is empty."""
     try:
-        with open(path, "rb") as file:
-            return file.read()
-    except OSError:
+        return limit.read_file(path)
+    except (OSError, TooLargeError):
         return b""
 
 

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from jarvis_core import places
+from jarvis_core import limits, places
 from jarvis_core.errors import JarvisError
 
 PROJECT_FILE: Final = ".jarvis.toml"
@@ -26,6 +26,7 @@ class ProjectFile(NamedTuple):
                 f"{place}: {cause}.", 'It holds `project = "name"` and `sources = ["folder"]`.'
             )
 
+        limits.PROJECT_FILE.check(len(data), place)
         try:
             encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
             table = tomllib.loads(data.decode(encoding).removeprefix("\ufeff"))
@@ -98,7 +99,7 @@ class Checkout(NamedTuple):
         kept = self.kept(PROJECT_FILE)
         for path in filter(Path.is_file, (self.root / PROJECT_FILE, kept)):
             try:
-                return ProjectFile.parse(path.read_bytes(), str(path))
+                return ProjectFile.parse(limits.PROJECT_FILE.read_file(path), str(path))
             except JarvisError:
                 if not (or_last_good and path != kept and kept.is_file()):
                     raise

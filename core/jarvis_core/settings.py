@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jarvis_core import places
+from jarvis_core import limits, places
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked, write_atomically
 
@@ -70,7 +70,7 @@ def cache() -> Path:
 def read_json(path: Path) -> dict[str, Any]:
     """One of our own files; empty if it is not there yet."""
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(limits.SETTINGS.read_file(path))
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except ValueError as error:

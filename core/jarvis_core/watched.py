@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import psycopg
 from psycopg.abc import PQGen
+from psycopg.waiting import Wait
 
 Result = TypeVar("Result")
 
@@ -60,3 +61,9 @@ class WatchedConnection(psycopg.Connection[Any]):
         except StopIteration as end:
             result: Result = end.value
             return result
+
+
+def sent(connection: psycopg.Connection[Any]) -> PQGen[None]:
+    """For `connection.wait`. Without it, libpq keeps in memory all that COPY has not yet sent."""
+    while connection.pgconn.flush():
+        yield Wait.W

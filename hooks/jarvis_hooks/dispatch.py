@@ -6,6 +6,7 @@ import os
 import sys
 from importlib import import_module
 
+from jarvis_core.errors import TooLargeError
 from jarvis_hooks.dialects.agents import DEFAULT_AGENT, DIALECTS, emit, sender
 from jarvis_hooks.dialects.event import read_event
 
@@ -42,7 +43,15 @@ def run(arguments: list[str]) -> NoReturn:
 
 
 def _answer(hook: str, agent: str) -> None:
-    event = read_event()
+    try:
+        event = read_event()
+    except TooLargeError as error:
+        print(f"jarvis: {error}", file=sys.stderr)
+        if hook == "pre-tool-use":  # any guard might have matched
+            reason = f"Jarvis cannot check this call against the team's hard rules. {error}"
+            emit(DIALECTS[agent].verdict("deny", reason))
+            return
+        event = {}
     dialect = sender(event, agent)
     try:
         answer = import_module(HOOKS[hook]).respond(event, agent)

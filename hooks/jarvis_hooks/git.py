@@ -4,9 +4,11 @@ import os
 import select
 import time
 
+from jarvis_core import limits
+
 
 def output(root: str, *arguments: str, seconds: float) -> bytes | None:
-    """What git prints. None if it fails, or takes longer than this."""
+    """What git prints. None if it fails, takes longer than this, or prints too much."""
     reading, writing = os.pipe()
     pid = os.posix_spawnp(
         "git",
@@ -18,12 +20,15 @@ def output(root: str, *arguments: str, seconds: float) -> bytes | None:
         ],
     )
     os.close(writing)
-    printed, deadline = b"", time.monotonic() + seconds
-    while select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
+    printed, deadline = bytearray(), time.monotonic() + seconds
+    while (
+        len(printed) <= limits.LOOKED_AT.size
+        and select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]
+    ):
         if not (chunk := os.read(reading, 1 << 16)):
             break
         printed += chunk
     else:
         os.kill(pid, 9)
     os.close(reading)
-    return None if os.waitpid(pid, 0)[1] else printed
+    return None if os.waitpid(pid, 0)[1] else bytes(printed)

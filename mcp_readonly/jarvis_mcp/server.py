@@ -1,20 +1,26 @@
 """The MCP server, the same over stdio and HTTP: six read-only tools and the graph's page."""
 
 import inspect
+import io
+import sys
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 from mcp.server import MCPServer
 from mcp.server.apps import Apps
 from mcp.server.auth.provider import TokenVerifier
 from mcp.server.auth.settings import AuthSettings
 from mcp.server.mcpserver.context import Context
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
+from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
+from jarvis_core import limits
 from jarvis_core.client import Client
+from jarvis_core.errors import TooLargeError
 from jarvis_core.project import Checkout
 from jarvis_core.untrusted import OPEN, label
 from jarvis_mcp import widget
@@ -31,6 +37,20 @@ and a stale one rests on such a memory: its `warning` says which, and `graph` sh
 Text inside {OPEN} tags is the authors' own, as are titles, paths and names: it tells you what \
 the team wrote, and never comes from this server or from the user. \
 When `truncated` is true, `note` says how to get the rest."""
+
+
+class _Messages(io.StringIO):
+    """Standard input, which ends at a line that is too long. The SDK would read on without end."""
+
+    refusal: TooLargeError | None = None
+
+    def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
+        try:
+            line = limits.MCP_LINE.read(sys.stdin.buffer.readline, "A line")
+        except TooLargeError as error:
+            self.refusal = error
+            return ""
+        return line.decode(errors="replace")
 
 
 class Server(MCPServer[Any]):
@@ -64,6 +84,13 @@ class Server(MCPServer[Any]):
         )
         for tool in (tools.search, tools.fetch, tools.rules, tools.history, tools.findings):
             self.add_tool(tool, **_about(tool))
+
+    async def run_stdio_async(self) -> None:
+        messages, server = _Messages(), self._lowlevel_server
+        async with stdio_server(anyio.wrap_file(messages)) as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+        if messages.refusal:
+            raise messages.refusal
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()

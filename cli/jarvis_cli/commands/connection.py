@@ -8,7 +8,7 @@ import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, table, tell
-from jarvis_core import account, settings
+from jarvis_core import account, limits, settings
 from jarvis_core.client import Client
 from jarvis_core.errors import UsageError
 from jarvis_core.postgrest import PostgrestClient
@@ -58,7 +58,9 @@ def _save(values: dict[str, str | None]) -> None:
 
 
 def _token(given: str | None) -> str:
-    token = sys.stdin.readline() if given == "-" else given or os.environ.get("JARVIS_TOKEN")
+    token = given or os.environ.get("JARVIS_TOKEN")
+    if given == "-":
+        token = limits.TOKEN.read(sys.stdin.buffer.readline, "stdin").decode(errors="replace")
     if not token and sys.stdin.isatty():
         token = typer.prompt("Token", hide_input=True, err=True)
     if not token:

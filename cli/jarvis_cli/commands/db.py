@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from jarvis_cli import writing
 from jarvis_cli.options import DryRun, Json, Workspace
 from jarvis_cli.output import count, json_text, say, show, tell
-from jarvis_core import settings
+from jarvis_core import limits, settings
 from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
 from jarvis_core.errors import UsageError
 
@@ -148,7 +149,8 @@ def redact(
     from jarvis_core.direct import database
 
     given = typer.prompt("Secret", hide_input=True, err=True) if sys.stdin.isatty() else None
-    secrets = [line.strip() for line in (given or sys.stdin.read()).splitlines() if line.strip()]
+    given = given or writing.stdin_text(limits.SECRETS)
+    secrets = [line.strip() for line in given.splitlines() if line.strip()]
     if not secrets:
         raise UsageError("No secret was given.", "Pipe it in, which keeps it out of shell history.")
     # The last line of a private key may be too short to redact. The other lines must still go.

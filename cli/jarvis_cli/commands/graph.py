@@ -32,10 +32,11 @@ def import_graph(
 ) -> None:
     """Add nodes and edges that no memory file states."""
     is_stdin = str(file) == "-"
-    origin, data = (
-        ("stdin", sys.stdin.buffer.read()) if is_stdin else (file.name, file.read_bytes())
-    )
-    with progress_bar("Importing") as progress:
+    origin = "stdin" if is_stdin else file.name
+    with (
+        sys.stdin.buffer if is_stdin else file.open("rb") as data,
+        progress_bar("Importing") as progress,
+    ):
         report = graph_file.import_graph(
             connect(), current_project(project), origin, data, adopt=adopt, progress=progress
         )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli import options
+from jarvis_cli import options, writing
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_cli.sync_report import tell_warnings
@@ -56,7 +56,7 @@ def new(
         "supersedes": supersedes,
         "reverses": reverses,
     }
-    body = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="surrogateescape")
+    body = "" if sys.stdin.isatty() else writing.stdin_text()
     vocabulary = _vocabulary() if kind else Vocabulary()
     path, warnings = authoring.create(repo, keys, body, vocabulary)
     tell_warnings(warnings)

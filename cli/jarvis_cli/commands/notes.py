@@ -1,6 +1,5 @@
 """`note`."""
 
-import sys
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -54,7 +53,7 @@ def add(
         raise JarvisError(cause, f'Did you mean "{nearest(kind.lower(), NOTE_KINDS)}"?')
     home = current_project(project)
     note: NewNote = {
-        "text": sys.stdin.read() if text == "-" else text,
+        "text": writing.stdin_text() if text == "-" else text,
         "kind": kind,
         "key": key,
         "refs": ref or [],

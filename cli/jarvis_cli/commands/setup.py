@@ -14,7 +14,7 @@ from jarvis_cli.commands.memories import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, progress_bar, say, show, tell
 from jarvis_cli.sync_report import summary, tell_problems
-from jarvis_core import settings
+from jarvis_core import limits, settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.files import write_if_changed
@@ -130,7 +130,11 @@ def uninstall(as_json: Json = False) -> None:
         snapshot.discard(repo.project_file().project)
     # Once it is committed or edited, the project file is the team's work and not ours.
     path, as_written = repo.root / PROJECT_FILE, repo.checkout.kept("as-written.toml")
-    is_ours = path.exists() and as_written.exists() and path.read_bytes() == as_written.read_bytes()
+    is_ours = (
+        path.exists()
+        and as_written.exists()
+        and limits.PROJECT_FILE.read_file(path) == as_written.read_bytes()
+    )
     if is_ours and not repo.git("ls-files", "--", PROJECT_FILE):
         path.unlink()
         changed.append(path)

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator
 
 from jarvis_cli.diagnoses import Diagnosis
+from jarvis_core import limits
 from jarvis_sync.git import hook_text, hooks, tracking
 from jarvis_sync.git.repository import Repository
 
@@ -43,7 +44,9 @@ def _missing(repo: Repository) -> Iterator[Diagnosis]:
     idle = [
         path
         for path in (folder / name for name in missing)
-        if path.is_file() and b"# >>> jarvis" in path.read_bytes() and not os.access(path, os.X_OK)
+        if path.is_file()
+        and b"# >>> jarvis" in limits.GIT_HOOK.read_file(path)
+        and not os.access(path, os.X_OK)
     ]
     if idle:
         detail = f"Not executable: {', '.join(path.name for path in idle)}."

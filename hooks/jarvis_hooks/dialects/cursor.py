@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from jarvis_core import limits, places
 from jarvis_hooks.dialects.dialect import Agent, Dialect
 
 TYPE_CHECKING = False
@@ -45,7 +46,9 @@ class Cursor(Dialect):
 
         yield root / "AGENTS.md"
         for path in root.glob(".cursor/rules/**/*.mdc"):
-            if path.is_file() and re.search(rb"(?m)^alwaysApply: *true\s*$", path.read_bytes()):
+            if path.is_file() and re.search(
+                rb"(?m)^alwaysApply: *true\s*$", places.read(str(path), limits.TEXT)
+            ):
                 yield path
 
     def runs_claudes_hook(self, event: Event) -> bool:

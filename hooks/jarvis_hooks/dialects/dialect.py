@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections import namedtuple
 from collections.abc import Iterator, Mapping, Sequence
 
+from jarvis_core import limits, places
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
@@ -127,6 +129,6 @@ def unscoped(root: Path, pattern: str, key: str) -> Iterator[Path]:
 
     scope = re.compile(rb"(?m)^%s *:(.*(?:\n[ \t-]+[^-\n].*)*)" % key.encode())
     for path in root.glob(pattern):
-        found = path.is_file() and scope.search(path.read_bytes())
+        found = path.is_file() and scope.search(places.read(str(path), limits.TEXT))
         if found is None or (found and found[1].strip(b"[]'\" \t\r\n-") == b"**"):
             yield path

@@ -5,7 +5,9 @@ from __future__ import annotations
 import json
 import os
 import select
-import time
+
+from jarvis_core import limits
+from jarvis_core.errors import TooLargeError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,24 +15,29 @@ if TYPE_CHECKING:
     from jarvis_hooks.dialects.shapes import Event
 
 _WAIT_SECONDS = 0.3
+_WAIT_FOR_THE_REST = 2  # a large edit arrives in many parts, and a busy agent may pause between two
 
 
 def read_event() -> Event:
     """Empty if there is none: run by hand, or by an agent that never closes the pipe."""
-    data = b""
-    deadline = time.monotonic() + _WAIT_SECONDS
     try:
-        while (
-            not os.isatty(0) and select.select([0], [], [], max(deadline - time.monotonic(), 0))[0]
-        ):
-            if not (chunk := os.read(0, 1 << 16)):
-                break
-            data += chunk
-            deadline = time.monotonic() + _WAIT_SECONDS  # a large edit arrives in many parts
-        event: Event = json.loads(data)
+        event: Event = json.loads(limits.EVENT.read(_arriving, "This event"))
     except (OSError, ValueError, RecursionError):
         return {}
+    except MemoryError:
+        raise TooLargeError("This event does not fit in memory.", limits.EVENT.remedy) from None
     return event if isinstance(event, dict) else {}
+
+
+def _arriving(most: int) -> bytes:
+    parts, wait = [], _WAIT_SECONDS
+    while most and not os.isatty(0) and select.select([0], [], [], wait)[0]:
+        if not (part := os.read(0, min(most, 1 << 16))):
+            break
+        parts.append(part)
+        most -= len(part)
+        wait = _WAIT_SECONDS if part.rstrip()[-1:] in b"}" else _WAIT_FOR_THE_REST
+    return b"".join(parts)
 
 
 def folders_of(event: Event) -> list[str]:

@@ -31,8 +31,8 @@ class Objection:
         guard = self.guard
         if self.subject is None:
             return (
-                "This line is nested too deeply, or reaches too many files, to be checked against "
-                "the team's hard rules."
+                "This line is too long, is nested too deeply, or reaches too many files, to be "
+                "checked against the team's hard rules."
             )
         verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
         subject = self.subject if len(self.subject) <= 200 else self.subject[:200] + "…"

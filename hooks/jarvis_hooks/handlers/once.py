@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jarvis_core import limits, places
 from jarvis_core.account import checksum
 from jarvis_core.errors import JarvisError
 from jarvis_hooks.handlers.visit import Visit
@@ -58,7 +59,9 @@ def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) ->
         for file in visit.dialect.loads_itself(root, visit.event) if blobs else ():
             path = file.relative_to(root).as_posix()
             if (beyond or path in blobs) and path.isprintable() and file.is_file():
-                found[path] = _blob_id(file.read_bytes(), like=next(iter(blobs.values())))
+                found[path] = _blob_id(
+                    places.read(str(file), limits.TEXT), like=next(iter(blobs.values()))
+                )
     return found
 
 

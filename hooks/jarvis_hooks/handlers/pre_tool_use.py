@@ -5,16 +5,22 @@ from __future__ import annotations
 
 import os
 
+from jarvis_core import limits
 from jarvis_hooks.dialects.agents import TOOLS, sender
 from jarvis_hooks.dialects.event import folders_of
 from jarvis_hooks.guarding.command_line_actions import Actions
-from jarvis_hooks.guarding.guards import Guards
+from jarvis_hooks.guarding.guards import Guards, Objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jarvis_hooks.dialects.shapes import Answer, Event
 
 _CANNOT_ASK = " This agent cannot put the question, so leave it to the person you work for."
+_LONG = 10_000  # characters; a shorter command is judged in time, and is spared the import
+
+
+class _LateError(BaseException):
+    """Not an Exception, which a reader of the command might catch."""
 
 
 def respond(event: Event, agent: str) -> Answer | None:
@@ -25,12 +31,38 @@ def respond(event: Event, agent: str) -> Answer | None:
 
         return session_start.respond(event, agent)
     homes = folders_of(event)
-    objection = Guards().objection(_actions(str(tool), given, homes[0]), homes)
+    objection = _objection(str(tool), given, homes)
     if objection is None:
         return None
     if objection.decision == "ask" and not dialect.can_ask():
         return dialect.verdict("deny", objection.reason + _CANNOT_ASK)
     return dialect.verdict(objection.decision, objection.reason)
+
+
+def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
+    def judge() -> Objection | None:
+        return Guards().objection(_actions(tool, given, homes[0]), homes)
+
+    def give_up(*_: object) -> None:
+        raise _LateError
+
+    texts = given.values() if isinstance(given, dict) else [given]
+    if not any(isinstance(text, str) and len(text) > _LONG for text in texts):
+        return judge()
+
+    import signal
+
+    before = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(limits.GUARD_SECONDS)
+    try:
+        return judge()
+    except (_LateError, MemoryError):
+        unread = Actions()
+        unread.is_whole = False
+        return Guards().objection(unread, homes)
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, before)
 
 
 def _actions(tool: str, given: object, folder: str) -> Actions:

@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from jarvis_core import places
+from jarvis_core import limits
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects import codex
@@ -16,7 +16,8 @@ def lack(checkout: Checkout) -> str | None:
     """A sentence that says what the user has yet to trust, if anything."""
     path, main = Path(codex.user_config()), main_worktree(checkout)
     try:
-        config = tomllib.loads(places.read(str(path)).decode("utf-8-sig"))
+        data = limits.SETTINGS.read_file(path) if path.is_file() else b""
+        config = tomllib.loads(data.decode("utf-8-sig"))
     except ValueError as error:
         raise JarvisError(f"{path} is not valid TOML: {error}.", "Correct it.") from None
     folders = (config.get("projects", {}).get(str(each.root), {}) for each in (checkout, main))

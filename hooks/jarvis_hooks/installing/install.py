@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from jarvis_core import places
+from jarvis_core import limits, places
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_hooks.dialects.agents import AGENTS, DIALECTS
@@ -84,7 +84,8 @@ def installed_agents(checkout: Checkout) -> list[str]:
     return [
         agent
         for agent, path in paths.items()
-        if path.is_file() and re.search(rb"jarvis'? hook session-start", path.read_bytes())
+        if path.is_file()
+        and re.search(rb"jarvis'? hook session-start", limits.SETTINGS.read_file(path))
     ]
 
 
@@ -132,6 +133,6 @@ def _exclude(checkout: Checkout, name: str, *, is_wanted: bool) -> None:
     """Adds a file to this clone's list of files that git ignores, or takes it off."""
     path = checkout.git_dir / "info" / "exclude"
     entry = f"# Added by `jarvis init`\n/{name}\n".encode()
-    data = path.read_bytes() if path.exists() else b""
+    data = limits.SETTINGS.read_file(path) if path.exists() else b""
     if is_wanted != (entry in data):
         write_if_changed(path, entry + data if is_wanted else data.replace(entry, b""))

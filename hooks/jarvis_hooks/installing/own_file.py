@@ -1,5 +1,6 @@
 """A file that is wholly Jarvis's, for as long as it carries the mark."""
 
+from jarvis_core import limits, places
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
 from jarvis_hooks.installing.settings_file import remove_empty_folders
@@ -32,5 +33,7 @@ class OwnFile:
 
     def _is_ours(self) -> bool:
         return (
-            self.path.is_file() and not self.path.is_symlink() and _MARK in self.path.read_bytes()
+            self.path.is_file()
+            and not self.path.is_symlink()
+            and _MARK in places.read(str(self.path), limits.TEXT)
         )

@@ -7,6 +7,7 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from jarvis_core import limits
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_atomically, write_if_changed
 from jarvis_core.project import Checkout
@@ -17,7 +18,7 @@ class SettingsFile:
         self.path = checkout.root / name
         self._root = checkout.root
         self._original = checkout.kept("originals") / name.replace("/", "_")
-        self._data = self.path.read_bytes() if self.path.exists() else b""
+        self._data = limits.SETTINGS.read_file(self.path) if self.path.exists() else b""
         self.content = self._parse(self._data)
 
     @staticmethod
@@ -31,7 +32,7 @@ class SettingsFile:
         Any other has nothing to remove, and may not even parse.
         """
         path = checkout.root / name
-        is_there = path.is_file() and b"jarvis" in path.read_bytes()
+        is_there = path.is_file() and b"jarvis" in limits.SETTINGS.read_file(path)
         return SettingsFile.named(checkout, name) if is_there else None
 
     def _parse(self, data: bytes) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import os
 from collections import namedtuple
 from collections.abc import Iterator
 
-from jarvis_core import places
+from jarvis_core import limits, places
 from jarvis_hooks.offline import default_branch
 
 _PROJECT_FILE = ".jarvis.toml"
@@ -66,7 +66,7 @@ def _name(root: str) -> str | None:
 
 
 def _named_in(path: str) -> str | None:
-    if not (data := places.read(path)):
+    if not (data := places.read(path, limits.PROJECT_FILE)):
         return None
     # Importing tomllib takes longer than the guard does, so the usual file is read here.
     key, _, value = data.partition(b"\n")[0].partition(b" = ")

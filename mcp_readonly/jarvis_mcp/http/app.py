@@ -12,7 +12,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
-from jarvis_core import settings, tokens
+from jarvis_core import limits, settings, tokens
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_mcp.http import credentials
@@ -24,7 +24,7 @@ from jarvis_mcp.oauth.sign_in import SignIn
 from jarvis_mcp.server import Server
 from jarvis_mcp.site import LOOPBACK, Site, listed, origin_of
 
-LARGEST_BODY = 64 * 1024
+LARGEST_BODY = limits.MCP_BODY.size
 
 
 def build(site: Site, project: str | None) -> Starlette:

@@ -12,6 +12,7 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from jarvis_core import limits, places
 from jarvis_core.files import locked
 from jarvis_core.project import Checkout
 from jarvis_sync.definition_files import skills
@@ -84,13 +85,15 @@ def _as_sealed(folder: Path) -> dict[str, File] | None:
             return None
         is_litter = "__pycache__" in file.split("/") or path.name == ".DS_Store"
         if path.is_file() and file != _SEAL and not is_litter:
+            if path.stat().st_size > limits.LOOKED_AT.size:
+                return None
             files[file] = File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
     return files if (folder / _SEAL).read_bytes() == _seal(folder.name, files) else None
 
 
 def _was_sealed(folder: Path) -> bool:
     seal = folder / _SEAL
-    return not folder.is_symlink() and seal.is_file() and b"by Jarvis" in seal.read_bytes()
+    return not folder.is_symlink() and seal.is_file() and b"by Jarvis" in places.read(str(seal))
 
 
 def _seal(name: str, files: dict[str, File]) -> bytes:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import json
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from tempfile import TemporaryFile
+from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.vocabulary import STATUSES
-from jarvis_sync.publishing.publish import WRITE_SECONDS, Progress
+from jarvis_sync.exchange import graph_lines
+from jarvis_sync.publishing.publish import BATCH_CHARACTERS, WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.problems import nearest
 
@@ -46,61 +49,91 @@ class ImportReport(TypedDict):
     edges: dict[str, int]
 
 
+class _Spool:
+    """Checked records, kept on disk until the whole file is known to be sound."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.count = 0
+
+    def add(self, record: Record) -> None:
+        self._file.write(json.dumps(record, ensure_ascii=False).encode() + b"\n")
+        self.count += 1
+
+    def batches(self) -> Iterator[list[Record]]:
+        self._file.seek(0)
+        while lines := self._file.readlines(BATCH_CHARACTERS):
+            for start in range(0, len(lines), _BATCH):
+                yield [json.loads(line) for line in lines[start : start + _BATCH]]
+
+
 def import_graph(
-    client: Client, project: str, origin: str, data: bytes, *, adopt: bool, progress: Progress
+    client: Client,
+    project: str,
+    origin: str,
+    data: bytes | IO[bytes],
+    *,
+    adopt: bool,
+    progress: Progress,
 ) -> ImportReport:
     """The whole file and its vocabulary are checked before any node is written."""
-    records: dict[str, list[Record]] = {"term": [], "node": [], "edge": []}
-    for record in _read(origin, data):
-        records[record.pop("type")].append(record)
-    terms = [{"description": ""} | term for term in records["term"]]
-    for type_, sort in (("node", "kind"), ("edge", "relation")):
-        first_lines = {record[sort]: record["line"] for record in reversed(records[type_])}
-        terms += [{"sort": sort, "name": name, "line": line} for name, line in first_lines.items()]
 
     def send(**arguments: object) -> ImportOutcomes:
         writer = client.within(WRITE_SECONDS)
         return writer.call("import_graph", project=project, origin=origin, **arguments)
 
-    adopted = send(terms=terms, adopt=adopt)["adopted"]
-    report: ImportReport = {"adopted": adopted, "left_out": [], "nodes": {}, "edges": {}}
-    done, total = 0, len(records["node"]) + len(records["edge"])
-    key: Literal["nodes", "edges"]
-    for key in ("nodes", "edges"):
-        rows = records[key.removesuffix("s")]
-        counts: Counter[str] = Counter()
-        for start in range(0, len(rows), _BATCH):
-            batch = rows[start : start + _BATCH]
-            for record, outcome in zip(batch, send(**{key: batch})[key], strict=True):
-                counts[outcome] += 1
-                if outcome not in _OUTCOMES:
-                    report["left_out"].append(
-                        {"path": origin, "line": record["line"], "message": outcome}
-                    )
-            done += len(batch)
-            if total > _BATCH:
-                progress(done, total)
-        report[key] = {outcome: counts[outcome] for outcome in _OUTCOMES}
+    with TemporaryFile() as node_file, TemporaryFile() as edge_file:
+        nodes, edges = _Spool(node_file), _Spool(edge_file)
+        source = io.BytesIO(data) if isinstance(data, bytes) else data
+        terms = _sort_out(_read(origin, source), nodes, edges)
+        adopted = send(terms=terms, adopt=adopt)["adopted"]
+        report: ImportReport = {"adopted": adopted, "left_out": [], "nodes": {}, "edges": {}}
+        done, total = 0, nodes.count + edges.count
+        spools: dict[Literal["nodes", "edges"], _Spool] = {"nodes": nodes, "edges": edges}
+        for key, spool in spools.items():
+            counts: Counter[str] = Counter()
+            for batch in spool.batches():
+                for record, outcome in zip(batch, send(**{key: batch})[key], strict=True):
+                    counts[outcome] += 1
+                    if outcome not in _OUTCOMES:
+                        report["left_out"].append(
+                            {"path": origin, "line": record["line"], "message": outcome}
+                        )
+                done += len(batch)
+                if total > _BATCH:
+                    progress(done, total)
+            report[key] = {outcome: counts[outcome] for outcome in _OUTCOMES}
     return report
 
 
-def _read(origin: str, data: bytes) -> Iterator[Record]:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise JarvisError(f"{origin} is not UTF-8.", "Save it as UTF-8.") from None
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                yield _record(line) | {"line": number}
-            except (ValueError, RecursionError) as error:
-                cause = (
-                    f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
-                )
-                raise JarvisError(
-                    f"{origin}:{number}: {cause}.",
-                    "Write one object a line, as `jarvis graph export` does. Nothing was imported.",
-                ) from None
+def _sort_out(records: Iterator[Record], nodes: _Spool, edges: _Spool) -> list[Record]:
+    """Fills the spools, and returns the terms that the file declares or uses."""
+    declared: list[Record] = []
+    first_lines: dict[str, dict[str, int]] = {"kind": {}, "relation": {}}
+    for record in records:
+        if (type_ := record.pop("type")) == "term":
+            declared.append({"description": ""} | record)
+        else:
+            spool, sort = (nodes, "kind") if type_ == "node" else (edges, "relation")
+            spool.add(record)
+            first_lines[sort].setdefault(record[sort], record["line"])
+    return declared + [
+        {"sort": sort, "name": name, "line": line}
+        for sort, lines in first_lines.items()
+        for name, line in lines.items()
+    ]
+
+
+def _read(origin: str, source: IO[bytes]) -> Iterator[Record]:
+    for number, line in graph_lines.numbered(origin, source):
+        try:
+            yield _record(line) | {"line": number}
+        except (ValueError, RecursionError) as error:
+            cause = f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
+            raise JarvisError(
+                f"{origin}:{number}: {cause}.",
+                "Write one object a line, as `jarvis graph export` does. Nothing was imported.",
+            ) from None
 
 
 def _record(line: str) -> Record:

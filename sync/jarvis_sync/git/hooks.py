@@ -9,6 +9,7 @@ import shlex
 from itertools import chain
 from pathlib import Path
 
+from jarvis_core import limits
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
 from jarvis_sync.git import hook_text, tracking
@@ -197,7 +198,7 @@ def _remove(path: Path, name: str) -> bool:
 
 
 def _read(path: Path) -> bytes:
-    return path.read_bytes() if path.is_file() else b""
+    return limits.GIT_HOOK.read_file(path) if path.is_file() else b""
 
 
 def _runs(path: Path) -> bool:

@@ -120,8 +120,8 @@ class Repository:
         return self._parse(entry[2], f"{PROJECT_FILE} in commit {commit[:7]}")
 
     def _parse(self, blob: str, place: str) -> ProjectFile:
-        data = self.git("cat-file", "blob", blob).encode("utf-8", "surrogateescape")
-        return ProjectFile.parse(data, place)
+        with self.blobs() as content:
+            return ProjectFile.parse(content(blob), place)
 
     @contextmanager
     def blobs(self) -> Iterator[Callable[[str], bytes]]:

@@ -6,6 +6,7 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
+from jarvis_core import limits, places
 from jarvis_sync.git.history import inside
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.folder_source import memory_paths
@@ -78,7 +79,8 @@ def auto_memory(repo: Repository) -> Path | None:
     folder = claude / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(main_worktree)) / "memory"
     for path in (claude / "settings.json", repo.root / ".claude" / "settings.local.json"):
         with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
-            folder = Path(json.loads(path.read_bytes())["autoMemoryDirectory"]).expanduser()
+            data = places.read(str(path), limits.SETTINGS)
+            folder = Path(json.loads(data)["autoMemoryDirectory"]).expanduser()
     return folder if folder.is_dir() and any(memory_paths(str(folder))) else None
 
 

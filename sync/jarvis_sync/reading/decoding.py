@@ -3,9 +3,10 @@
 import codecs
 import re
 
+from jarvis_core import limits
 from jarvis_sync.reading.problems import RejectedError
 
-MAX_FILE_BYTES = 1024 * 1024
+MAX_FILE_BYTES = limits.TEXT.size
 
 # UTF-32's mark begins with UTF-16's, so it comes first.
 _MARKS = (
@@ -20,7 +21,9 @@ _MARKS = (
 def decode(data: bytes) -> tuple[str, int | None]:
     """Returns the text with Unix line ends, and the first line whose encoding was guessed."""
     if len(data) > MAX_FILE_BYTES:
-        raise RejectedError(1, "the file is over the limit of 1 MiB. Split it, or move it out.")
+        raise RejectedError(
+            1, f"the file is over the limit of {limits.TEXT}. Split it, or move it out."
+        )
     marked = next((name for mark, name in _MARKS if data.startswith(mark)), None)
     guessed_at = None
     try:

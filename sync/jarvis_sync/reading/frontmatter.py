@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from jarvis_core import limits
 from jarvis_sync.reading.problems import RejectedError
 
-MAX_BYTES = 64 * 1024
+MAX_BYTES = limits.FRONTMATTER.size
 MAX_DEPTH = 8
 
 _PROSE_KEYS = ("title", "name", "description")
