@@ -55,7 +55,7 @@ release-fixture: $(DEVELOPING)  ## Write this version's populated backup and its
 install-check: $(INSTALLED)  ## Run the demo from a wheel under conda's Python, and from a git URL
 	@$(BIN)/python -m ci.install
 
-bench: $(INSTALLED)  ## Print the tables of docs/benchmarks.md; ONLY="peer hooks" picks sections
+bench: $(INSTALLED)  ## Measure the figures of docs/benchmarks.md; ONLY="peer hooks" picks sections
 	@$(BIN)/python -m ci.bench $(ONLY)
 
 corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read it from another

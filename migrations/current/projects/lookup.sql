@@ -31,8 +31,8 @@ begin
 end;
 $$;
 
--- Applies the Jarvis-Lock-Timeout header to the rest of the transaction. Git's hooks send it. If they
--- just hung up, PostgREST would go on waiting, and each push would use up one of its connections.
+-- Applies the Jarvis-Lock-Timeout header to the rest of the transaction. Git's hooks send it. If
+-- they just hung up, PostgREST would go on waiting, and each push would use up a connection.
 create or replace function jarvis.limit_lock_waits() returns void
 language plpgsql as $$
 declare
