@@ -27,12 +27,17 @@ return jsonb_build_object(
 );
 
 create or replace function api.drafts(project text, branch text) returns jsonb
-language sql stable
-begin atomic
-    select coalesce(jsonb_object_agg(draft.path, draft.blob), '{}')
-    from jarvis.drafts as draft
-    where draft.source_id = (jarvis.repository(project)).id and draft.branch = drafts.branch;
+language plpgsql stable as $$
+#variable_conflict use_variable
+declare
+    -- Looked up first. Within the query, some plans would never refuse an unknown project.
+    source constant jarvis.sources := jarvis.repository(project);
+begin
+    return (
+        select coalesce(jsonb_object_agg(draft.path, draft.blob), '{}')
+        from jarvis.drafts as draft where draft.source_id = source.id and draft.branch = branch);
 end;
+$$;
 comment on function api.drafts is 'The blob id of each draft of a branch, by path.';
 
 create or replace function api.save_drafts(
