@@ -38,7 +38,9 @@ def _is_fast(test):
     slow_fixtures = {"machine", "laptop", "empty_database", "migrated_database"}
     if hasattr(test.module, "Machine") or slow_fixtures & set(test.fixturenames):
         return False
-    if is_hypothesis_test(test.function):
+    if is_hypothesis_test(test.function) or "seed" in test.fixturenames:
+        return False
+    if test.path.is_relative_to(test.config.rootpath / "tests/ci"):  # they start other tools
         return False
     # Of the tests that need the spine, only those of the SQL itself fit in the minute.
     return "spine" not in test.fixturenames or test.path.parent.name == "migrations"
