@@ -3,59 +3,122 @@
 import json
 import posixpath
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from jarvis_core import limits, places
+from jarvis_core import globs, limits, places
 from jarvis_core.errors import JarvisError
 
 PROJECT_FILE: Final = ".jarvis.toml"
 # Where git does not say which branch is the default, it is the first of these that exists.
 USUAL_BRANCHES = ("main", "master", "trunk", "develop", "development", "dev")
+_SHAPE = 'It holds `project = "name"` and `sources = ["folder"]`.'
 
 
 class ProjectFile(NamedTuple):
     project: str
-    sources: list[str]
+    sources: list[str]  # folders and files
     ignored_keys: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()  # path globs that are not memories
+    accept: Mapping[str, list[str]] = {}  # for a check, globs of the subjects that are accepted
 
     @classmethod
     def parse(cls, data: bytes, place: str = PROJECT_FILE) -> "ProjectFile":
-        def refuse(cause: str) -> JarvisError:
-            return JarvisError(
-                f"{place}: {cause}.", 'It holds `project = "name"` and `sources = ["folder"]`.'
-            )
-
         limits.PROJECT_FILE.check(len(data), place)
         try:
-            encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-            table = tomllib.loads(data.decode(encoding).removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
-            raise refuse(f"not valid TOML: {error}") from None
-        keys = {key.lower(): value for key, value in table.items()}
-        project, sources = keys.pop("project", None), keys.pop("sources", None)
-        if not isinstance(project, str) or not project.strip():
-            raise refuse("`project` is missing or is not text")
-        if sources is None and keys:
-            # Falling back to the default folder after a typo would delete the other memories.
-            raise refuse(f"there is `{next(iter(keys))}` but no `sources`")
-        sources = ["memory"] if sources is None else sources
-        sources = [sources] if isinstance(sources, str) else sources
-        if not isinstance(sources, list) or not all(isinstance(item, str) for item in sources):
-            raise refuse("`sources` is not a list of folders")
-        folders = [posixpath.normpath(item.strip().replace("\\", "/")) for item in sources]
-        for folder in folders:
-            if folder.startswith(("/", "~")) or folder.split("/")[0] == "..":
-                raise refuse(f'source "{folder}" is outside the repository')
-            if "*" in folder or not folder.isprintable():
-                raise refuse(f"source {folder!r} is not a plain folder name")
-        return cls(project.strip(), list(dict.fromkeys(folders)), tuple(keys))
+            keys = _table(data)
+            accept = _accept(keys.pop("accept", {}))
+            exclude = _exclude(keys.pop("exclude", []))
+            project, sources = keys.pop("project", None), keys.pop("sources", None)
+            if not isinstance(project, str) or not project.strip():
+                raise JarvisError("`project` is missing or is not text", _SHAPE)
+            if sources is None and keys:
+                # Falling back to the default folder after a typo would delete the other memories.
+                raise JarvisError(f"there is `{next(iter(keys))}` but no `sources`", _SHAPE)
+            return cls(project.strip(), _sources(sources), tuple(keys), exclude, accept)
+        except JarvisError as error:
+            raise JarvisError(f"{place}: {error.message}.", error.hint) from None
+
+    def excludes(self, path: str) -> bool:
+        return any(globs.matches_path(glob, path) for glob in self.exclude)
 
     def to_toml(self) -> str:
-        return (
-            f"project = {json.dumps(self.project, ensure_ascii=False)}\n"
-            f"sources = {json.dumps(self.sources, ensure_ascii=False)}\n"
-        )
+        def line(key: str, value: object) -> str:
+            return f"{key} = {json.dumps(value, ensure_ascii=False)}\n"
+
+        text = line("project", self.project) + line("sources", self.sources)
+        if self.exclude:
+            text += line("exclude", self.exclude)
+        if self.accept:
+            text += "\n[accept]\n" + "".join(line(*entry) for entry in self.accept.items())
+        return text
+
+
+def _table(data: bytes) -> dict[str, object]:
+    try:
+        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
+        table = tomllib.loads(data.decode(encoding).removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise JarvisError(f"not valid TOML: {error}", _SHAPE) from None
+    return {key.lower(): value for key, value in table.items()}
+
+
+def _texts(value: object, cause: str, remedy: str) -> list[str]:
+    """One text counts as a list of one."""
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise JarvisError(cause, remedy)
+    return [item.strip() for item in items]
+
+
+def _sources(value: object) -> list[str]:
+    if value is None:
+        return ["memory"]
+    listed = _texts(value, "`sources` is not a list of folders and files", _SHAPE)
+    sources = [posixpath.normpath(item.replace("\\", "/")) for item in listed]
+    for source in sources:
+        if source.startswith(("/", "~")) or source.split("/")[0] == "..":
+            raise JarvisError(f'source "{source}" is outside the repository', _SHAPE)
+        if "*" in source or not source.isprintable():
+            raise JarvisError(f"source {source!r} is not a plain folder or file name", _SHAPE)
+    return list(dict.fromkeys(sources))
+
+
+def _exclude(value: object) -> tuple[str, ...]:
+    remedy = 'Write it as `exclude = [".cursor/rules/old.mdc", "docs/adr/drafts/"]`.'
+    listed = _texts(value, "`exclude` is not a list of path globs", remedy)
+    patterns = [item.replace("\\", "/") for item in listed]
+    for glob in patterns:
+        if not glob.strip("./"):
+            raise JarvisError(f"exclude: {glob!r} would leave out every memory", remedy)
+        if glob.startswith("!"):
+            raise JarvisError(f"exclude: {glob!r} starts with !, but it has no exceptions", remedy)
+        if flaw := globs.flaw(glob, of_paths=True):
+            cause, _, mend = flaw.partition(". ")
+            raise JarvisError(f"exclude: {glob[:100]!r} {cause}", mend)
+    return tuple(dict.fromkeys(patterns))
+
+
+def _accept(value: object) -> dict[str, list[str]]:
+    remedy = 'Under a line `[accept]`, write lines such as `dangling_link = ["docs/adr/0002-*"]`.'
+    if not isinstance(value, dict):
+        raise JarvisError("`accept` is not a table", remedy)
+    accepted: dict[str, list[str]] = {}
+    for key, subjects in value.items():
+        check = key.strip().lower().replace("-", "_")
+        if check in ("project", "sources", "exclude"):
+            raise JarvisError(
+                f"`{check}` stands below `[accept]`, which makes it part of that table",
+                "Move it above the line `[accept]`.",
+            )
+        if not (check.isascii() and check.isidentifier()):
+            raise JarvisError(f"accept: {key!r} is not the name of a check", remedy)
+        patterns = _texts(subjects, f"accept: `{key}` is not a list of globs", remedy)
+        if not all(glob and glob.isprintable() for glob in patterns):
+            raise JarvisError(f"accept: `{key}` has a glob that is empty or not one line", remedy)
+        accepted[check] = list(dict.fromkeys(accepted.get(check, []) + patterns))
+    return accepted
 
 
 class Checkout(NamedTuple):
