@@ -89,7 +89,8 @@ def flaw(glob: str, *, of_paths: bool) -> str | None:
     if len(alternatives(glob)) > _MOST_ALTERNATIVES:
         return f"has more than {_MOST_ALTERNATIVES} alternatives. Use * for some of them."
     if glob.startswith("!"):
-        return "starts with !, but a guard has no exceptions. List what it does cover."
+        key = "except_paths" if of_paths else "except_commands"
+        return f"starts with !, but a glob has no exceptions. List them, without !, under {key}."
     if glob.startswith("^"):
         return "looks like a regular expression. Write a glob, in which * is any text."
     if not of_paths:
@@ -100,3 +101,12 @@ def flaw(glob: str, *, of_paths: bool) -> str | None:
     elif "\\" in outside:
         return 'has a backslash. Put "/" between folders.'
     return None
+
+
+def branch_flaw(glob: str) -> str | None:
+    """As `flaw`, for a glob of branches or tags."""
+    if glob.startswith("!"):
+        return "starts with !, but a glob has no exceptions. List the names that it does cover."
+    if sign := re.search(r"[\s~:\\]|\.\.", glob):
+        return f'has "{sign[0]}", which no name in git has. Write a list, such as [main, next].'
+    return flaw(glob, of_paths=False)

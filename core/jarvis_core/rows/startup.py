@@ -13,10 +13,17 @@ class Section(TypedDict):
 
 class Guard(TypedDict):
     decision: str
+    # "commands" or "paths". A spine says "some_commands" or "some_paths" for a narrowed guard,
+    # which a 0.1.0 client then leaves alone, where it would enforce it too widely.
     on: str
     glob: str
     title: str
     path: str
+    advice: NotRequired[str]  # the rule's own words on what to do instead
+    on_branches: NotRequired[list[str]]
+    except_commands: NotRequired[list[str]]
+    except_paths: NotRequired[list[str]]
+    released_in: NotRequired[list[str]]
 
 
 class Startup(TypedDict):

@@ -1,7 +1,7 @@
 """Fits rules that were read from git into an agent's opening text.
 
-This repeats `jarvis.rules_page` and `jarvis.guards`, and tests/hooks/test_from_git.py proves that
-the two agree. Only the spine knows the latest decisions and which rules are stale.
+This repeats `jarvis.rules_page`, and tests/hooks/test_from_git.py proves that the two agree.
+Only the spine knows the latest decisions and which rules are stale.
 """
 
 from __future__ import annotations
@@ -10,11 +10,12 @@ import re
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from jarvis_hooks.offline import rule_guards
 from jarvis_hooks.offline.rule_files import Memory, fold
-from jarvis_hooks.offline.wire import wire_size
+from jarvis_hooks.offline.wire import clip, wire_size
 
 if TYPE_CHECKING:
-    from jarvis_core.rows.startup import Guard, Section, Startup
+    from jarvis_core.rows.startup import Section, Startup
 
 _ROOM = 9100 - 220
 _MOST_RULES = 25
@@ -33,7 +34,7 @@ def startup(
         else f"Project {project} has no hard rules in Jarvis. {_SEARCH}"
     )
     if rejected:
-        named = _clip(", ".join(rejected), 200)
+        named = clip(", ".join(rejected), 200)
         opening += f"These memory files were rejected, so any rule in them is missing: {named}\n"
     texts, shortened = _fitted(rules[:_MOST_RULES], _ROOM - wire_size(opening))
     sections: list[Section] = [{"kind": "opening", "text": opening}]
@@ -50,7 +51,9 @@ def startup(
         "rules": len(rules),
         "shortened": shortened,
         "left_out": left_out,
-        "guards": [guard for rule in hard_rules for guard in _guards(rule)],
+        "guards": [
+            guard for rule in hard_rules for guard in rule_guards.of(rule.path, rule.document)
+        ],
     }
 
 
@@ -64,7 +67,7 @@ def _fitted(rules: list[Memory], room: int) -> tuple[list[str], int]:
         return [], 0
     rules = list(map(_without_controls, rules))
     headings = [
-        f"\n## {_clip(' '.join(rule.document['title'].split()), 160)} ({rule.path})\n"
+        f"\n## {clip(' '.join(rule.document['title'].split()), 160)} ({rule.path})\n"
         for rule in rules
     ]
     gists = [rule.document["description"] or "" for rule in rules]
@@ -74,7 +77,7 @@ def _fitted(rules: list[Memory], room: int) -> tuple[list[str], int]:
     gist_size = room if is_roomy else max(spare // len(rules), 60)
     longs = [f"{heading}{whole}\n" for heading, whole in zip(headings, wholes, strict=True)]
     shorts = [
-        heading + _clip(gist, gist_size) + _SHORTENED
+        heading + clip(gist, gist_size) + _SHORTENED
         for heading, gist in zip(headings, gists, strict=True)
     ]
     least = [min(map(wire_size, pair)) for pair in zip(shorts, longs, strict=True)]
@@ -116,27 +119,3 @@ def _overflow(shortened: int, left_out: int, rules: int) -> str:
         text += f"{left_out} more hard {'rule was' if left_out == 1 else 'rules were'} left out; "
         text += f"`jarvis rules` lists all {rules}.\n"
     return text
-
-
-def _guards(rule: Memory) -> list[Guard]:
-    title = _clip(rule.document["title"], 160)
-    return [
-        {
-            "decision": key.partition("_")[0],
-            "on": key.partition("_")[2],
-            "glob": glob,
-            "title": title,
-            "path": rule.path,
-        }
-        for key, globs in sorted(rule.document["guards"].items())
-        for glob in globs
-    ]
-
-
-def _clip(text: str, size: int) -> str:
-    if wire_size(text) <= size:
-        return text
-    clipped = text[:size]
-    while clipped and (excess := wire_size(clipped) - size) > -3:
-        clipped = clipped[: -max(excess // 6, 1)]
-    return f"{clipped}…"

@@ -13,11 +13,12 @@ from jarvis_sync.reading.frontmatter import Field, Mapping
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
 
 GUARDS = ("deny_commands", "ask_commands", "deny_paths", "ask_paths")
+NARROWING = ("on_branches", "except_commands", "except_paths", "released_in")
 INBOUND = {"superseded_by": "supersedes", "reversed_by": "reverses"}
 OWN = frozenset(
     {"title", "name", "description", "topic", "type", "tier", "status", "kind", "module", "refs"}
     | {"verified", "verify_every", "url", "allow_secrets", "alwaysapply", "pinned"}
-    | {*GUARDS, *INBOUND}
+    | {*GUARDS, *NARROWING, *INBOUND}
 )
 # Other tools' keys that are one letter from ours.
 _FOREIGN = frozenset({"topics", "types", "time", "ref", "urls", "names", "modified", "tie"})

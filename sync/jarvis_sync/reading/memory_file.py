@@ -6,12 +6,11 @@ import re
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
-from jarvis_core.globs import flaw
 from jarvis_core.vocabulary import STATUSES, TIERS, TYPES
-from jarvis_sync.reading import adr, frontmatter, links, markdown
+from jarvis_sync.reading import adr, frontmatter, guard_keys, links, markdown
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
-from jarvis_sync.reading.keys import GUARDS, Keys
+from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
 
@@ -83,12 +82,13 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
         statements += adr.statements(lines, in_status=False)
 
     stem = PurePosixPath(path).stem
+    classification = _classify(f"{folder}/{path}", keys, vocabulary, is_adr)
     document: Document = {
         "title": keys.text("title") or markdown.first_heading(lines) or keys.text("name") or stem,
         "name": keys.text("name"),
         "description": keys.text("description") or markdown.first_sentence(lines),
         "topic": keys.text("topic") or stem,
-        **_classify(f"{folder}/{path}", keys, vocabulary, is_adr),
+        **classification,
         "status": _status(keys, status_lines),
         "adr_number": number if is_adr else None,
         "module": keys.text("module"),
@@ -96,16 +96,13 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
         "url": keys.text("url"),
         "verified": keys.day("verified"),
         "verify_every": keys.days("verify_every"),
-        "guards": {key: globs for key in GUARDS if (globs := _globs(keys, key))},
+        "guards": guard_keys.read(keys, classification["tier"]),
         "extra": keys.extra,
         "links": links.gather(path, keys, vocabulary.relations, lines, statements),
         "body": parts.body,
         "body_line": parts.body_line,
     }
 
-    if document["tier"] != "hard":
-        for key in document["guards"]:
-            keys.warn(key, f"{key} is enforced only for a hard rule. Add `tier: hard`.")
     warnings = keys.warnings + [
         (line, "this frontmatter line is ignored. Write it as `key: value`.")
         for line in parts.stray_lines[:5]
@@ -123,13 +120,6 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
 
 def default_tier(type_word: str | None) -> str:
     return "medium" if _TYPE_WORDS.get(type_word or "") in ("rule", "boundary") else "soft"
-
-
-def _globs(keys: Keys, key: str) -> list[str]:
-    for line, glob in keys.items(key):
-        if cause := flaw(glob, of_paths=key.endswith("paths")):
-            raise RejectedError(line, f"{key}: {quoted(glob)} {cause}")
-    return [glob for _, glob in keys.items(key)]
 
 
 def _check_path(path: str) -> None:
