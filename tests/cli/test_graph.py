@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from jarvis_sync.exchange.graph_file import import_graph
 from tests.support.world import Team, memory
 
 
@@ -112,12 +113,64 @@ def test_the_reference_servers_file_needs_its_vocabulary_adopted(team, machine):
     assert team.call("show", project="shop", target="ada")["body"] == "Likes SQL"
 
 
+def import_here(team, *records):
+    data = lines(*records).encode()
+    return import_graph(team.client(), "shop", "g.jsonl", data, adopt=True, progress=print)
+
+
+def test_an_entitys_name_is_its_identity(team):
+    records = [
+        {"type": "entity", "name": "Chart", "entityType": "tool", "observations": ["a"]},
+        {"type": "entity", "name": "Chart", "entityType": "component", "observations": ["b"]},
+        {"type": "entity", "name": "Shop", "entityType": "project", "observations": []},
+        {"type": "relation", "from": "Shop", "to": "Chart", "relationType": "depends_on"},
+    ]
+    assert import_here(team, *records)["left_out"] == []
+    chart, _ = exported(team, "node")
+    assert (chart["kind"], chart["observations"]) == ("tool", ["a", "b", "Also of kind component"])
+    assert [(e["from"], e["to"]) for e in exported(team, "edge")] == [("Shop", "Chart")]
+    assert import_here(team, *records)["nodes"]["unchanged"] == 3
+
+
+def test_a_record_is_read_as_leniently_as_frontmatter(team):
+    import_here(
+        team,
+        {"Type": "Node", "Name": "Redis", "KIND": "Tool", "aliases": "cache", "observations": 7},
+        {"type": "ＮＯＤＥ", "name": 404, "kind": "tool", "removed": "false"},
+    )
+    assert [
+        (n["name"], n.get("aliases"), n.get("observations")) for n in exported(team, "node")
+    ] == [
+        ("404", None, None),
+        ("Redis", ["cache"], ["7"]),
+    ]
+
+
+def test_search_finds_what_was_imported(team):
+    team.publish({"queue.md": memory("Jobs wait here.")})
+    kind = team.call("show", project="shop", target="queue")["kind"]
+    import_here(
+        team,
+        node("Cache", observations=["Holds prices", "Evicts after ninety seconds"]),
+        node("queue.md", kind, observations=["Jobs are drained nightly"]),
+    )
+
+    def found(query, **filters):
+        hits = team.call("search", project="shop", query=query, **filters)
+        return [(hit["path"], hit["snippet"]) for hit in hits]
+
+    assert found("evicting") == [("Cache", "Evicts after ninety seconds")]
+    assert found("nightly") == [("queue.md", "Jobs are drained nightly")]
+    assert found("jobs") == [("queue.md", "Jobs wait here.")]
+    assert found("evicting", tier="hard") == []
+
+
 @pytest.mark.parametrize(
     ("line", "words"),
     [
         (lines(node("b", "desicion")), 'Did you mean "decision"'),
         (lines(edge("a", "rest_on", "a")), 'Did you mean "rests_on"'),
-        (lines(node("b", aliases="x")), '"aliases" is not a list'),
+        (lines(node("b", aliases={"x": 1})), '"aliases" is not a list'),
         (lines(node("b\0")), "NUL"),
         (
             lines(node("b", observations=["ghp_" + "Zk3v9QmT1xB7nLw2Rj8cYs5HdA0uEf4GpV6i"])),

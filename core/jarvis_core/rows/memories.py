@@ -61,6 +61,7 @@ class Hit(Found):
     id: NotRequired[int | str]  # text for a note; a draft has none
     draft: NotRequired[str]
     score: float
+    imported: NotRequired[bool]  # a node from `graph import`, which has no file
     snippet: str
 
 

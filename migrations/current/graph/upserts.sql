@@ -81,10 +81,19 @@ begin
         or exists (select from unnest(all_names) as name where length(name) > 250) then
         return 'a name or alias must have 1 to 250 characters';
     end if;
-    select called into ids
-    from unnest(all_names) with ordinality as listed (name, place),
-        jarvis.nodes_called(project.id, listed.name, own_kind, visible) as called
-    where called is not null order by place limit 1;
+    -- In MCP's memory.jsonl, an entity's name is its identity, whatever type it is given.
+    if (given ->> 'by_name')::boolean then
+        select array[n.id] into ids
+        from jarvis.names as named inner join jarvis.nodes as n on named.node_id = n.id
+        where named.key = jarvis.name_key(own_name) and named.project_id = project.id
+            and n.name = own_name and n.source_id is null
+        order by n.kind <> own_kind, n.id limit 1;
+    end if;
+    ids := coalesce(ids, (
+        select called
+        from unnest(all_names) with ordinality as listed (name, place),
+            jarvis.nodes_called(project.id, listed.name, own_kind, visible) as called
+        where called is not null order by place limit 1));
     if cardinality(ids) > 1 then
         return format('"%s" could be any of %s nodes', own_name, cardinality(ids));
     end if;
@@ -115,6 +124,7 @@ begin
         select text
         from unnest(
             node.observations || array(select jsonb_array_elements_text(given -> 'observations'))
+            || array(select 'Also of kind ' || own_kind where own_kind <> node.kind)
         ) with ordinality as observed (text, place)
         group by text order by min(place));
     update jarvis.nodes as n

@@ -146,7 +146,7 @@ declare
     pool constant integer := wanted + case when by_meaning then 65 else 15 end;
     matches jarvis.match[];
     hits jsonb;
-    notes jsonb;
+    others jsonb;
 begin
     tier := jarvis.one_of('tier', tier, jarvis.tiers());
     type := jarvis.one_of('type', type, jarvis.types());
@@ -227,19 +227,25 @@ begin
         left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
             on best.id = live.node_id), '[]');
 
-    -- A note has no tier, type or topic, so any of those filters leaves all notes out.
-    select jsonb_agg(note) into notes from jarvis.matching_notes(
-        projects, sought, corpus.usual_bytes, array[branch, working_branch], module, in_use, ref,
-        wanted) as note
+    -- Notes and imported nodes have no tier, type or topic, so any of those filters leaves them out.
+    select jsonb_agg(hit) into others
+    from (
+        select jarvis.matching_notes(
+            projects, sought, corpus.usual_bytes, array[branch, working_branch], module, in_use,
+            ref, wanted)
+        union all
+        select jarvis.matching_imports(
+            projects, sources, sought, corpus.usual_bytes, in_use, hits, wanted)
+        where num_nonnulls(module, ref) = 0) as other (hit)
     where num_nonnulls(tier, type, topic) = 0;
-    return case when notes is null then hits else to_jsonb(array(
-        select hit from jsonb_array_elements(hits || notes) with ordinality as listed (hit, place)
+    return case when others is null then hits else to_jsonb(array(
+        select hit from jsonb_array_elements(hits || others) with ordinality as listed (hit, place)
         order by (hit -> 'score')::real desc, place limit wanted)) end;
 end;
 $$;
 comment on function api.search is
-'Returns the memories and notes that best match the words of `query`. If `meaning` holds the '
-'query''s vector, nearness in meaning counts too. `branch` adds that branch''s drafts and notes, '
-'and `working_branch` adds only its notes.';
+'Returns the memories, notes and imported nodes that best match the words of `query`. If '
+'`meaning` holds the query''s vector, nearness in meaning counts too. `branch` adds that '
+'branch''s drafts and notes, and `working_branch` adds only its notes.';
 
 grant execute on function api.search to jarvis_reader;

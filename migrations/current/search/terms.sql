@@ -3,7 +3,8 @@
 -- "C++" as "c", drops whatever looks like a tag, and takes a Chinese sentence for one word.
 
 -- Removes accents, and replaces ligatures and full-width forms with plain letters. The first
--- `normalize` also splits Hangul and kana apart, so the second composes them again.
+-- `normalize` also splits Hangul and kana apart, so the second composes them again. The Cyrillic short I
+-- keeps its mark, because Russian endings depend on it.
 create or replace function jarvis.unaccented(text text) returns text
 language sql immutable
 return case
@@ -11,16 +12,30 @@ return case
     else translate(
         normalize(regexp_replace(
             replace(replace(replace(normalize(text, nfkd), 'ß', 'ss'), 'æ', 'ae'), 'œ', 'oe'),
-            '[\u0300-\u036f]', '', 'g'
+            '(?<![Ии])\u0306|[\u0300-\u0305\u0307-\u036f]', '', 'g'
         ), nfc),
         'ŁłØøĐđıς', 'LlOoDdiσ'
     )
 end;
 
--- The stem of a word in lower case. Null for a stop word.
+-- The stem of a word in lower case. Null for a stop word. A word's script chooses the stemmer, since
+-- its language is not known. The numbers are where Unicode's blocks start and end.
 create or replace function jarvis.stem(word text) returns text
 language sql immutable
-return (ts_lexize('english_stem', word))[1];
+return (ts_lexize(
+    case
+        when ascii(word) < x'0370'::integer then 'english_stem'::regdictionary
+        when ascii(word) < x'0400'::integer then 'greek_stem'
+        when ascii(word) < x'0530'::integer then 'russian_stem'
+        when ascii(word) < x'0590'::integer then 'armenian_stem'
+        when ascii(word) < x'0600'::integer then 'yiddish_stem'
+        when ascii(word) < x'0700'::integer then 'arabic_stem'
+        when ascii(word) between x'0900'::integer and x'097f'::integer then 'hindi_stem'
+        when ascii(word) between x'0b80'::integer and x'0bff'::integer then 'tamil_stem'
+        else 'english_stem'
+    end,
+    word
+))[1];
 
 -- The words of an identifier, a path or a flag, in lower case.
 create or replace function jarvis.compound_words(chunk text) returns text[]
@@ -74,6 +89,8 @@ declare
     -- or attach suffixes to them.
     unspaced constant text := '[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa'
         '\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af]+';
+    -- The scripts of India and Sri Lanka. Their words hold marks that are not letters to Postgres.
+    marked constant text := '[\u0900-\u0963\u0966-\u0dff\u200c\u200d]';
 begin
     chunk := jarvis.unaccented(btrim(chunk, e'`\r'));
     if chunk ~ unspaced then
@@ -86,6 +103,10 @@ begin
                 from regexp_matches(chunk, unspaced, 'g') as run,
                     string_to_table(run[1] || ' ', null) as letter) as pair
             where letter <> ' ');
+    elsif chunk ~ '[\u0900-\u0dff]' then
+        return jarvis.compound_words(regexp_replace(chunk, marked, ' ', 'g')) || array(
+            select left(run[1], 100)
+            from regexp_matches(translate(chunk, e'\u200c\u200d', ''), marked || '+', 'g') as run);
     elsif chunk ~ '[[:alnum:]]' then
         return jarvis.compound_words(chunk);
     end if;

@@ -6,12 +6,14 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any, Literal, TypedDict
+from unicodedata import normalize
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
-from jarvis_core.vocabulary import STATUSES
+from jarvis_core.vocabulary import STATUSES, as_term
 from jarvis_sync.exchange import graph_lines
 from jarvis_sync.publishing.publish import BATCH_CHARACTERS, WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
@@ -26,7 +28,7 @@ Record = dict[str, Any]  # one line of the file
 _BATCH = 2000
 _OUTCOMES = ("created", "changed", "removed", "unchanged")
 _THEIR_TYPES = {"entity": "node", "relation": "edge"}
-_THEIR_KEYS = {"entityType": "kind", "relationType": "relation"}
+_THEIR_KEYS = {"entity_type": "kind", "relation_type": "relation"}
 _REQUIRED = {"node": ("name", "kind"), "edge": ("from", "relation", "to"), "term": ("sort", "name")}
 _OPTIONAL: dict[str, dict[str, type]] = {
     "node": {
@@ -39,6 +41,7 @@ _OPTIONAL: dict[str, dict[str, type]] = {
     "edge": {"from_kind": str, "to_kind": str},
     "term": {"description": str, "carries_premise": bool, "retires_as": str},
 }
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _TYPE_NAMES = {str: "text", list: "a list of texts", bool: "true or false"}
 
 
@@ -140,17 +143,17 @@ def _record(line: str) -> Record:
     given = json.loads(line)
     if not isinstance(given, dict):
         raise ValueError("this is not a JSON object")
-    given = {_THEIR_KEYS.get(key, key): value for key, value in given.items() if value is not None}
-    type_ = str(given.get("type", "edge" if "from" in given else "node"))
-    type_ = _THEIR_TYPES.get(type_, type_)
+    given = {_key(key): value for key, value in given.items() if value is not None}
+    written = _word(str(given.get("type", "edge" if "from" in given else "node")))
+    type_ = _THEIR_TYPES.get(written, written)
     if type_ not in _REQUIRED:
         raise ValueError('"type" is not one of node, edge, term')
     if missing := [key for key in _REQUIRED[type_] if key not in given]:
         raise ValueError(f'this {type_} has no "{missing[0]}"')
-    record: Record = {"type": type_}
+    record: Record = {"type": type_} | ({"by_name": True} if written == "entity" else {})
     expected = dict.fromkeys(_REQUIRED[type_], str) | _OPTIONAL[type_] | {"removed": bool}
     for key in expected.keys() & given.keys():
-        value = record[key] = given[key]
+        value = record[key] = _as(expected[key], given[key])
         texts = value if isinstance(value, list) else [] if isinstance(value, bool) else [value]
         if not isinstance(value, expected[key]) or not all(isinstance(t, str) for t in texts):
             raise ValueError(f'"{key}" is not {_TYPE_NAMES[expected[key]]}')
@@ -164,3 +167,21 @@ def _record(line: str) -> Record:
     if (status := record.get("status", "active").lower()) not in STATUSES:
         raise ValueError(f'there is no such status; did you mean "{nearest(status, STATUSES)}"')
     return record
+
+
+def _word(text: str) -> str:
+    return as_term(normalize("NFKC", text))
+
+
+@lru_cache(maxsize=256)
+def _key(written: str) -> str:
+    return _THEIR_KEYS.get(key := _word(written), key)
+
+
+def _as(expected: type, value: object) -> object:
+    """As in frontmatter: one text is a list of one, a number is text, and "true" is true."""
+    if expected is bool:
+        return _FLAGS.get(_word(str(value)), value)
+    if expected is list:
+        return [_as(str, each) for each in (value if isinstance(value, list) else [value])]
+    return str(value) if type(value) in (int, float) else value
