@@ -1,4 +1,4 @@
-"""Periods such as `2h` or `6 weeks`. `jarvis.period` reads the same ones in SQL."""
+"""Periods and days as people write them. `jarvis.period` reads the same periods in SQL."""
 
 import re
 from datetime import timedelta
@@ -29,3 +29,12 @@ def parse(
     if parts is None or unit is None or int(parts[1]) * unit > longest:
         return None
     return int(parts[1]) * unit
+
+
+def with_iso_day(text: str) -> str:
+    """Rewrites a day such as `2026/3/4` or `2026.03.04` at the start of a text as `2026-03-04`."""
+    return re.sub(
+        r"^\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)",
+        lambda day: "{:04}-{:02}-{:02}".format(*map(int, day.groups())),
+        text,
+    )

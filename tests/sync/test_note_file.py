@@ -26,6 +26,12 @@ def test_what_cannot_be_stored_is_refused_with_its_place(text, cause):
         note_file.parse("notes", text)
 
 
+@pytest.mark.parametrize("day", ["2026-03-04", "2026/03/04", "2026.3.4", " 2026/3/4 00:00 "])
+def test_a_date_is_read_as_in_frontmatter(day):
+    [note] = note_file.parse("notes", f'[{{"title": "a", "date": "{day}"}}]')
+    assert note["at"] == "2026-03-04T00:00:00+00:00"
+
+
 @pytest.mark.parametrize("text", ["```sh\nmake", "Look for <!-- in it", "## Not a note\n---"])
 def test_markup_in_one_note_swallows_no_other_on_the_way_back(text):
     facts = {"kind": "note", "module": None, "refs": [], "at": "2026-01-01T00:00:00+00:00"}

@@ -12,6 +12,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
+from jarvis_core import periods
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.problems import quoted
@@ -163,7 +164,7 @@ def _checked(given: dict[str, Any]) -> NewNote:
             raise ValueError(f'"{name}" holds a NUL or half a character')
     if note["at"] is not None:
         try:
-            moment = datetime.fromisoformat(note["at"])
+            moment = datetime.fromisoformat(periods.with_iso_day(note["at"].strip()))
             note["at"] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
         except (ValueError, OverflowError):
             raise ValueError("its date is not written as 2026-03-31") from None

@@ -52,9 +52,15 @@ _SHAPES = (
 )
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|fake|your|change.?me|placeholder|redacted|passw|secret|xxxx|\*\*\*"
-    r"|^[$<{%\[]|\.\.\.|…",
+    r"|^[$<{%\[]|\.\.\.|…|deadbeef|not.?a?.?real|replace.?(?:me|this|with)|key.?here|foobar"
+    r"|^SflKxwRJSMeKKF2QT4fw",  # the signature of the JWT that tutorials copy from jwt.io
     re.IGNORECASE,
 )
+# What people type for a made-up key: the next letter, digit or key.
+_ROWS = ("abcdefghijklmnopqrstuvwxyz", "01234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
+_RUNS = {
+    way[at : at + 3] for row in _ROWS for way in (row, row[::-1]) for at in range(len(row) - 2)
+}
 
 
 def find_credential(text: str) -> tuple[int, str] | None:
@@ -63,13 +69,13 @@ def find_credential(text: str) -> tuple[int, str] | None:
     for shape in _SHAPES:
         if any(cue in lowered for cue in shape.cues):
             for match in shape.pattern.finditer(text):
-                if _looks_random(match[1]):
+                if _looks_random(match[1]) and not text.startswith(("...", "…"), match.end()):
                     return text.count("\n", 0, match.start()) + 1, shape.name
     return None
 
 
 def _looks_random(value: str) -> bool:
-    if _PLACEHOLDER.search(value) or _is_words(value):
+    if _PLACEHOLDER.search(value) or _is_words(value) or _is_counted_out(value):
         return False
     shares = [count / len(value) for count in Counter(value).values()]
     return -sum(share * math.log2(share) for share in shares) >= 2.8
@@ -81,3 +87,15 @@ def _is_words(value: str) -> bool:
     if len(parts) == 1:
         return len(value) < 16 and value.isalpha()
     return all(re.fullmatch(r"(?:[A-Z]?[a-z]*|[A-Z]+)\d{0,4}", part) for part in parts)
+
+
+def _is_counted_out(value: str) -> bool:
+    """Whether most of a value is runs such as `abc`, `123` or `000`, or two of them in `a1b2c3`."""
+    letters = re.sub(r"^(?:[a-z]{1,8}[-_])+|[-_]", "", value.lower())  # without "sk_live_"
+    in_runs: set[int] = set()
+    for step in (1, 2):
+        for start in range(len(letters) - 2 * step):
+            three = letters[start : start + 3 * step : step]
+            if three in _RUNS or (step == 1 and len(set(three)) == 1):
+                in_runs |= {start, start + step, start + 2 * step}
+    return len(in_runs) >= max(9, 0.7 * len(letters))

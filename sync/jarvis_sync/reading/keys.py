@@ -101,8 +101,8 @@ class Keys:
         if not (text := self.text(key)):
             return None
         try:
-            if parts := re.match(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)", text):
-                return date(*map(int, parts.groups())).isoformat()
+            if day := re.match(r"\d{4}-\d\d-\d\d(?!\d)", periods.with_iso_day(text)):
+                return date.fromisoformat(day[0]).isoformat()
         except ValueError:
             pass
         self.warn(key, f"{key} {quoted(text)} is ignored. Write a date as 2026-03-31.")

@@ -3,7 +3,7 @@ import string
 
 import pytest
 
-from jarvis_sync.reading import memory_file
+from jarvis_sync.reading import credentials, memory_file
 from jarvis_sync.reading.credentials import find_credential
 
 
@@ -49,10 +49,26 @@ def test_a_real_credential_is_found(text):
         "the task-management-and-scheduling-overview page",
         "commit 0af68afe747ce09964f29e7c872e77b038aec483",
         "-----BEGIN RSA " + "PRIVATE KEY-----\n...",
+        'const API_KEY = "sk_live_' + 'abc123def456"',
+        "ghp_" + "1234567890abcdefghijklmnopqrstuvwxyz",
+        "sk-" + "a1b2c3d4e5f6g7h8i9j0k1l2m3n4",
+        "AKIA" + "1234567890ABCDEF",
+        "token: " + "qwerty123456asdfgh7890",
+        "api_key: " + "123e4567-1111-2222-3333-444455556666",
+        f"token: {drawn(24)}...",
     ],
 )
 def test_a_placeholder_or_a_name_is_not_one(text):
     assert find_credential(text) is None
+
+
+@pytest.mark.parametrize(
+    ("length", "alphabet"), [(20, "0123456789abcdef"), (32, string.ascii_letters + string.digits)]
+)
+def test_random_keys_are_not_taken_for_made_up_ones(length, alphabet):
+    draw = random.Random(1)
+    keys = ["".join(draw.choices(alphabet, k=length)) for _ in range(2000)]
+    assert [key for key in keys if credentials._is_counted_out(key)] == []
 
 
 def test_allow_secrets_lets_a_false_match_through():
