@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.vocabulary import STATUSES, TIERS, TYPES
-from jarvis_sync.reading import adr, frontmatter, guard_keys, links, markdown
+from jarvis_sync.reading import adr, agent_files, frontmatter, guard_keys, links, markdown
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.keys import Keys
@@ -50,7 +50,7 @@ def is_memory(path: str) -> bool:
     name = path.rpartition("/")[2]
     # An index, an editor's lock file and a macOS resource fork are not memories.
     return (
-        name.lower().endswith((".md", ".mdc"))
+        (name.lower().endswith((".md", ".mdc")) or name in agent_files.INSTRUCTION_FILES)
         and name != "MEMORY.md"
         and not name.startswith((".#", "._"))
     )
