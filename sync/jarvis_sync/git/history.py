@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
 
+from jarvis_sync.git import partial
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.memory_file import is_memory
 
@@ -49,9 +50,15 @@ def commits(repo: Repository, tip: str, since: Iterable[str], folders: list[str]
         return []
     revisions = [tip, *(f"^{commit}" for commit in since)]
     places = set(folders)
+    if is_partial := partial.is_partial(repo):  # it may have no trees either
+        trees = repo.git("rev-list", "--first-parent", "--boundary", "--format=%T", *revisions)
+        partial.fetch(repo, trees.splitlines()[1::2])
     for _ in range(_MOST_MOVES):
         # --full-diff lets git see a rename whose other end is outside the places.
-        log = _parse(repo.git(*_LOG, "--full-diff", *revisions, "--", *sorted(places)))
+        asked = ("--full-diff", *revisions, "--", *sorted(places))
+        if is_partial:
+            partial.fetch(repo, _compared(_parse(repo.git(*_LOG, "--no-renames", *asked))))
+        log = _parse(repo.git(*_LOG, *asked))
         followed = lineage(log, inside(folders))
         is_covered = inside(sorted(places))
         earlier = {c.old_path for commit in followed for c in commit.changes}
@@ -59,7 +66,20 @@ def commits(repo: Repository, tip: str, since: Iterable[str], folders: list[str]
         if not further:
             break
         places |= further
+    if is_partial:
+        partial.fetch(repo, {c.blob for commit in followed for c in commit.changes if c.blob})
     return followed
+
+
+def _compared(log: list[Commit]) -> set[str]:
+    """The blobs that git reads to find a file that was renamed and edited in one commit."""
+    blobs: set[str] = set()
+    for commit in log:
+        added = {c.blob for c in commit.changes if c.blob and not c.old_blob}
+        deleted = {c.old_blob for c in commit.changes if c.old_blob and not c.blob}
+        if added - deleted and deleted - added:
+            blobs |= added ^ deleted
+    return blobs
 
 
 def lineage(

@@ -17,14 +17,35 @@ SHEBANG = b"#!/bin/sh\n"
 # How release 0.1.0 ran a moved hook: under its new name.
 OLD_HANDOVER = b'[ ! -x "$0.before-jarvis" ] || exec "$0.before-jarvis" "$@"\n'
 
-_BLOCK = """\
+_PUSH_BLOCK = """\
 # >>> jarvis: added by `jarvis init`, removed by `jarvis uninstall`
-if {condition} &&
+if [ $# -eq 2 ] &&
     jarvis_hook="$(git rev-parse --git-common-dir 2>/dev/null)/jarvis/hook" &&
     [ -f "$jarvis_hook" ] && jarvis_input=$(cat) && [ -n "$jarvis_input" ]; then
-    sh "$jarvis_hook" {name} "$@" <<JARVIS_INPUT || {on_failure}
+    sh "$jarvis_hook" pre-push "$@" <<JARVIS_INPUT || [ $? -ne 1 ] || exit 1
 $jarvis_input
 JARVIS_INPUT
+    # The rest of this hook reads the same input.
+    exec <<JARVIS_INPUT
+$jarvis_input
+JARVIS_INPUT
+fi
+# <<< jarvis
+"""
+_REF_BLOCK = """\
+# >>> jarvis: added by `jarvis init`, removed by `jarvis uninstall`
+# Git may run this once for each ref, so it starts no program for a ref that is not watched.
+jarvis_hook=${GIT_COMMON_DIR:-${GIT_DIR:-.git}}
+[ ! -f "$jarvis_hook/commondir" ] || jarvis_hook=$jarvis_hook/../..
+jarvis_hook=$jarvis_hook/jarvis/hook
+if [ "${1-}" = committed ] && [ -f "$jarvis_hook" ] && read -r jarvis_input; then
+    ! read -r jarvis_line || jarvis_input=$(printf '%s\\n' "$jarvis_input" "$jarvis_line" && cat)
+    IFS=: read -r jarvis_line jarvis_watched <"$jarvis_hook" || true
+    case $jarvis_input in *"${jarvis_watched-}"*)
+        sh "$jarvis_hook" reference-transaction "$@" <<JARVIS_INPUT || true
+$jarvis_input
+JARVIS_INPUT
+    esac
     # The rest of this hook reads the same input.
     exec <<JARVIS_INPUT
 $jarvis_input
@@ -42,12 +63,8 @@ fi
 """
 # Other hooks may be links to the same file, so each condition looks at git's arguments.
 BLOCKS = {
-    "pre-push": _BLOCK.format(
-        name="pre-push", condition="[ $# -eq 2 ]", on_failure="[ $? -ne 1 ] || exit 1"
-    ).encode(),
-    "reference-transaction": _BLOCK.format(
-        name="reference-transaction", condition='[ "${1-}" = committed ]', on_failure="true"
-    ).encode(),
+    "pre-push": _PUSH_BLOCK.encode(),
+    "reference-transaction": _REF_BLOCK.encode(),
     "post-commit": _COMMIT_BLOCK.encode(),
 }
 
@@ -85,12 +102,15 @@ HANDOVER = re.compile(
     rb".*?^# <<< the hook from before Jarvis\n|^" + re.escape(OLD_HANDOVER)
 )
 
+# The block of reference-transaction reads the first line. Release 0.1.0 wrote no colon there, so
+# with its script every ref counts as watched.
 _SCRIPT = """\
+# Watched: {ref}
 # Written by Jarvis for this clone. `jarvis init` writes it again.
 python={python}
 package={package}
 if [ "$1" = reference-transaction ]; then
-    # Git calls this for every ref. Only a move of the default branch is worth starting Python for.
+    # Only a move of the default branch is worth starting Python for.
     moved=
     while read -r _ new ref; do
         case $ref in {watched}) case $new in *[!0]*) moved=$new ;; esac ;; esac
@@ -139,6 +159,7 @@ def script(pattern: str) -> str:
         python=shlex.quote(sys.executable),
         package=shlex.quote(str(Path(jarvis_sync.__file__).parent)),
         watched=pattern,
+        ref="".join(shlex.split(pattern)).removesuffix("*"),
         stop=STOP_THE_PUSH,
     )
 

@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -70,14 +70,24 @@ class Repository:
             raise failure(arguments[0], done.stderr)
         return None if done.returncode else done.stdout.decode("utf-8", "surrogateescape").strip()
 
-    def _run(self, arguments: Sequence[str]) -> subprocess.CompletedProcess[bytes]:
+    def feed(self, *arguments: str, lines: Iterable[str]) -> None:
+        """Runs a git command on these lines, and discards what it prints."""
+        text = "".join(f"{line}\n" for line in lines)
+        done = self._run(arguments, text.encode(), subprocess.DEVNULL)
+        if done.returncode:
+            raise failure(arguments[0], done.stderr)
+
+    def _run(
+        self, arguments: Sequence[str], stdin: bytes = b"", stdout: int = subprocess.PIPE
+    ) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 ["git", *arguments],
                 cwd=self.root,
                 env=self.environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
+                input=stdin,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
             )
         except FileNotFoundError:
             raise GitError("git is not on PATH.", "Install it.") from None

@@ -64,3 +64,44 @@ def test_init_finds_the_sources_that_a_sparse_checkout_leaves_out(machine, first
 def test_gits_remedy_for_another_users_repository_is_passed_on(repo):
     said = repo.fails("sync", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"})
     assert f"`git config --global --add safe.directory {repo.root}`" in " ".join(said.split())
+
+
+def programs_run(trace):
+    return [line.partition("built-in: git ")[2] for line in trace.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("kind", ["blob:none", "tree:0"])
+def test_a_partial_clone_fetches_its_history_in_a_few_requests(team, machine, first, kind):
+    text = "".join(f"Line {number}.\n" for number in range(20))
+    first.commit({".jarvis.toml": 'project = "shop"\n', "memory/0.md": text})
+    for number in range(1, 7):
+        first.commit({f"memory/{number - 1}.md": None, f"memory/{number}.md": f"{text}{number}\n"})
+        first.commit({"memory/a.md": hard_rule("A", f"Version {number}.")})
+    first.push()
+    machine.run("git", "config", "uploadpack.allowFilter", "true", cwd=first.remote)
+    root, trace = machine.home / "partial", machine.home / "trace"
+    machine.run("git", "clone", "-q", f"--filter={kind}", f"file://{first.remote}", root)
+
+    machine.jarvis("sync", cwd=root, env={"GIT_TRACE": str(trace)})
+    assert 1 <= sum(line.startswith("fetch") for line in programs_run(trace)) <= 3
+    assert len(team.call("log", project="shop", target="6.md")) == 7
+    assert len(team.call("log", project="shop", target="a.md")) == 7
+
+
+def test_only_the_watched_ref_starts_a_program_in_the_hook(repo):
+    """With no PATH, any program that the hook tried to start would print an error."""
+    hook = repo.root / ".git/hooks/reference-transaction"
+    linked = repo.worktree("linked").git("rev-parse", "--absolute-git-dir").strip()
+
+    def complaints(ref, **env):
+        line = f"{'0' * 40} {'1' * 40} {ref}\n"
+        return repo.run(
+            "/bin/sh", "-eu", hook, "committed", stdin=line, env={"PATH": "/"} | env
+        ).stderr
+
+    for env in ({}, {"GIT_DIR": linked}):
+        assert complaints("refs/tags/v1", **env) == ""
+        assert complaints("refs/remotes/origin/feature", **env) == ""
+        assert "sh: not found" in complaints("refs/remotes/origin/main", **env).replace(
+            "command ", ""
+        )
