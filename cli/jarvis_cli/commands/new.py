@@ -1,6 +1,7 @@
 """`new`."""
 
 import sys
+from pathlib import PurePosixPath
 from typing import Annotated
 
 import typer
@@ -10,12 +11,20 @@ from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_cli.sync_report import tell_warnings
 from jarvis_core.client import connect
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading.memory_file import Vocabulary, default_tier
+from jarvis_sync.reading.problems import nearest
+from jarvis_sync.writing.working_memories import WorkingMemories
 
 Targets = Annotated[list[str] | None, typer.Option(metavar="TARGET", help="May be repeated.")]
+Refused = Annotated[
+    list[str] | None, typer.Option(metavar="GLOB", help="Refused to agents. May be repeated.")
+]
+Asked = Annotated[
+    list[str] | None, typer.Option(metavar="GLOB", help="Needs consent. May be repeated.")
+]
 
 
 def new(
@@ -34,12 +43,43 @@ def new(
     supersedes: Targets = None,
     reverses: Targets = None,
     as_json: Json = False,
+    deny_command: Refused = None,
+    deny_path: Refused = None,
+    ask_command: Asked = None,
+    ask_path: Asked = None,
+    on_branch: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="The guards hold only there. May be repeated."),
+    ] = None,
 ) -> None:
-    """Write a memory file. Its body comes from stdin."""
-    repo = Repository.here()
-    type = type and type.strip().lower()
-    if type is None and kind is None and (tier or "").lower() == "hard":
-        type = "rule"
+    """Write a memory file. Its body comes from stdin, and a guard makes it a hard rule."""
+    memories = WorkingMemories(Repository.here())
+    guards = {
+        "deny_commands": deny_command,
+        "deny_paths": deny_path,
+        "ask_commands": ask_command,
+        "ask_paths": ask_path,
+    }
+    is_guarded = any(guards.values())
+    tier, type = (word and word.strip().lower() for word in (tier, type))
+    if is_guarded and tier in ("medium", "soft"):
+        raise UsageError("Only a hard rule's guards are enforced.", f"Leave out --tier {tier}.")
+    if on_branch and not is_guarded:
+        raise UsageError(
+            "--on-branch narrows a rule's guards, and this one has none.",
+            'Add one, such as --deny-command "git push*".',
+        )
+    tier = tier or ("hard" if is_guarded else None)
+    supersedes, reverses = (
+        [_existing(memories, target) for target in each or ()] for each in (supersedes, reverses)
+    )
+    replaced = {
+        path: document
+        for path in map(memories.named, supersedes + reverses)
+        if path and (document := memories.document(path)) and document["adr_number"]
+    }
+    if type is None and kind is None:
+        type = "rule" if tier == "hard" else "decision" if replaced else None
     keys = {
         "title": " ".join(title.split()),
         "description": description,
@@ -55,14 +95,47 @@ def new(
         "rests_on": rests_on,
         "supersedes": supersedes,
         "reverses": reverses,
+        **guards,
+        "on_branches": on_branch,
     }
     body = "" if sys.stdin.isatty() else writing.stdin_text()
-    vocabulary = _vocabulary() if kind else Vocabulary()
-    path, warnings = authoring.create(repo, keys, body, vocabulary)
-    tell_warnings(warnings)
-    show({"path": path}, as_json, lambda _: say(path))
-    if not as_json:
-        tell("Agents see it once it is committed and on the default branch.")
+    file = authoring.compose(memories, keys, body, _vocabulary() if kind else Vocabulary())
+    file.write(memories.repo)
+    tell_warnings(file.warnings)
+    show({"path": file.path}, as_json, lambda _: say(file.path))
+    if as_json:
+        return
+    for path, document in replaced.items():
+        if document["status"] == "active":
+            tell(f"Once this is accepted, say so in the status of {path} too.")
+    if is_guarded:
+        tell(f'Try it first: jarvis guard test "COMMAND" --rule {file.path}')
+    tell("Agents see it once it is committed and on the default branch.")
+
+
+def _existing(memories: WorkingMemories, target: str) -> str:
+    """The target, in a form that a file can hold. Refuses one that names nothing to retire."""
+    target = options.as_target(target.strip())
+    if memories.named(target):
+        return target
+    # The spine also knows plain folders, imported nodes and files that this branch lacks.
+    project = memories.project_file.project
+    try:
+        found = connect().call("show", project=project, target=target)
+    except JarvisError as error:
+        stems = (PurePosixPath(path).stem for path in memories.paths)
+        meant = nearest(target, stems, likeness=0.5)
+        unasked = "" if isinstance(error, NotFoundError) else f" {error.message}"
+        raise JarvisError(
+            f'No memory of this project is called "{target}".{unasked}',
+            (f'Did you mean "{meant}"? ' if meant else "") + "Nothing was written.",
+        ) from None
+    if found["project"] != project or found.get("note"):
+        raise JarvisError(
+            f'"{target}" is not a memory of this project, so no file here can retire it.',
+            "Nothing was written.",
+        )
+    return found.get("path") or found["name"]
 
 
 def _vocabulary() -> Vocabulary:

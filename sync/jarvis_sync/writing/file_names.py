@@ -1,0 +1,22 @@
+"""Turns a title into the name of a file."""
+
+import re
+import unicodedata
+
+from jarvis_core.errors import JarvisError
+
+_LONGEST = 60
+_MOST_BYTES = 180  # a name holds 255, with its number and its ending
+
+
+def slug(title: str) -> str:
+    """The title's words, joined by "-", in the case that they were typed in."""
+    text = unicodedata.normalize("NFC", title)
+    text = re.sub(r"(?<=[^\W\d])#(?!\w)", " sharp ", text)
+    text = re.sub(r"(?<=\w)\++(?![\w+])", lambda signs: " plus " * len(signs[0]), text)
+    # Devanagari and Thai write their vowels as marks, which are not letters to `\w`.
+    words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in text).split()
+    joined = "-".join(word for word in words if any(map(str.isalnum, word)))
+    if not joined:
+        raise JarvisError("The title has no letter or digit to name a file by.", "Choose another.")
+    return joined[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore").rstrip("-")
