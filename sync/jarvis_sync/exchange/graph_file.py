@@ -178,7 +178,7 @@ def _key(written: str) -> str:
     return _THEIR_KEYS.get(key := _word(written), key)
 
 
-def _as(expected: type, value: object) -> object:
+def _as(expected: type, value: object) -> Any:
     """As in frontmatter: one text is a list of one, a number is text, and "true" is true."""
     if expected is bool:
         return _FLAGS.get(_word(str(value)), value)
