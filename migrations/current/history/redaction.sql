@@ -17,6 +17,18 @@ begin
 end;
 $$;
 
+-- A secret of several lines can lie across two pieces. This stores each revision of the memories
+-- that ever held the secret as one text again.
+create or replace function jarvis.join_pieces_around(secret text, workspace integer) returns void
+language plpgsql as $$
+begin
+    update jarvis.revisions set body = jarvis.assembled(layout), layout = null, pieces = null
+    where layout is not null and memory_id in (
+        select memory_id from jarvis.revisions
+        where workspace_id = workspace and jarvis.assembled(layout) ~* ('***=' || secret));
+end;
+$$;
+
 -- api.redact reads the list of columns from the catalogue, so it also covers tables that are added
 -- later.
 create or replace function api.redact(secrets jsonb, reason text, workspace text default 'default')
@@ -35,6 +47,9 @@ begin
             perform jarvis.refuse(
                 422, 'A secret of under 8 characters would match ordinary text.',
                 'Give it with the text around it. Nothing was changed.');
+        end if;
+        if secret like e'%\n%' then
+            perform jarvis.join_pieces_around(secret, home);
         end if;
         -- `***=` makes a pattern literal. Case is ignored, since messages and keys fold it.
         reason := regexp_replace(reason, '***=' || secret, '[redacted]', 'gi');
@@ -65,6 +80,7 @@ begin
             end if;
         end loop;
     end loop;
+    call jarvis.cut_revisions(home);
     perform jarvis.switch_history('enable');
 
     insert into jarvis.redactions (workspace_id, redacted_by, reason, changed)

@@ -59,7 +59,8 @@ begin
             select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line,
                 coalesce(restored.written_in, revision.id) as written_in
             from (
-                select * from jarvis.lines_of(revision.body, revision.body_line)
+                select * from jarvis.lines_of(
+                    coalesce(revision.body, jarvis.assembled(revision.layout)), revision.body_line)
                 where revision.change <> 'deleted') as fresh
             full join (
                 select * from jarvis.lines
@@ -94,6 +95,9 @@ for each statement execute function jarvis.track_lines();
 
 create or replace function jarvis.record_revisions() returns trigger
 language plpgsql as $$
+declare
+    -- The texts, by path, that jarvis.apply_step has kept out of their rows.
+    passing constant jsonb := nullif(current_setting('jarvis.passing_texts', true), '');
 begin
     -- A MERGE fires the triggers of both its actions, also of the one that touched no row.
     if not exists (select from changed) then
@@ -111,8 +115,8 @@ begin
             else 'updated'
         end,
         m.path, nullif(last.path, m.path), m.blob, m.title, m.description, m.topic, m.tier, m.type,
-        m.kind, m.status, m.body, m.body_line, m.commit_id, m.author, m.email, m.authored_at,
-        m.changed_at, m.publisher,
+        m.kind, m.status, coalesce(passing ->> m.path, m.body), m.body_line, m.commit_id, m.author,
+        m.email, m.authored_at, m.changed_at, m.publisher,
         case when m.rewritten then (
             select max(id) from jarvis.revisions
             where memory_id = m.id and blob = m.blob and change <> 'deleted') end
@@ -121,9 +125,10 @@ begin
         select * from jarvis.revisions where memory_id = m.id order by id desc limit 1
     ) as last on true
     where (m.deleted, m.path, m.blob, m.title, m.description, m.topic, m.tier, m.type, m.kind,
-            m.status, m.body)
+            m.status, coalesce(passing ->> m.path, m.body))
         is distinct from (last.change = 'deleted', last.path, last.blob, last.title,
-            last.description, last.topic, last.tier, last.type, last.kind, last.status, last.body)
+            last.description, last.topic, last.tier, last.type, last.kind, last.status,
+            coalesce(last.body, jarvis.assembled(last.layout)))
     order by m.path;
     return null;
 end;

@@ -99,7 +99,7 @@ declare
 begin
     return to_jsonb(array(
         select rule || jsonb_build_object('body', (
-            select left(body, 30001) from jarvis.revisions
+            select left(jarvis.body_of(revision), 30001) from jarvis.revisions as revision
             where memory_id = (rule ->> 'id')::bigint and changed_at <= coalesce(moment, 'infinity')
             order by id desc limit 1))
         from jsonb_array_elements(api.rules(jarvis.project_meant(project), moment)) as rule));
@@ -133,10 +133,12 @@ begin atomic
         coalesce(fresh.text, held.text)
     from
         jarvis.lines_of(
-            case when (revision).change <> 'deleted' then (revision).body end, (revision).body_line
+            case when (revision).change <> 'deleted' then jarvis.body_of(revision) end,
+            (revision).body_line
         ) as fresh
     full join jarvis.lines_of(
-        case when (previous).change <> 'deleted' then (previous).body end, (previous).body_line
+        case when (previous).change <> 'deleted' then jarvis.body_of(previous) end,
+        (previous).body_line
     ) as held on fresh.text = held.text and fresh.nth = held.nth
     where fresh.line is null or held.line is null;
 end;

@@ -4,7 +4,8 @@
 
 -- Applies the changes of one commit, in which each path occurs at most once. A change with no blob
 -- deletes its path, and one with `old_path` renames it. A change with no document is a file that
--- could not be read: the memory takes the new path and keeps its last good content.
+-- could not be read: the memory takes the new path and keeps its last good content. The texts at
+-- the paths in the step's `passing` go into history only; see jarvis.passing_paths.
 create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, who text)
 returns void
 language plpgsql as $$
@@ -12,7 +13,12 @@ declare
     -- A commit from a clock that runs ahead is in force now, so it is not dated later.
     moment constant timestamptz := least((step ->> 'committed_at')::timestamptz, now());
     is_rewrite constant boolean := coalesce((step ->> 'rewritten')::boolean, false);
+    passing constant jsonb := (
+        select jsonb_object_agg(change ->> 'path', change -> 'document' -> 'body')
+        from jsonb_array_elements(step -> 'changes') as change
+        where step -> 'passing' <> 'null' and step -> 'passing' ? (change ->> 'path'));
 begin
+    perform set_config('jarvis.passing_texts', coalesce(passing::text, ''), true);
     merge into jarvis.memories as m
     using (
         select change.path, change.blob, (change.document).*, step ->> 'commit' as commit_id,
@@ -44,7 +50,8 @@ begin
             description = c.description, topic = c.topic, tier = c.tier, type = c.type,
             kind = c.kind, status = c.status, adr_number = c.adr_number, module = c.module,
             refs = c.refs, url = c.url, verified = c.verified, verify_every = c.verify_every,
-            guards = c.guards, extra = c.extra, links = c.links, body = c.body,
+            guards = c.guards, extra = c.extra, links = c.links,
+            body = case when passing ? c.path then m.body else c.body end,
             body_line = c.body_line, commit_id = c.commit_id, author = c.author, email = c.email,
             authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
             changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
@@ -78,6 +85,33 @@ begin
 end;
 $$;
 
+-- For each step by number, the paths of its long texts that a later step replaces. Writing such a
+-- text to its memory would leave a dead copy, whose room cannot be used again in this transaction.
+create or replace function jarvis.passing_paths(steps jsonb) returns jsonb
+language plpgsql immutable as $$
+begin
+    return (
+        with touch as (
+            select step.number, touched.path, change.blob,
+                jarvis.is_long(body) and touched.path = change.path as is_long,
+                coalesce(change.old_path, change.path) = change.path and body is not null as is_edit
+            from jsonb_array_elements(steps) with ordinality as step (step, number),
+                jsonb_to_recordset(step.step -> 'changes')
+                    as change (path text, old_path text, blob text, document jsonb),
+                lateral (select change.document ->> 'body' as body) as given,
+                lateral (select change.path union select change.old_path) as touched
+        ),
+        judged as (
+            select number, path,
+                is_long and lead(is_edit) over later and lead(blob) over later <> blob as is_passing
+            from touch window later as (partition by path order by number, is_edit)
+        )
+        select jsonb_object_agg(number, paths) from (
+            select number, array_agg(path) as paths from judged where is_passing group by number
+        ) as grouped);
+end;
+$$;
+
 -- Applies commits in order. If there are several, the search index is updated once, at the end.
 -- Updating it for each commit would rewrite hundreds of its rows, and within one transaction every
 -- rewrite is slowed by the dead rows of the earlier ones.
@@ -87,11 +121,14 @@ language plpgsql as $$
 declare
     replaying constant boolean := jsonb_array_length(steps) > 1;
     were constant jarvis.memories[] := case when replaying then jarvis.touched_by(source, steps) end;
+    passing constant jsonb := case when replaying then jarvis.passing_paths(steps) end;
     step jsonb;
+    number integer;
 begin
     perform set_config('jarvis.replaying', case when replaying then 'on' else 'off' end, true);
-    for step in select jsonb_array_elements(steps) loop
-        perform jarvis.apply_step(source, step, who);
+    for step, number in select * from jsonb_array_elements(steps) with ordinality loop
+        perform jarvis.apply_step(
+            source, step || jsonb_build_object('passing', passing -> number::text), who);
     end loop;
     if replaying then
         perform set_config('jarvis.replaying', 'off', true);

@@ -167,7 +167,7 @@ begin
     end if;
     select * into standing from jarvis.standing_at(moment) where node_id = node;
     return jarvis.past_card(r, standing.status, standing.stale) || jsonb_build_object(
-        'body', r.body, 'commit', r.commit_id, 'author', r.author, 'at', r.changed_at,
+        'body', jarvis.body_of(r), 'commit', r.commit_id, 'author', r.author, 'at', r.changed_at,
         'links', array(
             select jsonb_build_object(
                 'relation', relation, 'target', jarvis.label(to_id, r.project_id), 'line', max(line))
