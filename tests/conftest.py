@@ -12,6 +12,7 @@ from jarvis_cli.commands import setup
 from jarvis_core import settings
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine
+from jarvis_core.relay import process as relays
 from tests.support.world import Machine, Team, as_role, hard_rule
 
 pytest_plugins = ["tests.support.databases"]
@@ -99,7 +100,9 @@ def _do_without_safeguards(spine):
 
 @pytest.fixture
 def team(spine, tmp_path):
-    return Team(spine, tmp_path)
+    yield Team(spine, tmp_path)
+    for folder in tmp_path.glob("*/jarvis/relay"):
+        relays.stop_all(folder)
 
 
 @pytest.fixture

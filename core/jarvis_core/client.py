@@ -35,18 +35,18 @@ class Client(Protocol):
         """
 
 
-def connect(*, revive: bool = True) -> Client:
+def connect(*, revive: bool = True, is_resident: bool = False) -> Client:
     """The configured spine, or else the local one. With `revive`, a local spine that a reboot
-    stopped is started again."""
+    stopped is started again. A process that `is_resident`, such as a server, needs no relay."""
     timeout = float(settings.get("timeout"))
     if url := settings.get("url"):
         return PostgrestClient(url, settings.get("token"), settings.get("apikey"), timeout)
     if database_url := settings.get("database_url"):
-        return _direct(database_url, timeout)
+        return _direct(database_url, timeout, is_resident)
     state = local_state(revive)
     if state.url:
         return PostgrestClient(state.url, settings.get("token") or state.token, "", timeout)
-    return _direct(state.database_url("writer"), timeout)
+    return _direct(state.database_url("writer"), timeout, is_resident)
 
 
 def has_spine() -> bool:
@@ -88,14 +88,20 @@ def catalogue_url() -> str:
 
 
 def connect_as_owner() -> Client:
-    return _direct(owner_url(), timeout=600, as_owner=True)
-
-
-def _direct(database_url: str, timeout: float, as_owner: bool = False) -> Client:
-    # Importing psycopg takes longer than a whole hook does over PostgREST.
     from jarvis_core.direct import DirectClient
 
-    return DirectClient(database_url, timeout, as_owner)
+    return DirectClient(owner_url(), timeout=600, as_owner=True)
+
+
+def _direct(database_url: str, timeout: float, is_resident: bool) -> Client:
+    if not is_resident and settings.get("relay") == "yes":
+        from jarvis_core.relay.client import Relay, RelayedClient
+
+        return RelayedClient(Relay(database_url), timeout)
+    # Importing psycopg takes longer than a whole hook does without it.
+    from jarvis_core.direct import DirectClient
+
+    return DirectClient(database_url, timeout, is_pooled=True)
 
 
 def local_state(revive: bool) -> LocalState:

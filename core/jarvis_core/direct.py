@@ -1,53 +1,40 @@
 """The direct transport: the same `api` functions, called by psycopg."""
 
+import copy
 import json
-import math
-import re
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg import sql
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
 from psycopg.types.json import Jsonb
 
-from jarvis_core import libpq_environment, lock_waits, settings
+from jarvis_core import lock_waits, pool, settings
+from jarvis_core.connections import as_jarvis_errors, log_in, watch
+from jarvis_core.connections import database as database
+from jarvis_core.connections import public_url as public_url
 from jarvis_core.errors import (
-    JarvisError,
-    NotAllowedError,
     OutdatedError,
-    UnreachableError,
-    nul_refusal,
-    refusal,
 )
-from jarvis_core.local_state import HOST, LocalAddress
 from jarvis_core.older_spines import retry_without_newer_arguments
 from jarvis_core.watched import WatchedConnection
 
-# libpq gives no SQLSTATE for a failed login, so these are the words of Postgres, PgBouncer and
-# Supavisor. A failure with none of them, such as "starting up", is an outage.
-_REFUSED = re.compile(
-    "password|authentication failed|pg_hba|does not exist|permitted|permission denied for"
-    "|no such (database|user)|login rejected|not allowed|SSL required|user not found"
-)
-_FULL = re.compile("too many|slots are reserved|no more connections|[Mm]ax client")
-_SHORTEST_CHECK_SECONDS = 2  # a short `timeout` must not make a busy server look frozen
+_TRIAL_SECONDS = 0.3  # for a kept connection to answer; a router may have dropped it in silence
 
-# psycopg reads these two parameters from `os.environ` unless it is given them.
-_READ_BY_PSYCOPG: dict[str, Any] = {"hostaddr": HOST, "target_session_attrs": "any"}
-
+# Every setting lasts for the transaction only, so the next call on the connection inherits none.
 # Row security does not apply to a table's owner, so a login switches to the client's role if it is
 # allowed to.
-_PREPARE = """
-    select set_config('statement_timeout', %s, true),
-        (select set_config('role', rolname, true) from pg_roles
-         where rolname = %s and not %s and pg_has_role(oid, 'member'))
-"""
-_READ_ONLY = """
-    select set_config('transaction_read_only', 'on', true), set_config('request.headers', %s, true)
-"""
+_BEGIN = sql.SQL("""
+    BEGIN {access};
+    select exists (
+            select from pg_roles
+            where rolname = session_user and rolcanlogin and coalesce(rolvaliduntil > now(), true)),
+        {settings},
+        case when pg_has_role(to_regrole({role}), 'member')
+            then set_config('role', {role}, true) end
+""")
 
 
 class DirectClient:
@@ -60,133 +47,121 @@ class DirectClient:
         as_owner: bool = False,
         role: str = "jarvis_writer",
         viewer: str = "",
+        is_pooled: bool = False,
     ) -> None:
+        """With `is_pooled`, this process keeps the connection of a call for the next one."""
         self.url = public_url(database_url)
         self._database_url, self._timeout, self._as_owner = database_url, timeout, as_owner
         self._role, self._viewer = role, viewer
+        self._pool = pool.of(database_url) if is_pooled else None
 
     def within(self, seconds: float) -> "DirectClient":
-        return DirectClient(self._database_url, seconds, self._as_owner, self._role, self._viewer)
+        client = copy.copy(self)
+        client._timeout = seconds
+        return client
 
     def reading(self, viewer: str = "") -> "DirectClient":
-        return DirectClient(self._database_url, self._timeout, role="jarvis_reader", viewer=viewer)
+        client = copy.copy(self)
+        client._as_owner, client._role, client._viewer = False, "jarvis_reader", viewer
+        return client
 
     @retry_without_newer_arguments
     def call(self, function: str, /, **arguments: Any) -> Any:
-        given = {
-            name: Jsonb(value) if isinstance(value, dict | list) else value
-            for name, value in arguments.items()
-            if value is not None
-        }
-        statement = sql.SQL("select {}({})").format(
-            sql.Identifier("api", function),
-            sql.SQL(", ").join(
-                sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name))
-                for name in given
-            ),
-        )
-        with (
-            database(self._database_url, self._timeout, longest=self._timeout) as connection,
-            connection.transaction(),
-        ):
-            milliseconds = str(int(self._timeout * 1000))
-            connection.execute(_PREPARE, [milliseconds, self._role, self._as_owner])
-            if limit := lock_waits.limit():
-                connection.execute("select set_config('lock_timeout', %s, true)", [f"{limit:g}s"])
-            if self._role == "jarvis_reader":
-                connection.execute(
-                    _READ_ONLY, [json.dumps({"jarvis-viewer": self._viewer or None})]
-                )
-            try:
-                return connection.execute(statement, given).fetchall()[0][0]
-            except (psycopg.errors.UndefinedFunction, psycopg.errors.InvalidSchemaName) as error:
-                if error.diag.context:  # raised inside the function, which therefore exists
-                    raise
-                raise OutdatedError(function) from None
+        patience = min(self._timeout, float(settings.get("timeout")))
+        return json.loads(self.run(function, arguments, patience, lock_waits.limit()))
 
+    def run(
+        self,
+        function: str,
+        arguments: dict[str, Any],
+        patience: float,
+        lock_seconds: float | None,
+        before_commit: Callable[[str, str | None], None] | None = None,
+    ) -> str:
+        """One call in a transaction of its own. Returns the result as JSON.
 
-@contextmanager
-def database(
-    database_url: str, timeout: float = math.inf, *, longest: float = math.inf
-) -> Iterator[psycopg.Connection[Any]]:
-    """An autocommit connection whose failures come out as Jarvis errors.
+        `before_commit` gets that result, and the transaction's id if anything was written.
+        """
+        with as_jarvis_errors(self.url), self._transaction(patience, lock_seconds) as connection:
+            result, transaction = _select(connection, function, arguments)
+            if before_commit:
+                before_commit(result, transaction)
+            return result
 
-    It bears silence for `timeout` seconds, or the setting of that name if it is less. After that
-    it waits only while the server shows that it is at work, and for `longest` seconds in all.
-    """
-    place = public_url(database_url)
-    patience = min(timeout, float(settings.get("timeout")))
-    try:
-        with _connect(database_url, patience) as connection:
-            pid, deadline = connection.info.backend_pid, time.monotonic() + longest
-            connection.is_at_work = lambda: (
-                time.monotonic() < deadline and _is_at_work(database_url, pid, patience)
-            )
+    @contextmanager
+    def _transaction(
+        self, patience: float, lock_seconds: float | None
+    ) -> Iterator[WatchedConnection]:
+        begin = self._begin(lock_seconds)
+        kept = self._begun_on_kept(begin, patience)
+        connection = kept or log_in(self._database_url, patience)
+        try:
+            watch(connection, self._database_url, patience, longest=self._timeout)
+            if not kept:
+                connection.execute(begin)
             yield connection
-    except UnicodeEncodeError:
-        raise JarvisError("The text is not valid Unicode.", "Save it as UTF-8.") from None
-    except psycopg.Error as error:
-        raise _failure(place, error) from None
+            connection.commit()
+        finally:
+            self._release(connection)
 
-
-def _failure(place: str, error: psycopg.Error) -> JarvisError:
-    cause = str(error).strip().partition("\n")[0].rpartition("failed: ")[2]
-    is_operational = isinstance(error, psycopg.OperationalError)
-    # A pooler may log in to Postgres only at the first statement, and has one code for everything.
-    may_be_login = error.sqlstate in (None, "08P01", "28000", "28P01") and is_operational
-    if may_be_login and _REFUSED.search(_unquoted(error)):
-        return NotAllowedError(
-            f"Postgres at {place} refused the login: {cause}.", "Check the database address."
+    def _begin(self, lock_seconds: float | None) -> sql.Composed:
+        is_reader = self._role == "jarvis_reader"
+        values = {
+            "statement_timeout": str(int(self._timeout * 1000)),
+            "lock_timeout": lock_seconds and f"{lock_seconds:g}s",
+            "request.headers": is_reader and json.dumps({"jarvis-viewer": self._viewer or None}),
+        }
+        setting = sql.SQL("set_config({}, {}, true)")
+        return _BEGIN.format(
+            access=sql.SQL("READ ONLY" if is_reader else ""),
+            settings=sql.SQL(", ").join(
+                setting.format(*pair) for pair in values.items() if pair[1]
+            ),
+            role=None if self._as_owner else self._role,
         )
-    if error.sqlstate:
-        return refusal(error.sqlstate, error.diag.message_primary or "", error.diag.message_hint)
-    if "NUL" in cause:
-        return nul_refusal()
-    if not is_operational:
-        return JarvisError(f"The request cannot be sent: {cause}.")
-    return UnreachableError(
-        f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
+
+    def _begun_on_kept(self, begin: sql.Composed, patience: float) -> WatchedConnection | None:
+        """None if no kept connection answers, or if its role may no longer log in."""
+        if not (connection := self._pool and self._pool.take()):
+            return None
+        connection.patience, connection.grace = min(patience, _TRIAL_SECONDS), 0
+        connection.is_at_work = None
+        with suppress(psycopg.Error):
+            cursor = connection.execute(begin)
+            if cursor.nextset() and cursor.fetchall()[0][0]:
+                return connection
+        connection.close()
+        return None
+
+    def _release(self, connection: WatchedConnection) -> None:
+        with suppress(psycopg.Error):
+            if connection.info.transaction_status != TransactionStatus.ACTIVE:
+                connection.rollback()
+        if self._pool and connection.info.transaction_status == TransactionStatus.IDLE:
+            self._pool.put(connection)
+        else:
+            connection.close()
+
+
+def _select(
+    connection: WatchedConnection, function: str, arguments: dict[str, Any]
+) -> tuple[str, str | None]:
+    given = {
+        name: Jsonb(value) if isinstance(value, dict | list) else value
+        for name, value in arguments.items()
+        if value is not None
+    }
+    statement = sql.SQL("select {}({})::text, pg_current_xact_id_if_assigned()::text").format(
+        sql.Identifier("api", function),
+        sql.SQL(", ").join(
+            sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name))
+            for name in given
+        ),
     )
-
-
-def _unquoted(error: psycopg.Error) -> str:
-    """Without the names of hosts, roles and databases, which may hold any word."""
-    return re.sub(r"\"[^\"\n]*\"|'[^'\n]*'", "", str(error))
-
-
-def _is_at_work(database_url: str, pid: int, patience: float) -> bool:
     try:
-        with _connect(database_url, max(patience, _SHORTEST_CHECK_SECONDS)) as second:
-            return second.sees_at_work(pid)
-    except psycopg.Error as error:
-        return bool(_FULL.search(_unquoted(error)))  # only a live server says that
-
-
-def _connect(database_url: str, patience: float) -> WatchedConnection:
-    is_local = isinstance(database_url, LocalAddress)
-    with libpq_environment.connecting(hidden=is_local):
-        connection = WatchedConnection.connect(
-            database_url,
-            autocommit=True,
-            connect_timeout=math.ceil(min(patience, 10)),
-            prepare_threshold=None,  # transaction poolers lose prepared statements
-            client_encoding="utf8",
-            **(_READ_BY_PSYCOPG if is_local else {}),
-        )
-    connection.patience = patience
-    return connection
-
-
-def public_url(database_url: str) -> str:
-    """The address without its password."""
-    try:
-        parts = conninfo_to_dict(database_url)
-    except psycopg.Error:
-        # libpq's own message would repeat the password.
-        raise JarvisError(
-            "The database address cannot be read.",
-            "Give one like postgresql://user:password@host:5432/name.",
-        ) from None
-    user = f"{parts['user']}@" if "user" in parts else ""
-    port = f":{parts['port']}" if "port" in parts else ""
-    return f"postgresql://{user}{parts.get('host', '')}{port}/{parts.get('dbname', '')}"
+        [(result, transaction)] = connection.execute(statement, given).fetchall()
+    except (psycopg.errors.UndefinedFunction, psycopg.errors.InvalidSchemaName) as error:
+        if error.diag.context:  # raised inside the function, which therefore exists
+            raise
+        raise OutdatedError(function) from None
+    return result or "null", transaction

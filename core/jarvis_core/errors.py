@@ -50,6 +50,12 @@ class OutdatedError(JarvisError):
         )
 
 
+def outage(place: str, cause: str) -> UnreachableError:
+    return UnreachableError(
+        f"The spine at {place} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
+    )
+
+
 def nul_refusal() -> JarvisError:
     return JarvisError("The text has a NUL character, which Postgres cannot hold.", "Remove it.")
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         "local.lock",
         "postgres",  # the local spine's data, unless Jarvis runs as root
         "postgrest.log",
+        "relay",  # each relay's socket and lock
         "backups",  # of the local spine, from before each upgrade
         "accounts",  # for each spine, its tokens' checksums and whose they are
         "snapshots",  # for each account, its projects' opening texts

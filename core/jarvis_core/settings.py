@@ -29,6 +29,7 @@ SETTINGS = {
     "semantic": Setting("The MCP server searches by meaning too", "no", ("yes", "no")),
     "model": Setting("The embedding model: a hub name or a folder", "Xenova/all-MiniLM-L6-v2"),
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
+    "relay": Setting("Keep direct connections open between commands", "yes", ("yes", "no")),
     "postgrest": Setting("The PostgREST binary for the local spine"),
     "postgres": Setting("The Postgres bin folder that a new local spine is made with"),
     "oauth_token": Setting("The token with which `mcp --http` keeps OAuth state", secret=True),

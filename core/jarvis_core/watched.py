@@ -14,8 +14,6 @@ from psycopg.waiting import Wait
 
 Result = TypeVar("Result")
 
-_GRACE_SECONDS = 0.5  # for an answer that is already on its way
-
 # A pooler makes up the pids that it reports. Behind one, any busy session of this login counts.
 _AT_WORK = """
     select from pg_stat_activity
@@ -32,6 +30,8 @@ class SilenceError(psycopg.OperationalError):
 class WatchedConnection(psycopg.Connection[Any]):
     patience: float = 10  # seconds of silence
     is_at_work: Callable[[], bool] | None = None  # asked after that silence; True renews it
+    grace = 0.5  # seconds more, for an answer that is already on its way
+    opened_at: float
 
     def wait(self, gen: PQGen[Result], *arguments: Any, **options: Any) -> Result:
         """psycopg does all its waiting here."""
@@ -56,7 +56,7 @@ class WatchedConnection(psycopg.Connection[Any]):
                     raise SilenceError(f"no answer in {self.patience:g} s")
                 if ready or time.monotonic() > due:
                     is_last_chance = not (ready or (self.is_at_work and self.is_at_work()))
-                    due = time.monotonic() + (_GRACE_SECONDS if is_last_chance else self.patience)
+                    due = time.monotonic() + (self.grace if is_last_chance else self.patience)
                 wanted = exchange.send(ready)
         except StopIteration as end:
             result: Result = end.value

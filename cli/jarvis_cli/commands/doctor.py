@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from jarvis_cli.diagnoses import Diagnosis, agents, git_hooks
+from jarvis_cli.diagnoses import Diagnosis, agents, git_hooks, relay
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, show, subject
 from jarvis_core import outbox, settings
@@ -61,16 +61,13 @@ def _way_to_the_spine(error: JarvisError) -> str | None:
 
 def _spine(client: Client) -> list[Diagnosis]:
     from jarvis_core import contract
-    from jarvis_core.local.gateway import HOW_TO_INSTALL
     from jarvis_core.migrator import migrations
 
     who = client.call("status")
     detail = f"{client.url} ({client.transport}), as {who['principal']}, {who['role']}."
     found = [Diagnosis("spine", "ok", detail)]
-    if client.transport == "direct" and not settings.is_remote():
-        found.append(
-            Diagnosis("postgrest", "note", "Not in use; hooks are faster with it.", HOW_TO_INSTALL)
-        )
+    if client.transport == "direct":
+        found.append(relay.diagnose(client))
     have, want = who["migration"], migrations()[-1].number
     detail = f"The database is at migration {have}, and this Jarvis at {want}."
     if have < want:

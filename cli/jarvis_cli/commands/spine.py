@@ -1,6 +1,6 @@
 """`up`, `down` and `status`. psycopg is imported late, or it would slow every command."""
 
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 import typer
 
@@ -9,12 +9,14 @@ from jarvis_cli.output import say, show, tell
 from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.local_state import postgrest_binary
+from jarvis_core.relay.client import RelayedClient
 from jarvis_core.rows.access import Status
 
 
 class State(Status):
     transport: str
     url: str
+    relay: NotRequired[int | None]  # its pid; the key is there if a relay would be used
 
 
 def start() -> None:
@@ -26,10 +28,9 @@ def start() -> None:
         migrate(database_url)
     elif not settings.is_remote():
         spine.up()
-        if not postgrest_binary() and settings.get("transport") != "direct":
-            chosen = settings.get("postgrest")
-            cause = f"{chosen} is not a program" if chosen else "PostgREST is not installed"
-            tell(f"{cause}, so Jarvis talks to Postgres directly, and hooks start more slowly.")
+        chosen = settings.get("postgrest")
+        if chosen and not postgrest_binary() and settings.get("transport") != "direct":
+            tell(f"{chosen} is not a program, so Jarvis talks to Postgres directly.")
             tell(gateway.HOW_TO_INSTALL)
 
 
@@ -49,7 +50,7 @@ def down(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Stop the local spine. It stays down until `up`."""
+    """Stop the local spine, which stays down until `up`, and the relay."""
     from jarvis_core.local import spine
 
     existed = spine.down(delete=delete)
@@ -65,15 +66,20 @@ def status(project: Project = None, as_json: Json = False) -> None:
 
 def state(project: str | None) -> State:
     client = connect()
-    return {
+    now: State = {
         "transport": client.transport,
         "url": client.url,
         **client.call("status", project=project),
     }
+    if isinstance(client, RelayedClient):
+        now["relay"] = client.relay.pid
+    return now
 
 
 def _lines(now: State) -> None:
     say(f"spine      {now['url']} ({now['transport']})")
+    if pid := now.get("relay"):
+        say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
     if now.get("branch"):

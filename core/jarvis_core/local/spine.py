@@ -21,6 +21,7 @@ from jarvis_core.local import cluster, gateway
 from jarvis_core.local_state import DATABASE, LocalState, postgrest_binary
 from jarvis_core.migrator import migrate
 from jarvis_core.postgrest import PostgrestClient
+from jarvis_core.relay import process as relays
 
 
 def up() -> LocalState:
@@ -35,7 +36,8 @@ def revive() -> LocalState:
 
 
 def down(*, delete: bool = False) -> bool:
-    """Stop the spine, and say whether there was one."""
+    """Stop the relays and the spine, and say whether there was a spine."""
+    relays.stop_all()
     if LocalState.load() is None:
         return False
     with _lock():
