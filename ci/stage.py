@@ -62,8 +62,11 @@ class Stage:
 
 
 @contextmanager
-def stage() -> Iterator[Stage]:
+def stage(transport: str | None = None) -> Iterator[Stage]:
+    """`transport` is a value of that setting, in place of the environment's."""
     overrides = {"cache": str(settings.cache()), "catch_up": "no"}
+    if transport:
+        overrides["transport"] = transport
     if postgrest := programs.postgrest():
         overrides["postgrest"] = str(postgrest)
     with TemporaryDirectory(prefix="jarvis-") as folder, spine.throwaway(**overrides):

@@ -17,8 +17,8 @@ from jarvis_core.errors import UsageError
 from jarvis_core.local.programs import major_version, postgres_bin
 
 SECTIONS: dict[str, tuple[str, Callable[[], Iterator[table.Row]]]] = {
-    "peer": ("Against qmd, with 10,000 files", peer.measure),
-    "hooks": ("Hooks, with 10,000 files", hooks.measure),
+    "peer": ("Both transports, with 10,000 files", peer.measure),
+    "hooks": ("Pushes and the guard, with 10,000 files", hooks.measure),
     "scale": ("100,000 files", scale.measure),
     "graph": ("10,000 nodes, 50,000 edges and 100 reversals", graph.measure),
     "fleet": ("Fifty agents and two publishers, for 30 s", fleet.measure),
@@ -47,7 +47,7 @@ def main(names: list[str]) -> None:
     for name in names or SECTIONS:
         title, measure = SECTIONS[name]
         print(f"\n### {title}\n", flush=True)
-        print(table.markdown(measure()), flush=True)
+        print(table.report(list(measure())), flush=True)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ _PREMISES_A_NODE = 2
 
 
 def measure(nodes: int = 10_000, rounds: int = 30) -> Iterator[Row]:
-    with stage() as shaken, stage() as calm, stage() as small:
+    with stage("direct") as shaken, stage("direct") as calm, stage("direct") as small:
         shaken_clone = _publish(shaken, nodes, reversals=nodes // 100)
         calm_clone = _publish(calm, nodes, reversals=0)
         small_clone = _publish(small, nodes // 10, reversals=nodes // 1000)

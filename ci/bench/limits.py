@@ -12,7 +12,7 @@ from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 
 def measure(commits: int = 3000, size: int = MAX_FILE_BYTES) -> Iterator[Row]:
     notes = Notes(commits // 3)
-    with stage() as scene:
+    with stage("direct") as scene:
         clone = work.checkout(scene)
         _commit_one_by_one(scene, clone, notes, commits)
         replay = work.first_sync(scene, clone, added=notes.count)

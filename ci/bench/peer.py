@@ -1,68 +1,157 @@
-"""Jarvis and qmd on the same 10,000 files."""
+"""Jarvis on both transports, against qmd on the same 10,000 files and against an empty Python."""
 
+import copy
+import json
+import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ci.bench import mcp_server, qmd, work
-from ci.bench.clock import medians
+from ci.bench.clock import Trial, medians
 from ci.bench.notes import Notes
 from ci.bench.table import Row
-from ci.stage import stage
+from ci.stage import Stage, stage
 
-_ROUNDS = 5
-_QUERIES = 100
+_SYNCS, _COMMANDS, _HOOKS, _QUERIES = 5, 15, 30, 100  # rounds
+_PYTHON = "`python -c pass`"
+
+
+class Install(NamedTuple):
+    """A spine of its own, and a clone that publishes to it."""
+
+    scene: Stage
+    clone: Path
+
+
+class Qmd(NamedTuple):
+    scene: Stage
+    command: list[str | Path]
+
+    def run(self, *arguments: str | Path, says: str) -> float:
+        took, printed = work.timed(self.scene, self.scene.folder, *self.command, *arguments)
+        work.expect(says in printed, f"qmd said {printed}")
+        return took
 
 
 def measure(files: int = 10_000) -> Iterator[Row]:
     notes = Notes(files)
-    with stage() as git, stage() as plain:  # an empty spine for each kind of source
-        clone = work.checkout(git)
-        folder = notes.write(clone / "memory")
-        work.land(git, clone)
-        peer = qmd.command(git.folder / "qmd")
-        as_folder = ("--dir", str(folder), "--project", work.PROJECT)
+    with stage("direct") as direct, stage("auto") as postgrest:
+        clone, other = work.checkout(direct), postgrest.folder / work.PROJECT
+        notes.write(clone / "memory")
+        work.land(direct, clone)
+        remote = direct.run(clone, "git", "remote", "get-url", "origin").strip()
+        postgrest.run(postgrest.folder, "git", "clone", "--config", "gc.auto=0", remote, other)
+        both = (Install(direct, clone), Install(postgrest, other))
+        transports = [scene.jarvis(scene.folder, "status")["transport"] for scene, _ in both]
+        work.expect(transports == ["direct", "postgrest"], f"the transports are {transports}.")
+        peer = Qmd(direct, qmd.command(direct.folder / "qmd"))
 
-        def run_qmd(*arguments: str, says: str) -> float:
-            took, printed = work.timed(git, git.folder, *peer, *arguments)
-            work.expect(says in printed, f"qmd said {printed}")
-            return took
+        yield from _syncs(notes, both, peer)
+        yield from _searches(notes, both, peer)
+        yield from _hooks(notes, both)
 
-        index = run_qmd("collection", "add", str(folder), "--name", "notes", says=f"{files} new")
-        first = {
-            "git": work.first_sync(git, clone, added=files),
-            "folder": work.first_sync(plain, clone, *as_folder, added=files),
-        }
-        for source, sync in first.items():
-            yield Row(f"first sync, {source}", sync.seconds, index, "qmd's first index", 0.6)
 
-        *ours, update = medians(
-            _ROUNDS,
-            lambda _: work.sync(git, clone, unchanged=files),
-            lambda _: work.sync(plain, clone, *as_folder, unchanged=files),
-            lambda _: run_qmd("update", says=f"{files} unchanged"),
-        )
-        for source, took in zip(first, ours, strict=True):
-            yield Row(f"nothing changed, {source}", took, update, "`qmd update`", 0.15)
+def _row(work: str, times: list[float], against: str, target: float | None = None) -> Row:
+    direct, postgrest, yardstick = times
+    return Row(work, direct, yardstick, against, target, postgrest=postgrest)
+
+
+def _syncs(notes: Notes, both: tuple[Install, Install], peer: Qmd) -> Iterator[Row]:
+    """A plain folder is timed on the default install only, and needs an empty spine too."""
+    (direct, postgrest), files = both, notes.count
+    folder = direct.clone / "memory"
+    with stage("direct") as plain:
+        options = ("--dir", folder, "--project", work.PROJECT)
+        sources: list[tuple[Any, ...]] = [*both, (plain, direct.clone, *options)]
+
+        def rows(name: str, times: list[float], against: str, target: float) -> Iterator[Row]:
+            *from_git, from_folder, yardstick = times
+            yield _row(name, [*from_git, yardstick], against, target)
+            yield Row(f"{name}, plain folder", from_folder, yardstick, against, target)
+
+        def syncs(**counts: int) -> list[Trial]:
+            def trial(source: tuple[Any, ...], _: int) -> float:
+                scene, clone, *options = source
+                return work.sync(scene, clone, *options, **counts)
+
+            return [partial(trial, source) for source in sources]
 
         def change(number: int) -> float:
             notes.edit(folder, files - 1 - number)
-            return work.land(git, clone)
+            work.land(*direct)
+            return work.timed(*postgrest, "git", "pull", "--ff-only")[0]
 
-        _, *ours, update = medians(
-            _ROUNDS,
-            change,
-            lambda _: work.sync(git, clone, updated=1),
-            lambda _: work.sync(plain, clone, *as_folder, updated=1),
-            lambda _: run_qmd("update", says=" 1 updated"),
+        index = peer.run("collection", "add", folder, "--name", "notes", says=f"{files} new")
+        first = [work.first_sync(*source, added=files) for source in sources]
+        yield from rows(
+            "first sync", [*(s.seconds for s in first), index], "qmd's first index", 0.5
         )
-        for source, took in zip(first, ours, strict=True):
-            yield Row(f"one file changed, {source}", took, update, "`qmd update`", 0.25)
+        ours, theirs = first[0].megabytes, first[1].megabytes
+        yield Row("first sync, peak memory", ours, target=200, unit="MB", postgrest=theirs)
 
-        queries = notes.queries(_QUERIES + 1)
-        with mcp_server.jarvis(git) as ask_jarvis, mcp_server.qmd(git, peer) as ask_qmd:
-            search, peers_search = medians(
-                _QUERIES, lambda n: ask_jarvis(queries[n]), lambda n: ask_qmd(queries[n])
-            )
-        yield Row("MCP search", search, peers_search, "qmd's", 0.5)
+        times = medians(
+            _SYNCS, *syncs(unchanged=files), lambda _: peer.run("update", says=f"{files} unchanged")
+        )
+        yield from rows("nothing changed", times, "`qmd update`", 0.15)
+        times = medians(
+            _SYNCS, change, *syncs(updated=1), lambda _: peer.run("update", says=" 1 updated")
+        )
+        yield from rows("one file changed", times[1:], "`qmd update`", 0.25)
 
-        for source, sync in first.items():
-            yield Row(f"peak memory of a sync, {source}", sync.megabytes, target=200, unit="MB")
+
+def _searches(notes: Notes, both: tuple[Install, Install], peer: Qmd) -> Iterator[Row]:
+    long = notes.queries(2 * _QUERIES + 2)
+    short = [" ".join(query.split()[: 1 + n % 2]) for n, query in enumerate(long[_QUERIES + 1 :])]
+
+    def asking(search: mcp_server.Search, queries: list[str]) -> Trial:
+        return lambda number: search(queries[number])
+
+    with ExitStack() as servers:
+        searches = [servers.enter_context(mcp_server.jarvis(scene)) for scene, _ in both]
+        searches.append(servers.enter_context(mcp_server.qmd(*peer)))
+        times = medians(_QUERIES, *(asking(search, short) for search in searches))
+        yield _row("MCP search, one or two words", times, "qmd's", 0.5)
+        times = medians(_QUERIES, *(asking(search, long) for search in searches))
+        yield _row("MCP search, three words", times, "qmd's")
+
+    def command(install: Install, number: int) -> float:
+        took, printed = work.timed(*install, "jarvis", "search", *short[number].split())
+        work.expect(".md" in printed, f'"{short[number]}" got {printed}')
+        return took
+
+    times = medians(
+        _COMMANDS,
+        *(partial(command, install) for install in both),
+        lambda number: peer.run("search", short[number], "-n", "10", says=".md"),
+    )
+    yield _row("`jarvis search`", times, "`qmd search`", 0.6)
+
+
+def _hooks(notes: Notes, both: tuple[Install, Install]) -> Iterator[Row]:
+    direct, asked = both[0], notes.queries(_HOOKS + 1)
+    for scene, clone in both:
+        scene.jarvis(clone, "init")
+    alone = copy.copy(direct.scene)
+    alone.environment = alone.environment | {"JARVIS_RELAY": "no"}
+
+    def prompt(install: Install, number: int) -> float:
+        text = f"Why did we change the {asked[number]}, and what should I do about it?"
+        event = {"hook_event_name": "UserPromptSubmit", "cwd": str(install.clone), "prompt": text}
+        stdin = json.dumps({**event, "session_id": "prompting"})
+        return work.timed(*install, "jarvis", "hook", "user-prompt-submit", stdin=stdin)[0]
+
+    def python(_: int) -> float:
+        return work.timed(*direct, sys.executable, "-c", "pass")[0]
+
+    times = medians(_HOOKS, *(work.startup(*install) for install in both), python)
+    yield _row("startup hook", times, _PYTHON, 4)
+    slow, empty = medians(_SYNCS, work.startup(alone, direct.clone), python)
+    yield Row("startup hook, no relay running", slow, empty, _PYTHON)
+    times = medians(_HOOKS, *(partial(prompt, install) for install in both), python)
+    for scene, clone in both:  # this hook says nothing when it fails
+        present = scene.run(clone, "jarvis", "agents", "--json")
+        work.expect("prompting" in present, "the prompt hook did not reach the spine.")
+    yield _row("prompt hook", times, _PYTHON, 5)

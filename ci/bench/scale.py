@@ -12,7 +12,7 @@ from ci.stage import stage
 def measure(files: int = 100_000, rounds: int = 30) -> Iterator[Row]:
     many, few = Notes(files), Notes(files // 10)
     against = f"{few.count:,} files"
-    with stage() as large, stage() as small:
+    with stage("direct") as large, stage("direct") as small:
         large_clone, small_clone = work.checkout(large), work.checkout(small)
         large_folder, small_folder = many.write(large.folder / "n"), few.write(small.folder / "n")
         options = ("--project", work.PROJECT, "--dir")

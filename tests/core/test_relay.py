@@ -147,8 +147,8 @@ def test_callers_at_once_start_one_relay_which_keeps_nothing_of_theirs(team, add
     with ThreadPoolExecutor() as threads:
         list(threads.map(lambda _: connect().call("status"), range(4)))
     relay, folder = started(), settings.in_home("relay")
-    ours = [each for each in psutil.Process().children() if str(folder) in " ".join(each.cmdline())]
-    assert ours == [relay]
+    living = [each for each in psutil.Process().children() if not has_ended(each)]
+    assert [each for each in living if str(folder) in " ".join(each.cmdline())] == [relay]
     assert (relay.cwd(), os.getsid(relay.pid)) == ("/", relay.pid)
     assert {Path(f"/proc/{relay.pid}/fd/{n}").readlink() for n in range(3)} == {Path(os.devnull)}
     assert ":pw@" not in " ".join(relay.cmdline())
@@ -198,7 +198,7 @@ def test_hooks_and_commands_load_no_driver_until_down_ends_the_relay(team):
     team.publish({"freeze.md": hard_rule("No deploys on Friday")})
     shop = team.machine(transport="direct").repository()
     shop.commit({".jarvis.toml": 'project = "shop"\n'})
-    assert "relay" not in shop.jarvis("status", env={"JARVIS_RELAY": "no"})
+    assert shop.jarvis("status", env={"JARVIS_RELAY": "no"})["relay"] is None
     assert not (shop.machine.home / "jarvis/relay").exists()
 
     assert "Friday" in shop.context()

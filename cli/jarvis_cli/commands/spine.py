@@ -1,6 +1,6 @@
 """`up`, `down` and `status`. psycopg is imported late, or it would slow every command."""
 
-from typing import Annotated, NotRequired
+from typing import Annotated
 
 import typer
 
@@ -16,7 +16,7 @@ from jarvis_core.rows.access import Status
 class State(Status):
     transport: str
     url: str
-    relay: NotRequired[int | None]  # its pid; the key is there if a relay would be used
+    relay: int | None  # its pid
 
 
 def start() -> None:
@@ -66,19 +66,14 @@ def status(project: Project = None, as_json: Json = False) -> None:
 
 def state(project: str | None) -> State:
     client = connect()
-    now: State = {
-        "transport": client.transport,
-        "url": client.url,
-        **client.call("status", project=project),
-    }
-    if isinstance(client, RelayedClient):
-        now["relay"] = client.relay.pid
-    return now
+    status = client.call("status", project=project)
+    relay = client.relay.pid if isinstance(client, RelayedClient) else None
+    return {"transport": client.transport, "url": client.url, "relay": relay, **status}
 
 
 def _lines(now: State) -> None:
     say(f"spine      {now['url']} ({now['transport']})")
-    if pid := now.get("relay"):
+    if pid := now["relay"]:
         say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
