@@ -1,7 +1,6 @@
 """Matches the globs of guards, and finds those that can never match. Agent hooks run this."""
 
 import re
-from fnmatch import fnmatchcase
 from functools import lru_cache
 
 _MOST_ALTERNATIVES = 256
@@ -67,10 +66,20 @@ def _covers(parts: list[str], names: list[str], or_holds: bool) -> bool:
 
 
 def _fits(text: str, glob: str) -> bool:
-    # Look for the glob's literal parts first, which is a hundred times quicker than compiling it.
+    # Looking for the glob's literal parts is a hundred times quicker than compiling it.
     plain = glob.partition("[")[0].replace("?", "*").split("*")
-    may_fit = text.startswith(plain[0]) and all(part in text for part in plain)
-    return may_fit and fnmatchcase(text, glob)
+    if not (text.startswith(plain[0]) and all(part in text for part in plain)):
+        return False
+    if "[" in glob or "?" in glob:
+        from fnmatch import fnmatchcase
+
+        return fnmatchcase(text, glob)
+    at = len(plain[0])
+    for part in plain[1:-1]:
+        if (found := text.find(part, at)) < 0:
+            return False
+        at = found + len(part)
+    return text.endswith(plain[-1], at) if "*" in glob else text == glob
 
 
 def flaw(glob: str, *, of_paths: bool) -> str | None:

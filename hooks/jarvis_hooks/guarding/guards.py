@@ -6,124 +6,238 @@ import os
 from collections.abc import Callable, Iterator
 from functools import cache
 
+from jarvis_core import places
 from jarvis_core.globs import matches_command, matches_path, may_match_within
-from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.prose import Wording
 from jarvis_hooks.offline import projects
-from jarvis_hooks.offline.guards_snapshot import guards_of
+from jarvis_hooks.offline.guards_snapshot import NARROWING, as_enforced, guards_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Guard
+    from jarvis_hooks.guarding.ledger import Ledger
+    from jarvis_hooks.guarding.narrowing import Narrowing
+
+_PAUSES: places.InClone = "guard-pauses.json"
+# Jarvis's own guard, which holds in every project and cannot be paused.
+_NO_PAUSING: Guard = {
+    "decision": "deny",
+    "on": "commands",
+    "glob": "jarvis guard {pause,resume} *",
+    "title": "Only a person may pause or resume a guard",
+    "path": "",
+}
+_UNREAD = (
+    "This line is too long, is nested too deeply, or reaches too many files, to be checked against "
+    "the team's hard rules."
+)
+_WAY_OUT = "Only a person can pause this rule; `jarvis guard --help` tells them how."
 
 
 class Objection:
     def __init__(self, guard: Guard, subject: str | None) -> None:
         self.guard = guard
         self.subject = subject  # the command or path that matched; None if it cannot be read
+        self.branch = ""  # the one that `on_branches` matched; with a `$`, one that it may match
 
     @property
     def decision(self) -> str:
-        return self.guard["decision"]
+        return "ask" if "$" in self.branch else self.guard["decision"]
 
     @property
     def reason(self) -> str:
-        guard = self.guard
         if self.subject is None:
-            return (
-                "This line is too long, is nested too deeply, or reaches too many files, to be "
-                "checked against the team's hard rules."
-            )
-        verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
-        subject = self.subject if len(self.subject) <= 200 else self.subject[:200] + "…"
-        action = f"`{subject}`" if guard["on"] == "commands" else f"changing {subject or '.'}"
-        reason = (
-            f'The team\'s hard rule "{guard["title"]}" ({guard["path"]}) {verb} {action}, '
-            f"which matches `{guard['glob']}`."
-        )
+            return _UNREAD
+        if self.guard is _NO_PAUSING:
+            return f"{self.guard['title']}. If a rule is in your way, tell the person you work for."
+        reason = self._finding(self.subject)
+        if advice := self.guard.get("advice"):
+            reason += f' The rule says: "{advice}"'
+        if self.decision == "deny":
+            reason += f" {_WAY_OUT}"
         # The agent shows this in its terminal, where a title's escape codes would act.
         return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in reason)
+
+    def _finding(self, subject: str) -> str:
+        guard = self.guard
+        verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
+        subject = subject if len(subject) <= 200 else subject[:200] + "…"
+        action = f"`{subject}`" if guard["on"] == "commands" else f"changing {subject or '.'}"
+        where = f" on branch {self.branch[:100]}" if self.branch else ""
+        if "$" in self.branch:
+            where = " on a branch that the line does not name, and that may be guarded"
+        return (
+            f'The team\'s hard rule "{guard["title"]}" ({guard["path"]}) {verb} {action}, '
+            f"which matches `{guard['glob']}`{where}."
+        )
 
 
 class Guards:
     """The guards of each checkout that an action touches, read from the snapshots once."""
 
-    def __init__(self, root: str = "", guards: list[Guard] | None = None) -> None:
-        """If `guards` is given, it replaces the guards of the project at `root`."""
-        self._by_root = {} if guards is None else {root: guards}
-        self._holding_in = cache(projects.holding_in)
+    def __init__(
+        self, root: str = "", guards: list[Guard] | None = None, *, alone: bool = False
+    ) -> None:
+        """If `guards` is given, it replaces the guards of the project at `root`.
 
-    def objection(self, actions: Actions, homes: list[str]) -> Objection | None:
+        With `alone`, no other guard counts, and no pause.
+        """
+        self._by_root = {} if guards is None else {root: as_enforced(guards)}
+        self._is_alone = alone
+        self._holding_in = cache(projects.holding_in)
+        self._fold, self._paused = cache(_folding), cache(_paused)
+        self._narrowings: dict[str, Narrowing] = {}
+        self.waived: list[tuple[Objection, str]] = []  # what matched and passed, and why
+
+    def objection(self, actions: Ledger, homes: list[str]) -> Objection | None:
         """Returns a denial if there is one, or else a question, or else None.
 
         The guards of the folders in `homes` apply to a command wherever it runs.
         """
-        found = []
+        self._narrowings, self.waived = {}, []
+        found = [] if self._is_alone else _against_pausing(actions)
         folders = dict.fromkeys([*homes, *(folder for _, folder, _ in actions.commands)])
         roots = {folder: self._roots_of(folder) for folder in folders}
-        for words, folder, wrapped in actions.commands:
+        for number, (_, folder, _) in enumerate(actions.commands):
             for root in dict.fromkeys(root for each in (*homes, folder) for root in roots[each]):
-                found += self._against_command(root, words, wrapped)
-        found += self._against_files(actions.files)
+                found += self._against_command(actions, number, root)
+            if found and found[-1].decision == "deny":
+                break
+        found += self._against_files(actions)
         for folder in actions.disk.unsearched:
             found += self._against_unsearched(folder)
         if not actions.is_whole:  # any guard might have matched
-            guards = (g for each in roots.values() for root in each for g in self._by_root[root])
+            guards = (g for each in roots.values() for root in each for g in self._unpaused(root))
             found += [Objection(guard | {"decision": "ask"}, None) for guard in guards]
         return min(found, key=lambda each: each.decision != "deny", default=None)
 
-    def _against_command(self, root: str, words: list[str], wrapped: list[str]) -> list[Objection]:
+    def _against_command(self, actions: Ledger, number: int, root: str) -> Iterator[Objection]:
+        words, _, wrapped = actions.commands[number]
         wording = Wording(words)
-        return [
-            Objection(guard, wording.whole)
-            for guard in self._by_root[root]
-            if guard["on"] == "commands"
-            and wording.matches(guard["glob"])
-            # If a wrapped command matches too, that command is judged instead, because only there
-            # can a message be told from an action.
-            and not any(matches_command(guard["glob"], inner) for inner in wrapped)
-        ]
+        for guard in self._by_root[root]:
+            if guard["on"] == "commands" and wording.matches(guard["glob"]):
+                # If a wrapped command matches too, that command is judged instead, because only
+                # there can a message be told from an action. Likewise, a branch or an exception
+                # is known only once the variables are filled in.
+                better = wrapped + actions.filled_in(number) if _is_narrowed(guard) else wrapped
+                if not any(matches_command(guard["glob"], other) for other in better):
+                    yield from self._upheld(Objection(guard, wording.whole), root, actions, number)
 
-    def _against_files(self, files: list[tuple[str, bool]]) -> Iterator[Objection]:
+    def _against_files(self, actions: Ledger) -> Iterator[Objection]:
         """Stops at the first denial.
 
         A search can list thousands of files, so each folder is looked up only once.
         """
         roots_of, real = cache(self._roots_of), cache(os.path.realpath)
-        for named, removed in dict.fromkeys(files):
+
+        @cache
+        def matching(named: str, removed: bool) -> list[tuple[str, Guard, str]]:
+            found = []
             for path in _spellings(named, removed, real):
+                if path.lower().endswith(f"/{_PAUSES}") and not self._is_alone:
+                    return [("", _NO_PAUSING, path)]
                 roots = roots_of(path if os.path.isdir(path) else os.path.dirname(path))
                 is_emptied = removed and not os.path.isfile(path)
-                for guard, inside in self._on_path(path, roots):
-                    if matches_path(guard["glob"], inside, or_holds=is_emptied):
-                        yield Objection(guard, inside)
-                        if guard["decision"] == "deny":
-                            return
+                for root, guard, inside in self._on_path(path, roots):
+                    fold = self._fold(root)
+                    if matches_path(fold(guard["glob"]), fold(inside), or_holds=is_emptied):
+                        found.append((root, guard, inside))
+            return found
+
+        for position, file in enumerate(actions.files):
+            for root, guard, inside in matching(*file):
+                for objection in self._upheld(Objection(guard, inside), root, actions, position):
+                    yield objection
+                    if objection.decision == "deny":
+                        return
+
+    def _upheld(self, objection: Objection, root: str, actions: Ledger, at: int) -> list[Objection]:
+        """Nothing if the rule is paused or lets this pass. `at` numbers the command or the file."""
+        guard, cause = objection.guard, None
+        if guard is not _NO_PAUSING and self._is_paused(guard, root):
+            cause = "the rule is paused"
+        elif _is_narrowed(guard):
+            if root not in self._narrowings:
+                from jarvis_hooks.guarding.narrowing import Narrowing
+
+                guards = self._by_root[root]
+                self._narrowings[root] = Narrowing(actions, root, guards, self._fold(root))
+            narrowing = self._narrowings[root]
+            judge = narrowing.of_command if guard["on"] == "commands" else narrowing.of_file
+            cause = judge(objection, at)
+        if cause:
+            self.waived.append((objection, cause))
+        return [] if cause else [objection]
+
+    def _is_paused(self, guard: Guard, root: str) -> bool:
+        return not self._is_alone and guard["path"] in self._paused(root)
+
+    def _unpaused(self, root: str) -> list[Guard]:
+        return [guard for guard in self._by_root[root] if not self._is_paused(guard, root)]
 
     def _against_unsearched(self, folder: str) -> list[Objection]:
         return [
             Objection(guard | {"decision": "ask"}, None)
-            for guard, inside in self._on_path(folder, self._roots_of(folder))
-            if may_match_within(guard["glob"], inside)
+            for root, guard, inside in self._on_path(folder, self._roots_of(folder))
+            if may_match_within(self._fold(root)(guard["glob"]), self._fold(root)(inside))
+            and not self._is_paused(guard, root)
         ]
 
-    def _on_path(self, path: str, roots: list[str]) -> list[tuple[Guard, str]]:
+    def _on_path(self, path: str, roots: list[str]) -> list[tuple[str, Guard, str]]:
         """The path guards of these projects, each with the path as seen from its project's root."""
         return [
-            (guard, path[len(root) :].strip("/"))
+            (root, guard, path[len(root) :].strip("/"))
             for root in roots
             for guard in self._by_root[root]
             if guard["on"] == "paths"
         ]
 
     def _roots_of(self, path: str) -> list[str]:
-        found = self._holding_in(tuple(projects.checkouts_around(path)))
+        found = [] if self._is_alone else self._holding_in(tuple(projects.checkouts_around(path)))
         if not found:
             return [root for root in self._by_root if f"{path}/".startswith(f"{root}/")][:1]
         for project in found:
             if project.root not in self._by_root:
-                self._by_root[project.root] = guards_of(project)
+                self._by_root[project.root] = as_enforced(guards_of(project))
         return [project.root for project in found]
+
+
+def _against_pausing(actions: Ledger) -> list[Objection]:
+    if not (actions.mentions("pause") or actions.mentions("resume")):  # spares most calls an import
+        return []
+    from jarvis_hooks.guarding import pause_attempts
+
+    command = pause_attempts.find(actions)
+    return [Objection(_NO_PAUSING, command)] if command else []
+
+
+def _is_narrowed(guard: Guard) -> bool:
+    return any(key in guard for key in NARROWING)
+
+
+def _paused(root: str) -> list[str]:
+    git_folders = places.git_folders(root)
+    if not (git_folders and os.path.exists(places.in_clone(git_folders[1], _PAUSES))):
+        return []
+    from jarvis_hooks.guarding import pauses
+
+    return [pause["path"] for pause in pauses.in_force(root)]
+
+
+def _folding(root: str) -> Callable[[str], str]:
+    """Makes two paths of this worktree equal if its file system takes them for one file."""
+    git_folders = places.git_folders(root)
+    config = places.read(f"{git_folders[1]}/config") if git_folders else b""
+    is_found_by_git = b"ignorecase=true" in config.lower().replace(b" ", b"")
+    return _without_case if is_found_by_git or os.path.exists(f"{root}/.GIT") else str
+
+
+def _without_case(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text).lower()  # macOS also ignores how é is composed
 
 
 def _spellings(path: str, removed: bool, real: Callable[[str], str]) -> list[str]:

@@ -16,14 +16,24 @@ class Ledger:
         # The words, the folder they run in, and the commands that they are wrapped around.
         self.commands: list[tuple[list[str], str, list[str]]] = []
         self.files: list[tuple[str, bool]] = []  # the path, and whether all under it goes too
+        # For each file, the number of the command that changes it, and whether the program does
+        # so itself. A redirection or an edit tool has the number of the command after it.
+        self.file_causes: list[tuple[int, bool]] = []
+        # For a command whose variables are not filled in yet, the number of the one where they are.
+        self.as_typed: dict[int, int] = {}
+        self.chain_starts: set[int] = set()  # commands that run even if the one before has failed
         self.is_whole = True  # False if a line was nested too deeply to be read
         self.disk = Disk(self.spend)
         self._texts: list[str] = []  # the words of each of `commands`, joined
         self._allowance = _ALLOWANCE
+        self._open: list[int] = []
+        self._wrappers: list[int | None] = []  # for each command, the one that wraps it
 
     def add_file(self, path: str, folder: str, *, removed: bool = False) -> None:
         if path:
             self.files.append((absolute(path, folder), removed))
+            is_its_own = self._open[-1:] == [len(self.commands) - 1]
+            self.file_causes.append((len(self.commands) - is_its_own, is_its_own))
 
     def add_patch(self, patch: str, folder: str) -> None:
         """Adds the files of a patch in the format of Codex's apply_patch."""
@@ -48,7 +58,27 @@ class Ledger:
         self.spend(len(words) + len(text) // 16 + folder.count("/"))
         self.commands.append((words, folder, []))
         self._texts.append(text)
-        return len(self.commands) - 1
+        self._wrappers.append(self._open[-1] if self._open else None)
+        self._open.append(len(self.commands) - 1)
+        return self._open[-1]
 
     def close_command(self, number: int) -> None:
         self.commands[number][2].extend(self._texts[number + 1 :])
+        del self._open[self._open.index(number) :]
+
+    def inner(self, number: int) -> range:
+        """The numbers of a command and of all that it wraps."""
+        return range(number, number + 1 + len(self.commands[number][2]))
+
+    def around(self, number: int) -> list[int]:
+        """The numbers of the commands that wrap one, from the inside out."""
+        outer = self._wrappers[number]
+        return [] if outer is None else [outer, *self.around(outer)]
+
+    def filled_in(self, number: int) -> list[str]:
+        """What a command that is as typed becomes once its variables are filled in."""
+        at = self.as_typed.get(number, len(self.commands))
+        return [self._texts[each] for each in self.inner(at)] if at < len(self.commands) else []
+
+    def mentions(self, text: str) -> bool:
+        return any(text in each for each in self._texts)

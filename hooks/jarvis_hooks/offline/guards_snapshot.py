@@ -10,7 +10,11 @@ from jarvis_hooks.offline.projects import Project
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from jarvis_core.rows.startup import Guard
+
+NARROWING = ("on_branches", "except_commands", "except_paths", "released_in")
 
 
 def project_around(path: str) -> tuple[str, str] | None:
@@ -28,6 +32,23 @@ def guards_of(project: Project) -> list[Guard]:
 
     found = from_git.startup(project)
     return [*(stored or ()), *(found["guards"] if found else ())]
+
+
+def as_enforced(stored: list[Guard]) -> list[Guard]:
+    """Gives every guard the plain `on` of "commands" or "paths", and its rule's narrowing keys.
+
+    A 0.1.0 spine splits any key that it was given into `decision` and `on`, as if it were a guard.
+    """
+    narrowing: dict[str, dict[str, list[str]]] = {}
+    for row in stored:
+        if (key := f"{row['decision']}_{row['on']}") in NARROWING:
+            narrowing.setdefault(row["path"], {}).setdefault(key, []).append(row["glob"])
+    guards: list[Any] = [
+        {**row, "on": row["on"].removeprefix("some_"), **narrowing.get(row["path"], {})}
+        for row in stored
+        if row["decision"] in ("deny", "ask")
+    ]
+    return guards
 
 
 def stored_guards(project: str) -> list[Guard]:

@@ -77,6 +77,7 @@ class Shell:
             joint = command.ending
             if joint in ("&&", "|"):
                 continue
+            self.actions.chain_starts.add(len(self.actions.commands))
             # What follows a failed `cd` runs in the old folder, unless the shell has ended.
             has_ended = _leaves(following) if joint == "||" else self._stops_at_failure
             if joint == "&":
@@ -163,7 +164,7 @@ class Shell:
             return self.call(command.words, given).run()
         only_assigns = command.words[0] in _DECLARATIONS or all(map(is_assignment, command.words))
         if only_assigns or words != command.words:  # a guard may name a variable: `rm -rf $HOME*`
-            Shell(self.actions, self.place.folder, expands=False).call(command.words).run()
+            self._run_as_typed(command.words, is_run_again=bool(words) and not only_assigns)
         if only_assigns:
             self._assign(words, items)
             return NOTHING
@@ -174,6 +175,13 @@ class Shell:
             printed = self.run(body, given)
             self.variables["@"], self._functions[words[0]] = outer, body
         return printed
+
+    def _run_as_typed(self, words: list[str], *, is_run_again: bool) -> None:
+        first = len(self.actions.commands)
+        Shell(self.actions, self.place.folder, expands=False).call(words).run()
+        if is_run_again:
+            again = len(self.actions.commands)
+            self.actions.as_typed |= dict.fromkeys(range(first, again), again)
 
     def _expand(self, word: Word) -> list[str]:
         if _is_plain(word):

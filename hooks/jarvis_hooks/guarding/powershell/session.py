@@ -88,6 +88,7 @@ class Session:
         else:
             output = self._program(call)
         self.actions.close_command(number)
+        self.actions.chain_starts.add(len(self.actions.commands))
         return output
 
     def _program(self, call: Call) -> list[str]:

@@ -8,11 +8,19 @@ from jarvis_hooks.guarding.arguments import Arguments
 from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import NOWHERE, UNKNOWN, last_name, repository_around
 
+_NAME_THE_BRANCH = (
+    "git branch --show-current",
+    "git rev-parse --abbrev-ref HEAD",
+    "git symbolic-ref --short HEAD",
+)
+
 
 def printed_by(call: Call) -> str | None:
     """What the call prints, or None if only running it would tell."""
     if printer := _PRINTERS.get(call.program):
         return printer(call)
+    if " ".join(word for word in call.words if word not in ("-q", "--quiet")) in _NAME_THE_BRANCH:
+        return _branch(call)
     if call.words[:2] == ["git", "rev-parse"]:
         return _rev_parse(call)
     if call.program in ("grep", "rg", "ag") or call.words[:2] == ["git", "grep"]:
@@ -96,6 +104,15 @@ def _ls(call: Call) -> str | None:
         return found
 
     return call.disk.printed_listing(search)
+
+
+def _branch(call: Call) -> str | None:
+    from jarvis_hooks.guarding.branches import Branches
+
+    actions = call.shell.actions
+    actions.spend(500 + len(actions.commands))  # following the line so far may run git
+    worktree = Branches(actions).worktree(call.folder)
+    return worktree and f"{worktree.branch_at(len(actions.commands))}\n"
 
 
 def _rev_parse(call: Call) -> str | None:

@@ -1,0 +1,75 @@
+"""What a worktree's git folder says of its branches and settings.
+
+The usual answers are read from git's files. Git itself is run only for the rest.
+"""
+
+import os
+from functools import cached_property
+
+from jarvis_core import places
+
+_HEADS, _TAGS, _REMOTES = "refs/heads/", "refs/tags/", "refs/remotes/"
+
+
+class Clone:
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self._own, self._shared = places.git_folders(root) or (f"{root}/.git",) * 2
+
+    @cached_property
+    def branch(self) -> str:
+        """The one that is checked out. Empty if HEAD is detached."""
+        ref = os.fsdecode(places.read(f"{self._own}/HEAD")).strip().removeprefix("ref: ")
+        if ref == f"{_HEADS}.invalid":  # the refs are in a reftable
+            ref = (self.git("symbolic-ref", "-q", "HEAD") or "").strip()
+        return ref.removeprefix(_HEADS) if ref.startswith(_HEADS) else ""
+
+    @cached_property
+    def previous_branch(self) -> str:
+        ref = (self.git("rev-parse", "--symbolic-full-name", "@{-1}") or "").strip()
+        return ref.removeprefix(_HEADS)
+
+    @cached_property
+    def refs(self) -> list[str]:
+        """The full names, newest first."""
+        return (self.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)") or "").split()
+
+    @cached_property
+    def branches(self) -> list[str]:
+        return [ref.removeprefix(_HEADS) for ref in self.refs if ref.startswith(_HEADS)]
+
+    @cached_property
+    def remote_branches(self) -> dict[str, str]:
+        """The name of the branch that each one such as `origin/main` tracks."""
+        names = (ref.removeprefix(_REMOTES) for ref in self.refs if ref.startswith(_REMOTES))
+        return {name: name.partition("/")[2] for name in names if not name.endswith("/HEAD")}
+
+    def has_branch(self, name: str) -> bool:
+        return os.path.isfile(f"{self._shared}/{_HEADS}{name}") or name in self.branches
+
+    def has_tag(self, name: str) -> bool:
+        return f"{_TAGS}{name}" in self.refs
+
+    @cached_property
+    def settings(self) -> list[tuple[str, str]]:
+        """Each key with its value, in git's order."""
+        entries = (self.git("config", "-z", "--list") or "").split("\0")
+        return [(key, value) for key, _, value in (each.partition("\n") for each in entries)]
+
+    @cached_property
+    def may_redirect_pushes(self) -> bool:
+        """False if no setting can send a branch anywhere but to the one of the same name."""
+        if any(name.startswith("GIT_CONFIG") for name in os.environ):
+            return True
+        usual = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
+        files = [f"{self._shared}/config", f"{self._own}/config.worktree", "/etc/gitconfig"]
+        files += map(os.path.expanduser, ("~/.gitconfig", f"{usual}/git/config"))
+        text = b"".join(map(places.read, files)).lower().translate(None, b" \t")
+        signs = (b"push=", b"mirror", b"[include", b"upstream", b"tracking", b"matching")
+        return any(sign in text for sign in signs)
+
+    def git(self, *arguments: str) -> str | None:
+        from jarvis_hooks import git
+
+        printed = git.output(self.root, *arguments, seconds=1)
+        return None if printed is None else os.fsdecode(printed)

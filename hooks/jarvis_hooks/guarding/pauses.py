@@ -1,0 +1,61 @@
+"""The rules whose guards a person has paused in one clone, and until when."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from jarvis_core import places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Pause(TypedDict):
+        path: str
+        title: str
+        until: str  # in UTC, always in the form that `moment` gives, so that it sorts as text
+
+
+def file_of(root: str) -> str | None:
+    git_folders = places.git_folders(root)
+    return git_folders and places.in_clone(git_folders[1], "guard-pauses.json")
+
+
+def moment(seconds_from_now: float = 0) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(time.time() + seconds_from_now))
+
+
+def in_force(root: str) -> list[Pause]:
+    """A damaged file pauses nothing."""
+    try:
+        kept = json.loads(places.read(file_of(root) or "") or b"[]")
+        return [
+            {"path": str(each["path"]), "title": str(each["title"]), "until": each["until"]}
+            for each in kept
+            if each["until"] > moment()
+        ]
+    except (ValueError, KeyError, TypeError):
+        return []
+
+
+def replace(root: str, path: str, pause: Pause | None) -> None:
+    """Sets the pause of the rule at this path, or with None ends it."""
+    from pathlib import Path
+
+    from jarvis_core.files import write_atomically
+
+    kept = [each for each in in_force(root) if each["path"] != path] + ([pause] if pause else [])
+    file = Path(file_of(root) or "")
+    if kept:
+        write_atomically(file, json.dumps(kept, indent=1), 0o644)
+    else:
+        file.unlink(missing_ok=True)
+
+
+def described(pause: Pause) -> str:
+    from datetime import datetime
+
+    until = datetime.fromisoformat(pause["until"]).astimezone()
+    day = "" if until.date() == datetime.now().astimezone().date() else "%Y-%m-%d "
+    return f"{pause['path']} until {until.strftime(f'{day}%H:%M %Z')}"
