@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
+from jarvis_hooks.offline import rule_guards
 
 STATED = json.loads((Path(__file__).with_name("guard-lines.json")).read_text())
 COMMANDS = [
@@ -69,3 +70,9 @@ class Sample:
         read(actions, line, root)
         objection = Guards(root, guards).objection(actions, [root])
         return objection and objection.decision
+
+
+def rule(path="rule.md", **keys):
+    """The guards that a hard rule with these frontmatter keys has."""
+    document = {"title": "Rule", "description": "", "body": "", "guards": keys}
+    return rule_guards.of(path, document)

@@ -32,7 +32,9 @@ class Clone:
     @cached_property
     def refs(self) -> list[str]:
         """The full names, newest first."""
-        return (self.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)") or "").split()
+        return (
+            self.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)") or ""
+        ).split()
 
     @cached_property
     def branches(self) -> list[str]:

@@ -64,13 +64,17 @@ class Narrowing:
         if not (globs := guard.get("except_commands")):
             return False
         commands = self._actions.commands
-        for at in (number, *self._actions.around(number)):
+        own = commands[number][0]
+        if any(map(Wording(own).matches, globs)):
+            return True
+        for at in self._actions.around(number):
             words, _, wrapped = commands[at]
-            if at != number and sum(not commands[n][2] for n in self._actions.inner(at)) > 1:
-                break  # a shell with several commands, each of which needs its own exception
+            has_line = any(" " in word and word not in own for word in words[1:])
+            if has_line or sum(not commands[each][2] for each in self._actions.inner(at)) > 1:
+                break  # each command in a shell's line needs an exception of its own
             for glob in filter(Wording(words).matches, globs):
                 # Only in the innermost command can a message be told from an option.
-                if at == number or not any(matches_command(glob, text) for text in wrapped):
+                if not any(matches_command(glob, text) for text in wrapped):
                     return True
         return False
 
@@ -125,7 +129,8 @@ class Narrowing:
             return True
         start = f"{fold(path)}/".lstrip("/")
         return any(
-            matches_path(fold(guard["glob"]), fold(name)) and not self._is_excepted_path(guard, name)
+            matches_path(fold(guard["glob"]), fold(name))
+            and not self._is_excepted_path(guard, name)
             for name in files
             if f"{fold(name)}/".startswith(start)
         )

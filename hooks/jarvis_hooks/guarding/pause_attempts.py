@@ -1,5 +1,6 @@
 """Finds the command with which an agent would pause a guard, which only a person may do."""
 
+import os
 import re
 from itertools import pairwise
 
@@ -14,18 +15,31 @@ _IN_TEXT = r"(?i)jarvis\w*\W{1,9}guard\W{1,9}(pause|resume)\b|guard-pauses\.json
 
 
 def find(actions: Ledger) -> str | None:
-    for words, _, wrapped in actions.commands:
+    for number, (words, _, wrapped) in enumerate(actions.commands):
         if not wrapped and words[0].lower() not in _TAKE_TEXT and "--help" not in words:
             text = " ".join(words)
-            if _pauses(words) or (re.fullmatch(_RUNS_TEXT, words[0]) and re.search(_IN_TEXT, text)):
+            is_in_text = re.fullmatch(_RUNS_TEXT, words[0]) and re.search(_IN_TEXT, text)
+            if is_in_text or _pauses(actions, number):
                 return text
     return None
 
 
-def _pauses(words: list[str]) -> bool:
-    """The program may have any name, as an alias or a link has, or follow an unknown wrapper."""
-    words = [word for word in words if not word.startswith("-") or "jarvis" in word]
+def _pauses(actions: Ledger, number: int) -> bool:
+    """Whatever comes before the program may be a wrapper that the hook does not know."""
+    words = [word for word in actions.commands[number][0] if word[:1] != "-" or "jarvis" in word]
     for at, (group, subcommand) in enumerate(pairwise(words[1:])):
         if group == "guard" and subcommand in _SUBCOMMANDS:
-            return at == 0 or "jarvis" in words[at].lower() or "$" in words[at]
+            is_named = "jarvis" in words[at].lower() or "$" in words[at]
+            return is_named or (at == 0 and _may_be_another_name(actions, number))
     return False
+
+
+def _may_be_another_name(actions: Ledger, number: int) -> bool:
+    """Whether the program is a link to Jarvis, or the line may have made it an alias or a copy."""
+    from shutil import which
+
+    for words, folder, _ in (actions.commands[at] for at in (number, *actions.around(number))):
+        program = os.path.join(folder, words[0]) if "/" in words[0] else which(words[0])
+        if program and os.path.basename(os.path.realpath(program)) == "jarvis":
+            return True
+    return actions.mentions("jarvis")

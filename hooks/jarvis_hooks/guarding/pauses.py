@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import time
+from datetime import datetime
 
 from jarvis_core import places
 
@@ -33,7 +34,7 @@ def in_force(root: str) -> list[Pause]:
         return [
             {"path": str(each["path"]), "title": str(each["title"]), "until": each["until"]}
             for each in kept
-            if each["until"] > moment()
+            if each["until"] > moment() and datetime.fromisoformat(each["until"])
         ]
     except (ValueError, KeyError, TypeError):
         return []
@@ -54,8 +55,11 @@ def replace(root: str, path: str, pause: Pause | None) -> None:
 
 
 def described(pause: Pause) -> str:
-    from datetime import datetime
+    return f"{pause['path']} until {end_of(pause)}"
 
+
+def end_of(pause: Pause) -> str:
+    """In this machine's time."""
     until = datetime.fromisoformat(pause["until"]).astimezone()
     day = "" if until.date() == datetime.now().astimezone().date() else "%Y-%m-%d "
-    return f"{pause['path']} until {until.strftime(f'{day}%H:%M %Z')}"
+    return until.strftime(f"{day}%H:%M %Z")

@@ -27,13 +27,16 @@ class Push:
         refspecs = self._arguments.operands[1:]
         mirror = self._values(f"remote.{self._remote}.mirror")[-1:]
         if self._has("--mirror") or mirror in ([""], ["true"], ["yes"], ["on"], ["1"]):
-            return [*self._local(), *self._clone.remote_branches.values()]
-        if self._has("--all") or self._has("--branches"):
-            return self._updated_by(_EVERY_BRANCH)
-        if self._has("--delete") or self._arguments.has("-d"):
+            refspecs = self._values(f"remote.{self._remote}.push") or [_EVERY_BRANCH]
+            refspecs += [f":{_HEADS}{name}" for name in self._clone.remote_branches.values()]
+        elif self._has("--all") or self._has("--branches"):
+            refspecs = [_EVERY_BRANCH]
+        elif self._has("--delete") or self._arguments.has("-d"):
             refspecs = [f":{name}" for name in refspecs]
         elif refspecs:
-            tags = {at + step for at, word in enumerate(refspecs) if word == "tag" for step in (0, 1)}
+            tags = {
+                at + step for at, word in enumerate(refspecs) if word == "tag" for step in (0, 1)
+            }
             refspecs = [self._mapped(each) for at, each in enumerate(refspecs) if at not in tags]
         elif not self._has("--tags"):
             refspecs = self._values(f"remote.{self._remote}.push") or self._by_default()
@@ -86,7 +89,9 @@ class Push:
         name = _short(ref)
         if not name or name.startswith(("refs/", "tags/", "^")):
             return []
-        is_tag = name == ref and not self._worktree.has_branch(name) and self._worktree.has_tag(name)
+        is_tag = (
+            name == ref and not self._worktree.has_branch(name) and self._worktree.has_tag(name)
+        )
         return [] if is_tag else [name]
 
     def _by_pattern(self, source: str, target: str) -> list[str]:

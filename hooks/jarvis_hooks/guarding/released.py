@@ -17,7 +17,9 @@ class Released:
         """The newest tags and branches that fit. A local branch counts only if none is pushed."""
         clone = self._clone
         names = {f"refs/remotes/{ref}": name for ref, name in clone.remote_branches.items()}
-        names |= {ref: ref[len("refs/tags/") :] for ref in clone.refs if ref.startswith("refs/tags/")}
+        names |= {
+            ref: ref[len("refs/tags/") :] for ref in clone.refs if ref.startswith("refs/tags/")
+        }
         fitting = [ref for ref in clone.refs if ref in names and matches_command(glob, names[ref])]
         local = [f"refs/heads/{name}" for name in clone.branches if matches_command(glob, name)]
         return (fitting or local)[:_NEWEST]

@@ -3,6 +3,7 @@
 import re
 
 from jarvis_core.globs import branch_flaw, flaw
+from jarvis_sync.reading import dead_globs
 from jarvis_sync.reading.keys import GUARDS, NARROWING, Keys
 from jarvis_sync.reading.problems import RejectedError, quoted
 
@@ -18,6 +19,16 @@ def read(keys: Keys, tier: str) -> dict[str, list[str]]:
             keys.warn(key, f"{key} narrows a rule's guards, and it has none. Add deny_commands.")
         elif tier != "hard" and key in guarding:
             keys.warn(key, f"{key} is enforced only for a hard rule. Add `tier: hard`.")
+    if guarding and "released_in" in found and not any("paths" in key for key in guarding):
+        keys.warn("released_in", "released_in narrows only deny_paths and ask_paths. Add one.")
+    for key in guarding:
+        excepting = f"except_{key.partition('_')[2]}"
+        for glob in found[key]:
+            if {glob, "*", "**"} & {*found.get(excepting, ())}:
+                message = (
+                    f"{excepting} lets all of {quoted(glob)} pass. Make the exception narrower."
+                )
+                keys.warn(excepting, message)
     return found
 
 
@@ -29,6 +40,8 @@ def _globs(keys: Keys, key: str) -> list[str]:
         cause = branch_flaw(glob) if key in _OF_REFS else flaw(glob, of_paths=key.endswith("paths"))
         if cause:
             raise RejectedError(line, f"{key}: {quoted(glob)} {cause}")
+        if cause := dead_globs.doubt(key, glob):
+            keys.warnings.append((line, f"{key}: {quoted(glob)} {cause}"))
     return [glob for _, glob in items]
 
 
