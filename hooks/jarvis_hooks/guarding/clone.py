@@ -75,3 +75,44 @@ class Clone:
 
         printed = git.output(self.root, *arguments, seconds=1)
         return None if printed is None else os.fsdecode(printed)
+
+
+class Worktree:
+    """A worktree as the line leaves it, one command after another."""
+
+    def __init__(self, clone: Clone) -> None:
+        self.clone = clone
+        self.made: set[str] = set()  # the full names of the refs that the line has made
+        self.settings: list[tuple[str, str]] = []  # that the line has set
+        self._moves = [(0, clone.branch)]  # each branch, from the command with this number on
+        self._fallback: str | None = None  # where it stays, after a switch that will fail
+
+    def branch_at(self, number: int) -> str:
+        return next(branch for since, branch in reversed(self._moves) if since <= number)
+
+    def move(self, number: int, branch: str, *, works: bool = True) -> None:
+        if works:
+            self._fallback = None
+        elif self._fallback is None:
+            self._fallback = self._moves[-1][1]
+        self._moves.append((number + 1, branch))
+
+    def end_chain(self, number: int) -> None:
+        """After `&&` a switch is known to have worked. From this command on, it is not."""
+        if self._fallback is not None:
+            self.move(number - 1, self._fallback)
+
+    @property
+    def previous_branch(self) -> str:
+        return self._moves[-2][1] if self._moves[1:] else self.clone.previous_branch
+
+    def has_branch(self, name: str) -> bool:
+        return f"refs/heads/{name}" in self.made or self.clone.has_branch(name)
+
+    def has_tag(self, name: str) -> bool:
+        return f"refs/tags/{name}" in self.made or self.clone.has_tag(name)
+
+    def create(self, name: str, start: str) -> None:
+        self.made.add(f"refs/heads/{name}")
+        if start and (upstream := self.clone.remote_branches.get(start)):
+            self.settings.append((f"branch.{name}.merge", f"refs/heads/{upstream}"))

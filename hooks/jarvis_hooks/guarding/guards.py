@@ -8,6 +8,7 @@ from functools import cache
 
 from jarvis_core import places
 from jarvis_core.globs import matches_command, matches_path, may_match_within
+from jarvis_hooks.guarding.objection import NO_PAUSING, Objection
 from jarvis_hooks.guarding.prose import Wording
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.guards_snapshot import NARROWING, as_enforced, guards_of
@@ -19,57 +20,6 @@ if TYPE_CHECKING:
     from jarvis_hooks.guarding.narrowing import Narrowing
 
 _PAUSES: places.InClone = "guard-pauses.json"
-# Jarvis's own guard, which holds in every project and cannot be paused.
-_NO_PAUSING: Guard = {
-    "decision": "deny",
-    "on": "commands",
-    "glob": "jarvis guard {pause,resume} *",
-    "title": "Only a person may pause or resume a guard",
-    "path": "",
-}
-_UNREAD = (
-    "This line is too long, is nested too deeply, or reaches too many files, to be checked against "
-    "the team's hard rules."
-)
-_WAY_OUT = "Only a person can pause this rule; `jarvis guard --help` tells them how."
-
-
-class Objection:
-    def __init__(self, guard: Guard, subject: str | None) -> None:
-        self.guard = guard
-        self.subject = subject  # the command or path that matched; None if it cannot be read
-        self.branch = ""  # the one that `on_branches` matched; with a `$`, one that it may match
-
-    @property
-    def decision(self) -> str:
-        return "ask" if "$" in self.branch else self.guard["decision"]
-
-    @property
-    def reason(self) -> str:
-        if self.subject is None:
-            return _UNREAD
-        if self.guard is _NO_PAUSING:
-            return f"{self.guard['title']}. If a rule is in your way, tell the person you work for."
-        reason = self._finding(self.subject)
-        if advice := self.guard.get("advice"):
-            reason += f' The rule says: "{advice}"'
-        if self.decision == "deny":
-            reason += f" {_WAY_OUT}"
-        # The agent shows this in its terminal, where a title's escape codes would act.
-        return "".join(c if c.isprintable() or c == "\u3000" else ascii(c)[1:-1] for c in reason)
-
-    def _finding(self, subject: str) -> str:
-        guard = self.guard
-        verb = "forbids" if self.decision == "deny" else "needs a person's consent for"
-        subject = subject if len(subject) <= 200 else subject[:200] + "…"
-        action = f"`{subject}`" if guard["on"] == "commands" else f"changing {subject or '.'}"
-        where = f" on branch {self.branch[:100]}" if self.branch else ""
-        if "$" in self.branch:
-            where = " on a branch that the line does not name, and that may be guarded"
-        return (
-            f'The team\'s hard rule "{guard["title"]}" ({guard["path"]}) {verb} {action}, '
-            f"which matches `{guard['glob']}`{where}."
-        )
 
 
 class Guards:
@@ -135,7 +85,7 @@ class Guards:
             found = []
             for path in _spellings(named, removed, real):
                 if path.lower().endswith(f"/{_PAUSES}") and not self._is_alone:
-                    return [("", _NO_PAUSING, path)]
+                    return [("", NO_PAUSING, path)]
                 roots = roots_of(path if os.path.isdir(path) else os.path.dirname(path))
                 is_emptied = removed and not os.path.isfile(path)
                 for root, guard, inside in self._on_path(path, roots):
@@ -154,7 +104,7 @@ class Guards:
     def _upheld(self, objection: Objection, root: str, actions: Ledger, at: int) -> list[Objection]:
         """Nothing if the rule is paused or lets this pass. `at` numbers the command or the file."""
         guard, cause = objection.guard, None
-        if guard is not _NO_PAUSING and self._is_paused(guard, root):
+        if guard is not NO_PAUSING and self._is_paused(guard, root):
             cause = "the rule is paused"
         elif _is_narrowed(guard):
             if root not in self._narrowings:
@@ -208,7 +158,7 @@ def _against_pausing(actions: Ledger) -> list[Objection]:
     from jarvis_hooks.guarding import pause_attempts
 
     command = pause_attempts.find(actions)
-    return [Objection(_NO_PAUSING, command)] if command else []
+    return [Objection(NO_PAUSING, command)] if command else []
 
 
 def _is_narrowed(guard: Guard) -> bool:

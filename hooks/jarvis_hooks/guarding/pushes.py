@@ -6,7 +6,7 @@ from jarvis_hooks.guarding.arguments import Arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.guarding.branches import Worktree
+    from jarvis_hooks.guarding.clone import Worktree
 
 _HEADS = "refs/heads/"
 _VALUED = "-o --push-option --repo --receive-pack --exec --recurse-submodules"

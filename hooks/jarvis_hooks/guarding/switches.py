@@ -1,15 +1,10 @@
 """Follows the commands that change which branch is checked out, or where a push goes."""
 
-from __future__ import annotations
-
 import os
 
 from jarvis_hooks.guarding.arguments import Arguments
+from jarvis_hooks.guarding.clone import Worktree
 from jarvis_hooks.guarding.paths import UNKNOWN, folder_named, last_name
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from jarvis_hooks.guarding.branches import Branches, Worktree
 
 _CREATING = "-b -B -c -C --create --force-create --orphan"
 _PREVIOUS = ("-", "@{-1}")
@@ -17,10 +12,13 @@ _DETACHED = ""
 
 
 class Step:
-    """One command of a line, which has this number and runs in this folder."""
+    """One command of a line, which has this number and runs in this folder of this worktree."""
 
-    def __init__(self, line: Branches, worktree: Worktree, number: int, folder: str) -> None:
-        self._line, self._worktree, self._number, self._folder = line, worktree, number, folder
+    def __init__(
+        self, by_root: dict[str, Worktree], worktree: Worktree, number: int, folder: str
+    ) -> None:
+        self._by_root = by_root  # all the line's worktrees, to which the command may add one
+        self._worktree, self._number, self._folder = worktree, number, folder
 
     def follow(self, words: list[str]) -> None:
         subcommands = {
@@ -93,8 +91,9 @@ class Step:
         if arguments.operands[:1] == ["add"] and (names := arguments.operands[1:]):
             branch = arguments.value("-b -B", "".join(names[1:2]) or last_name(names[0]))
             branch = _DETACHED if arguments.has("-d --detach") else branch
-            root = folder_named(names[0], self._folder)
-            self._line.add_worktree(root, self._worktree.clone, branch)
+            added = Worktree(self._worktree.clone)
+            added.move(self._number, branch)
+            self._by_root[folder_named(names[0], self._folder)] = added
 
     def _tag(self, words: list[str]) -> None:
         names = Arguments(words, "-m -F -u --message --file").operands

@@ -112,7 +112,7 @@ def _branch(call: Call) -> str | None:
     actions = call.shell.actions
     actions.spend(500 + len(actions.commands))  # following the line so far may run git
     worktree = Branches(actions).worktree(call.folder)
-    return worktree and f"{worktree.branch_at(len(actions.commands))}\n"
+    return f"{worktree.branch_at(len(actions.commands))}\n" if worktree else None
 
 
 def _rev_parse(call: Call) -> str | None:
