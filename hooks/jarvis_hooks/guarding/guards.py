@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from jarvis_hooks.guarding.ledger import Ledger
     from jarvis_hooks.guarding.narrowing import Narrowing
 
-_PAUSES: places.InClone = "guard-pauses.json"
+_PAUSES = "guard-pauses.json"
 
 
 class Guards:
@@ -167,7 +167,7 @@ def _is_narrowed(guard: Guard) -> bool:
 
 def _paused(root: str) -> list[str]:
     git_folders = places.git_folders(root)
-    if not (git_folders and os.path.exists(places.in_clone(git_folders[1], _PAUSES))):
+    if not (git_folders and os.path.exists(f"{places.state_in(git_folders[1])}/{_PAUSES}")):
         return []
     from jarvis_hooks.guarding import pauses
 

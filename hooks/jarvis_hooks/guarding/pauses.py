@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def file_of(root: str) -> str | None:
     git_folders = places.git_folders(root)
-    return git_folders and places.in_clone(git_folders[1], "guard-pauses.json")
+    return git_folders and f"{places.state_in(git_folders[1])}/guard-pauses.json"
 
 
 def moment(seconds_from_now: float = 0) -> str:
