@@ -1,3 +1,6 @@
+from fnmatch import fnmatchcase
+from itertools import product
+
 import pytest
 
 from jarvis_core.globs import flaw, matches_command, matches_path, may_match_within
@@ -67,3 +70,12 @@ def test_a_glob_that_could_not_work_has_a_flaw(glob, of_paths, cause):
 )
 def test_a_folder_is_ruled_out_only_if_nothing_in_it_can_match(glob, folder, expected):
     assert may_match_within(glob, folder) is expected
+
+
+def test_a_glob_with_only_stars_matches_as_fnmatch_does():
+    def texts(letters):
+        return ["".join(each) for size in range(6) for each in product(letters, repeat=size)]
+
+    for glob in texts("ab*"):
+        for text in texts("ab"):
+            assert matches_command(glob, text) == fnmatchcase(text, glob), (glob, text)

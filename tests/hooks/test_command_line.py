@@ -1,12 +1,14 @@
 """What the guards see in a command line. No line here is ever run."""
 
+import random
 import shlex
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jarvis_hooks.guarding.bash.command_line import parse
+from jarvis_hooks.guarding.bash.command_line import parse, parse_script
+from jarvis_hooks.guarding.bash.syntax import plain_command
 from jarvis_hooks.guarding.command_line_actions import Actions
 
 PUSH = "git push --force"
@@ -253,3 +255,17 @@ def test_a_glob_that_finds_no_end_of_files_is_given_up_and_says_so(tmp_path):
         (tmp_path / str(number)).symlink_to(".")
     assert len(actions("rm */*", str(tmp_path)).files) == 400
     assert not actions("rm */*/*/*/*/*/*/*", str(tmp_path)).is_whole
+
+
+def test_a_plain_line_is_read_as_the_parser_reads_it():
+    def shape(command):
+        parts = [[vars(part) for part in word] for word in command.arguments]
+        return vars(command) | {"arguments": parts}
+
+    chance = random.Random(0)
+    words = ["git", "A=1", "A=", "-x=a,b", "2", "é", "time", "if", "do", "case", "a:b@c%", "", "#"]
+    lines = [" ".join(chance.choices(words, k=chance.randrange(5))) for _ in range(1000)]
+    plain = {line: command for line in lines if (command := plain_command(line))}
+    assert len(plain) > 100
+    for line, command in plain.items():
+        assert [shape(command)] == list(map(shape, parse_script(line))), line

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
     from jarvis_core.rows.startup import Guard
     from jarvis_hooks.guarding.branches import Branches
-    from jarvis_hooks.guarding.objection import Objection
     from jarvis_hooks.guarding.ledger import Ledger
+    from jarvis_hooks.guarding.objection import Objection
     from jarvis_hooks.guarding.released import Released
 
 

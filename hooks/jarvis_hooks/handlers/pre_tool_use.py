@@ -9,7 +9,8 @@ from jarvis_core import limits
 from jarvis_hooks.dialects.agents import TOOLS, sender
 from jarvis_hooks.dialects.event import folders_of
 from jarvis_hooks.guarding.command_line_actions import Actions
-from jarvis_hooks.guarding.guards import Guards, Objection
+from jarvis_hooks.guarding.guards import Guards
+from jarvis_hooks.guarding.objection import Objection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,15 +3,22 @@
 Nothing is expanded, and nothing is refused: a quote that is never closed runs to the end.
 """
 
-from jarvis_hooks.guarding.bash.syntax import Command, Part, Word, as_typed
+from jarvis_hooks.guarding.bash.syntax import (
+    CLOSERS,
+    KEYWORDS,
+    OTHER_KEYWORDS,
+    Command,
+    Part,
+    Word,
+    as_typed,
+    is_assignment,
+)
 from jarvis_hooks.guarding.bash.words import WORD_ENDS, WordScanner
 
 __all__ = ["Command", "is_assignment", "parse", "parse_script"]
 
 _REDIRECTIONS = ("&>>", "<<<", "<<-", "&>", "<<", "<>", "<&", ">>", ">|", ">&", "<", ">")
 _ENDINGS = ("&&", "||", "|&", "|", "&", ";;&", ";;", ";&", ";", "\n", ")")
-_CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done", "for": "done", "select": "done"}
-_KEYWORDS = frozenset(("!", "then", "elif", "else", "do", "coproc", *_CLOSERS, *_CLOSERS.values()))
 
 
 def parse(line: str) -> list[Command]:
@@ -24,11 +31,6 @@ def parse(line: str) -> list[Command]:
 def parse_script(line: str) -> list[Command]:
     """The outermost commands, which hold the others."""
     return _Scanner(line, []).script(closer="")
-
-
-def is_assignment(word: str) -> bool:
-    name, equals, _ = word.partition("=")
-    return bool(equals) and name.removesuffix("+").partition("[")[0].isidentifier()
 
 
 class _Scanner(WordScanner):
@@ -87,12 +89,12 @@ class _Scanner(WordScanner):
             return None
         if typed.endswith("=") and is_assignment(typed) and self._take("("):
             command.items = self._words_until(")")
-        if command.words == ["time"] and typed in _KEYWORDS:
+        if command.words == ["time"] and typed in KEYWORDS:
             command.words, command.arguments = [], []
-        if command.words or not (typed in _KEYWORDS or typed in ("case", "esac", "function", "[[")):
+        if command.words or not (typed in KEYWORDS or typed in OTHER_KEYWORDS):
             command.words.append(as_typed(word))
             command.arguments.append(word)
-        elif typed in _CLOSERS:
+        elif typed in CLOSERS:
             self._compound(command, typed)
         elif typed == "case":
             command.asides += self._words_until("in ", "in\n", "in\t")
@@ -114,7 +116,7 @@ class _Scanner(WordScanner):
                 command.name = as_typed(self._word())
                 command.items = self._words_until(";", "\n", "do ")[1:]  # those after `in`
         kind = {"until": "while", "select": "for"}.get(opener, opener)
-        self._set_body(command, kind, self.script(_CLOSERS[opener]))
+        self._set_body(command, kind, self.script(CLOSERS[opener]))
 
     def _bracket(self, command: Command) -> None:
         if self._sees("((") and not command.words and (sum_ := self._arithmetic()) is not None:

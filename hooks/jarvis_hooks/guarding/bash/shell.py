@@ -4,8 +4,14 @@ from functools import partial
 from itertools import islice, zip_longest
 
 from jarvis_hooks.guarding.arguments import Arguments
-from jarvis_hooks.guarding.bash.command_line import Command, is_assignment, parse_script
-from jarvis_hooks.guarding.bash.syntax import Part, Word, as_typed
+from jarvis_hooks.guarding.bash.syntax import (
+    Command,
+    Part,
+    Word,
+    as_typed,
+    is_assignment,
+    plain_command,
+)
 from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.ledger import Ledger
@@ -54,6 +60,10 @@ class Shell:
     def run_line(self, line: str, given: Text = NOTHING) -> Text:
         self.actions.spend(len(line))
         self.variables.pop("_", None)  # in a line that was put together, `$_` is unknown text
+        if command := plain_command(line):  # most lines, which so do without three imports
+            return self.run([command], given)
+        from jarvis_hooks.guarding.bash.command_line import parse_script
+
         return self.run(parse_script(line), given)
 
     def run(self, script: list[Command], given: Text = NOTHING, *, may_skip: bool = False) -> Text:

@@ -1,5 +1,10 @@
 """What a line is made of, once it has been parsed."""
 
+CLOSERS = {"{": "}", "if": "fi", "while": "done", "until": "done", "for": "done", "select": "done"}
+KEYWORDS = frozenset(("!", "then", "elif", "else", "do", "coproc", *CLOSERS, *CLOSERS.values()))
+OTHER_KEYWORDS = ("case", "esac", "function", "[[")
+_PLAIN_SIGNS = " -_./=:,@%+"
+
 
 class Part:
     """A piece of a word. This base class is literal text."""
@@ -57,3 +62,19 @@ class Command:
 
 def as_typed(word: Word) -> str:
     return "".join([part.text for part in word])
+
+
+def is_assignment(word: str) -> bool:
+    name, equals, _ = word.partition("=")
+    return bool(equals) and name.removesuffix("+").partition("[")[0].isidentifier()
+
+
+def plain_command(line: str) -> Command | None:
+    """The command of a line that is only words, such as `npm test`, which needs no parser."""
+    words = line.split()
+    is_plain = words and all(letter.isalnum() or letter in _PLAIN_SIGNS for letter in set(line))
+    if not is_plain or {*KEYWORDS, *OTHER_KEYWORDS} & {*words}:
+        return None
+    command = Command(())
+    command.words, command.arguments = words, [[Part(word, is_quoted=False)] for word in words]
+    return command
