@@ -11,7 +11,7 @@ language sql immutable as $$
             case when jsonb_typeof(extra -> 'metadata') = 'object' then extra -> 'metadata'
                 else '{}' end || extra || guards) as given
         inner join unnest(array['on_branches', 'except_commands', 'except_paths', 'released_in'])
-            as known (key) on translate(lower(given.key), '_- ', '') = replace(known.key, '_', '')
+            as known (key) on translate(lower(given.key), '- ', '__') = known.key
         cross join lateral jsonb_path_query(given.value, 'lax $[*] ? (@.type() == "string")')
             with ordinality as item (value, place)
         cross join lateral regexp_split_to_table(
