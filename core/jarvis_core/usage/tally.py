@@ -1,6 +1,7 @@
 """Appends a count to this account's local file. The guard hook imports this, so it is light."""
 
-# ruff: noqa: PTH, SIM105 - pathlib and contextlib are slow to import
+# The guard hook has no time to import pathlib or contextlib.
+# ruff: noqa: PTH102, PTH112, PTH116, PTH120, SIM105
 
 from __future__ import annotations
 
