@@ -37,8 +37,12 @@ if TYPE_CHECKING:
     ]
     # In `jarvis/` of the git folder that all worktrees of a clone share.
     InClone = Literal[
-        ".jarvis.toml",  # the project file as `init` saw it
+        ".jarvis.toml",  # the project file as `init` saw it; in a private clone, the only one
         "as-written.toml",  # the project file as `init` wrote it, if it did
+        "offered",  # the sources that `init` has offered, or seen listed
+        "private",  # there after `init --private`, until a plain `init`
+        "has-own-folder",  # there once `init --private` has made the person's own folder
+        "off",  # there after `uninstall --local`, until `init`
         "agents",  # the agents that `init --agent` named
         "originals",  # the agents' settings from before `init`
         "hook",  # the script that git's hooks run

@@ -55,10 +55,14 @@ class ProjectFile(NamedTuple):
         return text
 
 
+def text_of(data: bytes) -> str:
+    """A project file's text, also as Windows saves it."""
+    return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+
+
 def _table(data: bytes) -> dict[str, object]:
     try:
-        encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8"
-        table = tomllib.loads(data.decode(encoding).removeprefix("\ufeff"))
+        table = tomllib.loads(text_of(data))
     except (ValueError, RecursionError) as error:
         raise JarvisError(f"not valid TOML: {error}", _SHAPE) from None
     return {key.lower(): value for key, value in table.items()}

@@ -1,15 +1,16 @@
 """`doctor`: checks each step between a file and an agent, and says how to mend each fault."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import typer
 
-from jarvis_cli.diagnoses import Diagnosis, agents, git_hooks, relay
+from jarvis_cli.diagnoses import Diagnosis, agents, git_hooks, relay, sources
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, show, subject
-from jarvis_core import outbox, settings
+from jarvis_core import outbox, settings, this_clone
 from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.project import PROJECT_FILE, Checkout
@@ -36,7 +37,11 @@ def doctor(as_json: Json = False) -> None:
     try:
         if checkout := Checkout.of_project(Path.cwd()):
             for diagnosis in _repository(Repository(checkout), client):
-                found.append(diagnosis)
+                # A plain `init` would set a private clone up for the team.
+                remedy = diagnosis.remedy
+                if remedy and this_clone.is_private(checkout):
+                    remedy = re.sub(r"jarvis init(?! --private)", "jarvis init --private", remedy)
+                found.append(diagnosis._replace(remedy=remedy))
     except JarvisError as error:
         found.append(Diagnosis("project", "error", error.message, error.hint))
     found += [*_outbox(), *agents.failed_hooks()]
@@ -111,6 +116,10 @@ def _outbox() -> Iterator[Diagnosis]:
 
 
 def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
+    if this_clone.is_off(repo.checkout):
+        way_back = this_clone.way_back_on(private=this_clone.is_private(repo.checkout))
+        yield Diagnosis("project", "warning", this_clone.OFF, way_back)
+        return
     project_file = repo.project_file_if_any()
     if project_file is None:
         yield Diagnosis("project", "note", "This repository is not set up.", "Run `jarvis init`.")
@@ -119,6 +128,9 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
         detail = f'{PROJECT_FILE} names "{project_file.project}", but agents get the rules of '
         remedy = "Undo the edit. To change project, run `jarvis init` and push the file."
         yield Diagnosis("project", "warning", f'{detail}"{in_force[0].name}".', remedy)
+    if this_clone.is_private(repo.checkout):
+        yield Diagnosis("project", "note", "This clone is set up for you alone.")
+    yield from sources.diagnose(repo, project_file)
     yield from git_hooks.diagnose(repo)
     yield from agents.diagnose(repo.checkout)
     if client:

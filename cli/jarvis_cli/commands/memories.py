@@ -3,16 +3,11 @@
 from datetime import time
 
 from jarvis_cli import options
+from jarvis_cli.advice import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import AsOf, Json, Project, Target, as_target, current_project, moment
 from jarvis_cli.output import as_written_by, local_time, say, show, standing, table
 from jarvis_core.client import connect
 from jarvis_core.rows.memories import Card, Found, Link, Shown
-
-HOW_TO_MAKE_A_RULE = (
-    "To make one, put `tier: hard` in a memory file's frontmatter, or run\n"
-    '  echo "Revert with a new commit instead." | jarvis new "Never force-push" --tier hard\n'
-    "then commit it and push to the default branch."
-)
 
 
 def place(memory: Card, home: str | None) -> str:

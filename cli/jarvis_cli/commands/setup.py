@@ -2,53 +2,34 @@
 
 import contextlib
 import os
-import shlex
+import shutil
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 import typer
 
 from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.commands import spine
-from jarvis_cli.commands.memories import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import Json
-from jarvis_cli.output import count, flow, progress_bar, say, show, tell
-from jarvis_cli.sync_report import summary, tell_problems
-from jarvis_core import limits, settings
+from jarvis_cli.output import flow, progress_bar, say, show, tell
+from jarvis_cli.setting_up import hooking, sourcing, welcome
+from jarvis_cli.sync_report import tell_problems
+from jarvis_core import limits, settings, this_clone
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
-from jarvis_core.files import write_if_changed
-from jarvis_core.project import PROJECT_FILE, ProjectFile
-from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT, DIALECTS
-from jarvis_hooks.installing import choosing, hook_entries, install, mcp_registration, skill
+from jarvis_core.project import PROJECT_FILE
+from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
+from jarvis_hooks.installing import choosing, git_exclude, install, mcp_registration, skill
 from jarvis_hooks.offline import snapshot
 from jarvis_sync.definition_files import skills_folder
 from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.onboarding import discovery
+from jarvis_sync.onboarding.proposal import Proposal
 from jarvis_sync.publishing import registration
 from jarvis_sync.publishing.git_source import ForkError
 from jarvis_sync.publishing.plan import Report
-
-_MOST_LISTED = 10
-
-
-class _Outcome(TypedDict):
-    project: str
-    sources: list[str]
-    transport: str
-    url: str
-    branch: str | None
-    agents: list[str]
-    agent_signs: dict[str, str]
-    changed: list[str]
-    sync: dict[str, object] | None
-    unpushed: list[str]
-    ignored: list[str]
-    unpushed_rules: list[str]
-    rules: int
-    auto_memory: str | None
 
 
 def init(
@@ -61,12 +42,15 @@ def init(
         bool, typer.Option("--log-commits", help="Also save a note for each commit.")
     ] = False,
     as_json: Json = False,
+    private: Annotated[
+        bool, typer.Option("--private", help="For this clone alone; `git status` stays clean.")
+    ] = False,
 ) -> None:
     """Set Jarvis up in this repository: spine, project, hooks and a first sync."""
     repo = Repository.here()
     # Read every file that could be refused before writing any.
     agents = _agents(repo, agent)
-    agent_files = install.Plan(repo.checkout, list(agents))
+    install.Plan(repo.checkout, list(agents), private=private)
     mcp_registration.prepare(repo.checkout)
     existing = repo.project_file_if_any()
     if existing and project not in (None, existing.project):
@@ -74,58 +58,103 @@ def init(
             f'This repository is project "{existing.project}".',
             f"Leave out --project, or change it in {PROJECT_FILE}.",
         )
+    proposal = Proposal(repo, existing)
+    always_on = sourcing.settle(repo, proposal, private=private)
+    if existing:
+        proposal.text(proposal.present_text)  # raises now for a file that cannot be edited
 
     client = _ready_spine()
     name = existing.project if existing else project
     if name is None or client.call("status")["role"] == "writer":
         name = registration.register(repo, client, name)
-    project_file = existing or ProjectFile(name, discovery.sources(repo))
-    changed = git_hooks.install(repo, log_commits=log_commits)
-    if not git_hooks.is_installed(repo):
-        git_hooks.write_script(repo, watched=None)
-    if existing is None:
-        for path in (repo.root / PROJECT_FILE, repo.checkout.kept("as-written.toml")):
-            write_if_changed(path, project_file.to_toml())
-        changed.append(repo.root / PROJECT_FILE)
-    write_if_changed(repo.checkout.kept(PROJECT_FILE), project_file.to_toml())
-    changed += agent_files.save()
-    if (usual_mcp_file := mcp_registration.prepare(repo.checkout)).save():
-        changed.append(usual_mcp_file.path)
-    if agents.keys() & {"claude", "copilot"}:
-        changed += skill.install(repo.checkout)
+    changed = sourcing.write(repo, proposal, name, private=private)
+    hook_up = hooking.privately if private else hooking.for_the_team
+    hooked = hook_up(repo, list(agents), log_commits=log_commits)
+    this_clone.set_off(repo.checkout, on=False)
     if agent:
         choosing.remember(repo.checkout, agent)
 
     report = _first_sync(repo, client)
     refresh_snapshot(client, name)
     status = client.call("status", project=name)
-    unpushed = discovery.unpublished(repo, project_file.sources, status["commit"])
-    auto_memory = discovery.auto_memory(repo)
-    outcome: _Outcome = {
+    project_file = repo.project_file()
+    in_git = [each for each in project_file.sources if each != this_clone.OWN_FOLDER]
+    unpushed = discovery.unpublished(repo, in_git, status["commit"])
+    unpushed = [path for path in unpushed if not project_file.excludes(path)]
+    auto_memory, own_folder = discovery.auto_memory(repo), this_clone.own_folder(repo.checkout)
+    outcome: welcome.Outcome = {
         "project": name,
         "sources": project_file.sources,
+        "found": [
+            {"path": f.path, "kind": f.kind, "files": len(f.files), "new": f in proposal.new}
+            for f in proposal.found
+        ],
+        "left_out": [{"path": path, "why": why} for path, why in sorted(proposal.left_out.items())],
+        "always_on": always_on,
+        "waiting": discovery.waiting(repo, in_git, status["commit"]),
+        "private": private,
+        "own_folder": _shown(repo, own_folder) if own_folder and own_folder.exists() else None,
+        "not_done": hooked.not_done,
         "transport": client.transport,
         "url": client.url,
         "branch": status["branch"],
-        "agents": list(agents),
-        "agent_signs": agents,
-        "changed": [_shown(repo, path) for path in changed],
+        "agents": hooked.agents,
+        "agent_signs": {each: agents[each] for each in hooked.agents},
+        "changed": [_shown(repo, path) for path in changed + hooked.changed],
         "sync": report.as_json() if report else None,
         "unpushed": unpushed,
-        "ignored": discovery.ignored(repo, project_file.sources),
+        "ignored": discovery.ignored(repo, in_git),
         "unpushed_rules": discovery.hard_rules(repo, unpushed),
         "rules": len(client.call("rules", project=name)),
         "auto_memory": str(auto_memory) if auto_memory else None,
     }
-    show(outcome, as_json, lambda _: _welcome(outcome, report))
+    show(outcome, as_json, lambda _: welcome.say_all(outcome, report))
 
 
-def uninstall(as_json: Json = False) -> None:
+def uninstall(
+    as_json: Json = False,
+    local: Annotated[
+        bool, typer.Option("--local", help="Turn it off in this clone, and touch no tracked file.")
+    ] = False,
+) -> None:
     """Undo `init` in this repository. Memory files and the spine stay."""
     repo = Repository.here()
-    skills_folder.write(repo.checkout, [])
-    changed = [*skill.uninstall(repo.checkout), *install.uninstall(repo.checkout)]
-    changed += git_hooks.uninstall(repo)
+    checkout = repo.checkout
+
+    def keep(path: Path) -> bool:
+        return local and git_exclude.is_tracked(repo, path)
+
+    if local:  # first, so that it is off even if a settings file cannot be edited
+        this_clone.set_off(checkout, on=True)
+    skills_folder.write(checkout, [])
+    changed = [] if keep(skill.path(checkout)) else skill.uninstall(checkout)
+    changed += install.uninstall(checkout, keep) + git_hooks.uninstall(repo, keep)
+    if not local:
+        changed += _forget(repo)
+    git_exclude.reveal(checkout, only_gone=True)
+
+    def render(result: dict[str, list[str]]) -> None:
+        if changed:
+            say("Took Jarvis out of: " + ", ".join(result["changed"]))
+        if local:
+            way_back = this_clone.way_back_on(private=this_clone.is_private(checkout))
+            flow(f"{this_clone.OFF} {way_back}")
+        elif not changed:
+            say("Nothing to undo.")
+        if not local and (repo.root / PROJECT_FILE).exists():
+            say(f"{PROJECT_FILE} is committed or edited, so it stays.")
+
+    show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
+    if tracked := [_shown(repo, path) for path in changed if git_exclude.is_tracked(repo, path)]:
+        tell(
+            f"jarvis: warning: git tracks {', '.join(tracked)}. Committing these changes turns the "
+            "team's rules and guards off. To turn Jarvis off for yourself alone, restore those "
+            "files with git and run `jarvis uninstall --local`."
+        )
+
+
+def _forget(repo: Repository) -> list[Path]:
+    """Deletes what Jarvis keeps about this clone. Returns the project file, if that goes too."""
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
     # Once it is committed or edited, the project file is the team's work and not ours.
@@ -134,20 +163,17 @@ def uninstall(as_json: Json = False) -> None:
         path.exists()
         and as_written.exists()
         and limits.PROJECT_FILE.read_file(path) == as_written.read_bytes()
+        and not git_exclude.is_tracked(repo, path)
     )
-    if is_ours and not repo.git("ls-files", "--", PROJECT_FILE):
+    if is_ours:
         path.unlink()
-        changed.append(path)
+    if (folder := this_clone.own_folder(repo.checkout)) and folder.is_dir():
+        if [each.name for each in folder.iterdir()] == [".gitignore"]:
+            shutil.rmtree(folder)
+        else:
+            tell(f"{_shown(repo, folder)} holds your own files, so it stays.")
     registration.forget(repo)
-
-    def render(result: dict[str, list[str]]) -> None:
-        say(
-            "Took Jarvis out of: " + ", ".join(result["changed"]) if changed else "Nothing to undo."
-        )
-        if path.exists():
-            say(f"{PROJECT_FILE} is committed or edited, so it stays.")
-
-    show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
+    return [path] * is_ours
 
 
 def _agents(repo: Repository, chosen: list[str] | None) -> dict[str, str]:
@@ -201,37 +227,3 @@ def _first_sync(repo: Repository, client: Client) -> Report | None:
 
 def _shown(repo: Repository, path: Path) -> str:
     return os.path.relpath(path, repo.root) if path.is_relative_to(repo.root) else str(path)
-
-
-def _welcome(outcome: _Outcome, report: Report | None) -> None:
-    say(f"Project {outcome['project']} is set up.", "bold")
-    say(f"  spine    {outcome['url']} ({outcome['transport']})")
-    say(f"  branch   {outcome['branch']}")
-    say(f"  sources  {', '.join(outcome['sources'])}")
-    signs = (f"{name} ({sign})" for name, sign in outcome["agent_signs"].items())
-    flow(", ".join(signs).replace(" (--agent)", ""), lead="  agents   ")
-    flow(", ".join(outcome["changed"]) or "nothing", lead="  changed  ")
-    if report:
-        say(f"  synced   {summary(report)}; {count(outcome['rules'], 'hard rule')} in force")
-    if unpushed := outcome["unpushed"]:
-        say(f"\nNot pushed to {outcome['branch']} yet, so agents do not see them as they are here:")
-        for path in unpushed[:_MOST_LISTED]:
-            say(f"  {path}{' (hard rule)' * (path in outcome['unpushed_rules'])}")
-        if len(unpushed) > _MOST_LISTED:
-            say(f"  … and {len(unpushed) - _MOST_LISTED:,} more")
-    if ignored := outcome["ignored"]:
-        say(f"\nGit ignores memory files in {', '.join(ignored)}, so no push will carry them.")
-    if not (outcome["rules"] or outcome["unpushed_rules"]):
-        say(f"\nThere is no hard rule yet, and agents start with those only.\n{HOW_TO_MAKE_A_RULE}")
-    if folder := outcome["auto_memory"]:
-        say("\nClaude Code keeps its own memory of this repository. To add it, private to you:")
-        say(f"  jarvis sync --dir {shlex.quote(folder)} --project {outcome['project']}")
-    if PROJECT_FILE in outcome["changed"]:
-        say(f"\nCommit {PROJECT_FILE}, so that other clones join the same project.")
-    if hook_entries.program() != "jarvis":
-        say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
-    steps = [step for name in outcome["agents"] if (step := DIALECTS[name].next_step)]
-    if steps and outcome["changed"]:
-        say()
-        for step in steps:
-            flow(step)

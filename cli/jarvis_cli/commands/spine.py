@@ -1,14 +1,16 @@
 """`up`, `down` and `status`. psycopg is imported late, or it would slow every command."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from jarvis_cli.options import Json, Project, project_here
 from jarvis_cli.output import say, show, tell
-from jarvis_core import settings
+from jarvis_core import settings, this_clone
 from jarvis_core.client import connect
 from jarvis_core.local_state import postgrest_binary
+from jarvis_core.project import Checkout
 from jarvis_core.relay.client import RelayedClient
 from jarvis_core.rows.access import Status
 
@@ -17,6 +19,8 @@ class State(Status):
     transport: str
     url: str
     relay: int | None  # its pid
+    private: bool  # this clone is set up for one person
+    off: bool  # Jarvis is turned off in this clone
 
 
 def start() -> None:
@@ -68,7 +72,15 @@ def state(project: str | None) -> State:
     client = connect()
     status = client.call("status", project=project)
     relay = client.relay.pid if isinstance(client, RelayedClient) else None
-    return {"transport": client.transport, "url": client.url, "relay": relay, **status}
+    checkout = Checkout.of_project(Path.cwd())
+    return {
+        "transport": client.transport,
+        "url": client.url,
+        "relay": relay,
+        "private": bool(checkout and this_clone.is_private(checkout)),
+        "off": bool(checkout and this_clone.is_off(checkout)),
+        **status,
+    }
 
 
 def _lines(now: State) -> None:
@@ -77,6 +89,13 @@ def _lines(now: State) -> None:
         say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
+    if now["off"]:
+        say(
+            f"clone      {this_clone.OFF} {this_clone.way_back_on(private=now['private'])}",
+            "yellow",
+        )
+    elif now["private"]:
+        say("clone      set up for you alone")
     if now.get("branch"):
         commit = now["commit"][:7] if now["commit"] else "nothing yet"
         say(f"published  {commit} from {now['branch']} of {now['remote'] or 'one local checkout'}")

@@ -3,14 +3,17 @@
 import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from jarvis_cli.diagnoses import Diagnosis
+from jarvis_core import this_clone
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_hooks import failures
 from jarvis_hooks.dialects.agents import DIALECTS
-from jarvis_hooks.installing import choosing, codex_trust, install, mcp_registration
+from jarvis_hooks.installing import choosing, codex_trust, git_exclude, install, mcp_registration
 from jarvis_hooks.installing.settings_file import SettingsFile
+from jarvis_sync.git.repository import Repository
 
 
 def diagnose(checkout: Checkout) -> Iterator[Diagnosis]:
@@ -21,7 +24,9 @@ def diagnose(checkout: Checkout) -> Iterator[Diagnosis]:
             yield Diagnosis("agents", "error", detail, "Run `jarvis init`.")
         for agent in agents:
             yield _agent(checkout, agent)
-        if (file := mcp_registration.prepare(checkout)).is_changed:
+        if (file := mcp_registration.prepare(checkout)).is_changed and _writable(
+            checkout, [file.path]
+        ):
             detail = f"{file.path.name} has no jarvis server, or names a program that is not there."
             yield Diagnosis("mcp", "warning", detail, "Run `jarvis init`.")
     except JarvisError as error:
@@ -42,8 +47,9 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
     if agent == "claude" and (name := _disabling_hooks(checkout)):
         detail = f"{name} switches all of claude's hooks off."
         return Diagnosis("agents", "error", detail, 'Take "disableAllHooks" out of it.')
-    changes = install.Plan(checkout, [agent]).changes()
-    paths = (os.path.relpath(file.path, checkout.root) for file in changes)
+    changes = install.Plan(checkout, [agent], private=this_clone.is_private(checkout)).changes()
+    due = _writable(checkout, [file.path for file in changes])
+    paths = (os.path.relpath(path, checkout.root) for path in due)
     if outdated := [path for path in paths if path != mcp_registration.FILE]:
         detail = f"The set-up of {agent} is incomplete or out of date: {', '.join(outdated)}."
         return Diagnosis("agents", "warning", detail, "Run `jarvis init`.")
@@ -53,6 +59,14 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
         severity = "warning" if is_used or "CODEX_HOME" in os.environ else "note"
         return Diagnosis("agents", severity, lack, DIALECTS[agent].next_step)
     return Diagnosis("agents", "ok", f"{agent} has its hooks.")
+
+
+def _writable(checkout: Checkout, paths: list[Path]) -> list[Path]:
+    """In a private clone, `init` leaves alone the files that git shows."""
+    if not this_clone.is_private(checkout):
+        return paths
+    shown = git_exclude.shown(Repository(checkout), filter(Path.exists, paths))
+    return [path for path in paths if path not in shown]
 
 
 def _disabling_hooks(checkout: Checkout) -> str | None:

@@ -5,9 +5,11 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from jarvis_cli.diagnoses import Diagnosis
-from jarvis_core import limits
+from jarvis_core import limits, this_clone
+from jarvis_hooks.installing import git_exclude
 from jarvis_sync.git import hook_text, hooks, tracking
 from jarvis_sync.git.repository import Repository
 
@@ -40,6 +42,13 @@ def _own_hooks(repo: Repository) -> Iterator[Diagnosis]:
 def _missing(repo: Repository) -> Iterator[Diagnosis]:
     folder = repo.root / repo.git("rev-parse", "--git-path", "hooks").rstrip("\n")
     missing = hooks.missing(repo)
+    if missing and this_clone.is_private(repo.checkout) and hooks.is_installed(repo):
+        files = hooks.files(repo)
+        shown = git_exclude.shown(repo, filter(Path.exists, files.values()))
+        if spared := [name for name in missing if files[name] in shown]:
+            detail = f"Left as the team has them, since this clone is private: {', '.join(spared)}."
+            yield Diagnosis(_CHECK, "note", detail)
+        missing = [name for name in missing if name not in spared]
     # `init` does not make a hook executable, since someone may have switched it off on purpose.
     idle = [
         path

@@ -74,11 +74,21 @@ class Rejection(FileProblem):
     blob: str
 
 
+class LeftOut(TypedDict):
+    """A file that lies in a source and is not read, or a source that has many such."""
+
+    path: str
+    detail: str
+    remedy: str
+
+
 class Finish(TypedDict, total=False):
     """What the last call of a sync records about the source."""
 
     head: str
     folders: list[str]
+    exclusions: list[str]
+    left_out: list[LeftOut]
     root_commit: str | None
     shared: bool
     rejected: list[Rejection]
@@ -98,6 +108,8 @@ class Source(TypedDict):
     branch: str | None
     branch_is_set: bool | None
     folders: list[str] | None
+    exclusions: NotRequired[list[str] | None]
+    left_out: NotRequired[list[LeftOut] | None]
     head: str | None
     replayed: str | None
     unfinished: bool | None

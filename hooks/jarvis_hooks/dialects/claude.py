@@ -55,6 +55,11 @@ class Claude(Dialect):
         # Explore and Plan start without the repository's files, and a custom subagent may too.
         if self.is_subagent(event) and event.get("agent_type") != "general-purpose":
             return
-        own = [root / "CLAUDE.md", root / ".claude/CLAUDE.md"]
-        yield from own if any(path.exists() for path in own) else [root / "AGENTS.md"]
+        from jarvis_hooks.dialects import loading
+
+        folders = loading.down_to(root, event)
+        own = [each / name for each in folders for name in ("CLAUDE.md", ".claude/CLAUDE.md")]
+        if not any(path.exists() for path in own):
+            own = [each / "AGENTS.md" for each in folders]
+        yield from loading.with_imports([*own, *(each / "CLAUDE.local.md" for each in folders)])
         yield from unscoped(root, ".claude/rules/**/*.md", "paths")

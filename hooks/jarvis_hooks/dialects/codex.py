@@ -51,10 +51,15 @@ class Codex(Dialect):
         return {".codex/rules/jarvis.rules": "".join(rules)}
 
     def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
-        path = root / "AGENTS.md"
-        is_read = path.is_file() and not (root / "AGENTS.override.md").exists()
-        if is_read and path.stat().st_size <= _MOST_BYTES_LOADED:
-            yield path
+        from jarvis_hooks.dialects import loading
+
+        room = _MOST_BYTES_LOADED
+        for folder in loading.down_to(root, event):
+            files = (folder / name for name in ("AGENTS.override.md", "AGENTS.md"))
+            if path := next((each for each in files if each.is_file()), None):
+                if (room := room - path.stat().st_size) < 0:
+                    return
+                yield path
 
     def has_inherited(self, event: Event, text: str) -> bool:
         """The event does not say whether a subagent was forked, but its transcript shows it."""

@@ -44,7 +44,7 @@ class Cursor(Dialect):
     def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
         import re
 
-        yield root / "AGENTS.md"
+        yield from (root / "AGENTS.md", root / ".cursorrules")
         for path in root.glob(".cursor/rules/**/*.mdc"):
             if path.is_file() and re.search(
                 rb"(?m)^alwaysApply: *true\s*$", places.read(str(path), limits.TEXT)

@@ -62,8 +62,10 @@ class Gemini(Dialect):
         return {_POLICY_FILE: _POLICY.format(commands=commands)}
 
     def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:
+        from jarvis_hooks.dialects import loading
+
         if not self.is_subagent(event):
-            yield root / "GEMINI.md"
+            yield from loading.with_imports([root / "GEMINI.md"])
 
     def is_subagent(self, event: Event) -> bool:
         return event.get("tool_name") == self.delegating_tool or super().is_subagent(event)

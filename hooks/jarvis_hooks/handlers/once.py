@@ -7,9 +7,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jarvis_core import limits, places
 from jarvis_core.account import checksum
 from jarvis_core.errors import JarvisError
+from jarvis_hooks.dialects import loading
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.presence import told
 
@@ -56,20 +56,11 @@ def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) ->
     """The blob id of each file that the agent loads, if it is one of `blobs` or `beyond` is set."""
     found = {}
     with contextlib.suppress(OSError):
-        for file in visit.dialect.loads_itself(root, visit.event) if blobs else ():
-            path = file.relative_to(root).as_posix()
-            if (beyond or path in blobs) and path.isprintable() and file.is_file():
-                found[path] = _blob_id(
-                    places.read(str(file), limits.TEXT), like=next(iter(blobs.values()))
-                )
+        files = visit.dialect.loads_itself(root, visit.event) if blobs else ()
+        for path in loading.under_every_name(root, files):
+            if beyond or path in blobs:
+                found[path] = loading.blob_id(root / path, like=next(iter(blobs.values())))
     return found
-
-
-def _blob_id(data: bytes, like: str) -> str:
-    import hashlib
-
-    algorithm = "sha256" if len(like) == 64 else "sha1"
-    return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
 
 
 def still_to_say(visit: Visit, sections: list[Section]) -> str:

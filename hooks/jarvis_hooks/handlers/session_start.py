@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jarvis_core import module, outbox, settings
+from jarvis_core import module, outbox, settings, this_clone
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
@@ -38,7 +38,7 @@ def respond(event: Event, agent: str) -> Answer | None:
     try:
         visit = Visit.of(event, agent)
         if visit is None:
-            if checkout := checkout_of(event):
+            if (checkout := checkout_of(event)) and not this_clone.is_off(checkout):
                 checkout.project_file(or_last_good=True)  # raises if it is there and unreadable
             return None
         text, notice = _context(visit)

@@ -1,5 +1,6 @@
 """Which agents `init` sets up."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from jarvis_core import places
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.agents import DEFAULT_AGENT, DIALECTS
-from jarvis_hooks.installing.install import installed_agents
+from jarvis_hooks.installing.install import hooks_path, installed_agents
 
 
 def by_signs(checkout: Checkout) -> dict[str, str]:
@@ -19,7 +20,7 @@ def by_signs(checkout: Checkout) -> dict[str, str]:
     for name, dialect in DIALECTS.items():
         in_repository = next((s for s in dialect.signs if (checkout.root / s).exists()), None)
         if name in installed:
-            found[name] = dialect.hooks.settings_file
+            found[name] = os.path.relpath(hooks_path(checkout, name), checkout.root)
         elif not named(checkout) and (sign := in_repository or on_this_machine(name)):
             found[name] = sign
     return found or dict.fromkeys(named(checkout) or [DEFAULT_AGENT], "the default")

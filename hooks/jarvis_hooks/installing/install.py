@@ -1,15 +1,14 @@
 """Sets a coding agent up in the repository's own settings: hooks, MCP server and permissions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
-from jarvis_core import limits, places
-from jarvis_core.files import write_if_changed
+from jarvis_core import limits, places, this_clone
 from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_hooks.dialects.agents import AGENTS, DIALECTS
 from jarvis_hooks.dialects.dialect import Dialect
-from jarvis_hooks.installing import hook_entries, mcp_registration
+from jarvis_hooks.installing import git_exclude, hook_entries, mcp_registration
 from jarvis_hooks.installing.own_file import COMMENT, OwnFile
 from jarvis_hooks.installing.settings_file import SettingsFile
 
@@ -17,13 +16,13 @@ from jarvis_hooks.installing.settings_file import SettingsFile
 class Plan:
     """The agents' files with Jarvis added, not yet saved. Raises if one cannot be edited."""
 
-    def __init__(self, checkout: Checkout, agents: list[str]) -> None:
+    def __init__(self, checkout: Checkout, agents: list[str], *, private: bool = False) -> None:
         self._checkout = checkout
         self._dialects = [DIALECTS[agent] for agent in agents]
         self._settings: dict[Path, SettingsFile] = {}
         self._own: list[OwnFile] = []
         for dialect in self._dialects:
-            for holder, name in _hook_files(checkout, dialect):
+            for holder, name in _hook_files(checkout, dialect, private=private):
                 hook_entries.add(file := self._file(holder, name), dialect)
                 for keys, items in dialect.listed_settings().items():
                     present = file.list_at(*keys)
@@ -43,12 +42,18 @@ class Plan:
         files: list[SettingsFile | OwnFile] = [*self._settings.values(), *self._own]
         return [file for file in files if file.is_changed]
 
-    def save(self) -> list[Path]:
-        """Returns the files that changed."""
+    def paths(self) -> list[Path]:
+        return [*self._settings, *(file.path for file in self._own)]
+
+    def exclude_local_files(self) -> None:
         for dialect in self._dialects:
             for holder, name in _hook_files(self._checkout, dialect)[1:]:
-                _exclude(holder, name, is_wanted=True)
-        return [file.path for file in self.changes() if file.save()]
+                git_exclude.set_local(holder, name, is_wanted=True)
+
+    def save(self, without: Container[Path] = ()) -> list[Path]:
+        """Returns the files that changed."""
+        self.exclude_local_files()
+        return [file.path for file in self.changes() if file.path not in without and file.save()]
 
 
 def prepare(checkout: Checkout, agent: str) -> SettingsFile:
@@ -58,14 +63,15 @@ def prepare(checkout: Checkout, agent: str) -> SettingsFile:
     return file
 
 
-def uninstall(checkout: Checkout) -> list[Path]:
+def uninstall(checkout: Checkout, keep: Callable[[Path], bool] = lambda _: False) -> list[Path]:
     """Takes Jarvis out of every agent's files, and returns those that changed."""
     changed = []
     for dialect in DIALECTS.values():
-        changed += [file.path for file in _own_files(checkout, dialect) if file.remove()]
+        own = (file for file in _own_files(checkout, dialect) if file.path.exists())
+        changed += [file.path for file in own if not keep(file.path) and file.remove()]
         hook_files = _hook_files(checkout, dialect)
         for holder, name in dict.fromkeys([*hook_files, (checkout, dialect.mcp_file)]):
-            if not (file := SettingsFile.mentioning_jarvis(holder, name)):
+            if not (file := SettingsFile.mentioning_jarvis(holder, name)) or keep(file.path):
                 continue
             if (holder, name) in hook_files:
                 hook_entries.remove(file)
@@ -75,12 +81,12 @@ def uninstall(checkout: Checkout) -> list[Path]:
                 mcp_registration.remove(file, dialect)
             changed += [file.path] * file.restore()
             if name == dialect.local_settings_file and not file.path.exists():
-                _exclude(holder, name, is_wanted=False)
+                git_exclude.set_local(holder, name, is_wanted=False)
     return changed
 
 
 def installed_agents(checkout: Checkout) -> list[str]:
-    paths = {agent: checkout.root / about.settings_file for agent, about in AGENTS.items()}
+    paths = {agent: hooks_path(checkout, agent) for agent in AGENTS}
     return [
         agent
         for agent, path in paths.items()
@@ -89,9 +95,14 @@ def installed_agents(checkout: Checkout) -> list[str]:
     ]
 
 
+def hooks_path(checkout: Checkout, agent: str) -> Path:
+    holder, name = _first_hook_file(checkout, agent)
+    return holder.root / name
+
+
 def is_working(checkout: Checkout, agent: str) -> bool:
     """Whether each essential hook is registered, and its program exists."""
-    file = SettingsFile(checkout, AGENTS[agent].settings_file)
+    file = SettingsFile(*_first_hook_file(checkout, agent))
     for event, hook in AGENTS[agent].events.items():
         groups = file.list_at("hooks", event)
         runs = any(hook_entries.can_run(handler) for _, handler in hook_entries.ours(groups))
@@ -106,12 +117,21 @@ def main_worktree(checkout: Checkout) -> Checkout:
     return Checkout(git_dir.parent, git_dir) if git_dir.name == ".git" else checkout
 
 
-def _hook_files(checkout: Checkout, dialect: Dialect) -> list[tuple[Checkout, str]]:
-    """The committed file, and then the local ones. A submodule needs its own, being a root too."""
+def _first_hook_file(checkout: Checkout, agent: str) -> tuple[Checkout, str]:
+    return _hook_files(checkout, DIALECTS[agent], private=this_clone.is_private(checkout))[0]
+
+
+def _hook_files(
+    checkout: Checkout, dialect: Dialect, *, private: bool = False
+) -> list[tuple[Checkout, str]]:
+    """The committed file, and then the local ones. A submodule needs its own, being a root too.
+
+    A private clone does without the committed file, where the agent has a local one.
+    """
     files = [(checkout, dialect.hooks.settings_file)]
     if local := dialect.local_settings_file:
         files += [(holder, local) for holder in (main_worktree(checkout), *_submodules(checkout))]
-    return files
+    return files[1:] if private and local else files
 
 
 def _submodules(checkout: Checkout) -> Iterator[Checkout]:
@@ -127,12 +147,3 @@ def _submodules(checkout: Checkout) -> Iterator[Checkout]:
 
 def _own_files(checkout: Checkout, dialect: Dialect) -> list[OwnFile]:
     return [OwnFile(checkout, name, COMMENT + text) for name, text in dialect.own_files().items()]
-
-
-def _exclude(checkout: Checkout, name: str, *, is_wanted: bool) -> None:
-    """Adds a file to this clone's list of files that git ignores, or takes it off."""
-    path = checkout.git_dir / "info" / "exclude"
-    entry = f"# Added by `jarvis init`\n/{name}\n".encode()
-    data = limits.SETTINGS.read_file(path) if path.exists() else b""
-    if is_wanted != (entry in data):
-        write_if_changed(path, entry + data if is_wanted else data.replace(entry, b""))

@@ -16,6 +16,10 @@ def uninstall(checkout: Checkout) -> list[Path]:
     return [file.path] * file.remove()
 
 
+def path(checkout: Checkout) -> Path:
+    return _file(checkout).path
+
+
 def _file(checkout: Checkout) -> OwnFile:
     text = (Path(__file__).parent.parent / "skill.md").read_text(encoding="utf-8")
     return OwnFile(checkout, ".claude/skills/jarvis/SKILL.md", text)

@@ -29,6 +29,9 @@ def startup(project: Project, module: str | None = None) -> Startup | None:
     path = places.in_worktree(git_folders[0], name)
     # An upgrade may read the same files in another way.
     key = [branch["commit"], project.name, module, os.stat(__file__).st_mtime_ns]
+    if not branch["project"]:  # this clone's own project file then names the sources
+        own = (f"{project.root}/.jarvis.toml", places.in_clone(git_folders[1], ".jarvis.toml"))
+        key += [os.stat(each).st_mtime_ns for each in own if os.path.exists(each)]
     try:
         kept = json.loads(places.read(path))
         if kept["key"] == key:

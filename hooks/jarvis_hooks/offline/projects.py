@@ -1,7 +1,8 @@
 """Which projects' rules apply in a folder.
 
 A clone's project is the one that its default branch names, or else the one that `init` recorded.
-The working tree comes last, so that a branch or an edit cannot switch the guards off.
+The working tree comes last, so that a branch or an edit cannot switch the guards off. A clone in
+which `jarvis uninstall --local` was run has no project.
 """
 
 import os
@@ -56,6 +57,8 @@ def _shows_signs(root: str) -> bool:
 
 def _name(root: str) -> str | None:
     if (git_folders := places.git_folders(root)) is None:
+        return None
+    if os.path.exists(places.in_clone(git_folders[1], "off")):
         return None
     branch = default_branch.of(root, git_folders)
     if branch and branch["project"] and branch["ref"] != "HEAD":

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.publishing import selection
 from jarvis_sync.reading.memory_file import Vocabulary, read
 from jarvis_sync.reading.problems import RejectedError
 
@@ -34,10 +35,10 @@ class Memory(NamedTuple):
 def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:
     """The rules, and the path and line of each file that was rejected."""
     repo, memories, rejected = _repository(root), [], []
-    project_file = repo.project_file_at(commit) or repo.project_file()
+    files = selection.contents(repo, commit, selection.at(repo, commit, None)).files
     vocabulary = Vocabulary(relations=_RETIRING)
     with repo.blobs() as content:
-        for path, blob in sorted(repo.tree(commit, project_file.sources).items()):
+        for path, blob in sorted(files.items()):
             try:
                 memories.append(Memory(path, blob, read(path, content(blob), vocabulary).document))
             except RejectedError as error:

@@ -7,6 +7,8 @@ select 'stale_premise' as check_name, * from jarvis.stale_premise
 union all
 select 'rejected_file', * from jarvis.rejected_file
 union all
+select 'left_out_file', * from jarvis.left_out_file
+union all
 select 'supersession_cycle', * from jarvis.supersession_cycle
 union all
 select 'contradiction', * from jarvis.contradiction

@@ -14,12 +14,12 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import PROJECT_FILE
 from jarvis_sync.definition_files.definitions_check import rejected_in
-from jarvis_sync.git import remotes
+from jarvis_sync.git import history, remotes
 from jarvis_sync.git.repository import GitError, Repository
-from jarvis_sync.publishing import publish, registration
-from jarvis_sync.publishing.git_source import folders_at, published_folders
+from jarvis_sync.publishing import left_out, publish, registration, selection
 from jarvis_sync.publishing.plan import check_size, storable
 from jarvis_sync.publishing.registration import Authority
+from jarvis_sync.publishing.selection import Contents, Selection
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem, RejectedError
@@ -114,9 +114,14 @@ class Push:
         if update.commit is None:
             self._call("save_drafts", branch=update.branch, keep=[])
             return
+        fork_point = self._trunk and self.repo.ask("merge-base", self._trunk, update.commit)
+        # A push to the default branch replaces its .jarvis.toml, and any other is merged with it.
+        is_trunk = update.branch == self._default_branch
+        excluded = () if is_trunk else selection.excluded_since(self.repo, fork_point, self._trunk)
         try:
-            folders = folders_at(self.repo, update.commit, self._source)
-            files = self.repo.tree(update.commit, folders)
+            chosen = selection.at(self.repo, update.commit, self._source).excluding(excluded)
+            pushed = selection.contents(self.repo, update.commit, chosen)
+            files = pushed.files
             check_size(len(files), f"Commit {update.commit[:7]}")
         except GitError:
             raise
@@ -125,23 +130,30 @@ class Push:
             return
         committed = self.repo.project_file_at(update.commit)
         for key in committed.ignored_keys if committed else ():
-            notice = f"`{key}` is ignored: this file holds only `project` and `sources`."
+            notice = f"`{key}` is ignored: the keys are project, sources, exclude and [accept]."
             self.verdict.warnings.append(Problem(PROJECT_FILE, 1, notice))
 
-        fork_point = self._trunk and self.repo.ask("merge-base", self._trunk, update.commit)
         earlier = [fork_point, update.remote_commit]
         self.verdict.rejected += map(
             str, rejected_in(self.repo, self._client, self.project, update.commit, earlier)
         )
-        if fork_point != update.commit and update.branch != self._default_branch:
+        if fork_point != update.commit and not is_trunk:
             self._call("save_branch", branch=update.branch, tip=update.commit)
-        base = self._tree(fork_point)
+        forked = self._contents(fork_point, excluded)
+        is_same = update.remote_commit == fork_point
+        before = forked if is_same else self._contents(update.remote_commit, excluded)
+        base = forked.files
         changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
         wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())
-        self._warn_of_surprises(update, base, files)
+        self._warn_of_surprises(update, base, before.files, pushed)
+        if not is_trunk:  # there the publish that follows names them
+            known = forked.left_out + before.left_out
+            self.verdict.warnings += left_out.as_warnings(
+                row for row in pushed.left_out if row not in known
+            )
         stored: dict[str, str | None] = self._call("drafts", branch=update.branch) or {}
         unsent = {path: blob for path, blob in wanted.items() if stored.get(path, "") != blob}
-        entries = self._read(unsent, already_pushed=self._tree(update.remote_commit))
+        entries = self._read(unsent, already_pushed=before.files)
         for batch in publish.batches([publish.Step({}, entries)]):
             if self.verdict.rejected or not (batch.steps or stored.keys() - wanted.keys()):
                 continue
@@ -157,14 +169,16 @@ class Push:
             self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
 
     def _warn_of_surprises(
-        self, update: Update, base: dict[str, str], files: dict[str, str]
+        self, update: Update, base: dict[str, str], before: dict[str, str], pushed: Contents
     ) -> None:
-        notices = []
+        notices, files = [], pushed.files
         # In a fork, warn only about the default branch: nobody expects the others to publish.
         if self._snag and (self._client or update.branch == self._default_branch):
-            notices += [self._snag] * (files != self._tree(update.remote_commit))
+            notices += [self._snag] * (files != before)
         if update.commit and (lost := set(base.values()) - set(files.values())):
-            kept = [p for p, blob in self.repo.tree(update.commit, ["."]).items() if blob in lost]
+            is_inside = history.inside(pushed.selection.sources)
+            everything = self.repo.tree(update.commit, ["."])
+            kept = [p for p, blob in everything.items() if blob in lost and not is_inside(p)]
             if kept and base.keys() - files.keys():
                 notices.append(
                     f"{len(kept)} of the memories, such as {kept[0]}, now lie outside `sources`, "
@@ -172,15 +186,16 @@ class Push:
                 )
         self.verdict.warnings += [Problem(PROJECT_FILE, 1, notice) for notice in notices]
 
-    def _tree(self, commit: str | None) -> dict[str, str]:
+    def _contents(self, commit: str | None, excluded: tuple[str, ...]) -> Contents:
         if commit is None:
-            return {}
+            return Contents(Selection([]), {}, {}, [])
         try:
-            return self.repo.tree(commit, folders_at(self.repo, commit, self._source))
+            chosen = selection.at(self.repo, commit, self._source)
         except GitError:
             raise
         except JarvisError:  # a broken .jarvis.toml, which this push may be mending
-            return self.repo.tree(commit, published_folders(self._source))
+            chosen = selection.published(self._source)
+        return selection.contents(self.repo, commit, chosen.excluding(excluded))
 
     def _read(
         self, files: dict[str, str | None], already_pushed: dict[str, str]

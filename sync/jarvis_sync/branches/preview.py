@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.publishing import publish
-from jarvis_sync.publishing.git_source import folders_at
+from jarvis_sync.publishing import publish, selection
 from jarvis_sync.publishing.plan import Plan, check_size
 from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
@@ -25,8 +24,12 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
     Returns None if the commit changes too much for one transaction.
     """
     source = client.call("source", project=project)
-    folders = folders_at(repo, commit, source)
-    files = repo.tree(commit, folders)
+    trunk = repo.commit(source["head"])
+    fork_point = trunk and repo.ask("merge-base", trunk, commit)
+    chosen = selection.at(repo, commit, source)
+    chosen = chosen.excluding(selection.excluded_since(repo, fork_point, trunk))
+    contents = selection.contents(repo, commit, chosen)
+    files = contents.files
     check_size(len(files), f"Commit {commit[:7]}")
     vocabulary = Vocabulary.from_spine(source["vocabulary"])
     with repo.blobs() as content:
@@ -39,7 +42,7 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
         batch = next(publish.batches([publish.Step({}, changes)]))
     if not batch.is_last:
         return None
-    finish: Finish = {"head": commit, "folders": folders, "rejected": plan.rejections()}
+    finish: Finish = contents.finish(commit, source) | {"rejected": plan.rejections()}
     return client.within(publish.WRITE_SECONDS).call(
         "preview", project=project, steps=batch.steps, finish=finish
     )

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Literal
 
-from jarvis_core import settings
+from jarvis_core import settings, this_clone
 from jarvis_core.client import Client
 from jarvis_core.errors import ConflictError, NotAllowedError
 from jarvis_sync.definition_files import definitions, packs
 from jarvis_sync.definition_files.definitions import Files, Shelf
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import publish
+from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.publishing.git_source import ForkError, publish_commit, sync_repository
 from jarvis_sync.publishing.plan import Report
 
@@ -56,6 +57,8 @@ def sync_all(
         return rest
 
     _add(report, publish.until_settled(attempt))
+    if folder := this_clone.own_folder(repo.checkout):
+        _add(report, sync_folder(client, folder, project, allow_empty=True, dry_run=dry_run))
     return report
 
 

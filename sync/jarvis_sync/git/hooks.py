@@ -6,6 +6,7 @@ committed. The block runs a script inside .git that holds what is particular to 
 
 import os
 import shlex
+from collections.abc import Callable, Container
 from itertools import chain
 from pathlib import Path
 
@@ -22,8 +23,10 @@ NAMES = ("pre-push", "reference-transaction")
 _MOVED = ".before-jarvis"
 
 
-def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
-    """Returns the files that changed."""
+def install(
+    repo: Repository, *, log_commits: bool = False, without: Container[Path] = ()
+) -> list[Path]:
+    """Returns the files that changed. Those in `without` are left as they are."""
     folder = _folder(repo)
     if folder.exists() and not folder.is_dir():
         raise JarvisError(
@@ -36,12 +39,18 @@ def install(repo: Repository, *, log_commits: bool = False) -> list[Path]:
         write_if_changed(repo.checkout.kept("hook-logs-commits"), "")
     if is_installed(repo):
         write_if_changed(_script(repo), hook_text.script(hook_text.pattern_in(script(repo))))
-    wanted = {*(BLOCKS if log_commits else NAMES), *_installed(repo)}
-    changed = [_add(_place(folder, name), name) for name in BLOCKS if name in wanted]
+    wanted = files(repo, log_commits=log_commits).items()
+    changed = [_add(path, name) for name, path in wanted if path not in without]
     return [*chain.from_iterable(changed), *tracking.add(repo)]
 
 
-def uninstall(repo: Repository) -> list[Path]:
+def files(repo: Repository, *, log_commits: bool = False) -> dict[str, Path]:
+    """The file that `install` puts each hook's block in."""
+    folder, wanted = _folder(repo), {*(BLOCKS if log_commits else NAMES), *installed(repo)}
+    return {name: _place(folder, name) for name in BLOCKS if name in wanted}
+
+
+def uninstall(repo: Repository, keep: Callable[[Path], bool] = lambda _: False) -> list[Path]:
     folder = _folder(repo)
     _script(repo).unlink(missing_ok=True)
     config = tracking.remove(repo)
@@ -58,7 +67,8 @@ def uninstall(repo: Repository) -> list[Path]:
         for name in BLOCKS
         for end in ("", ".legacy")
     ]
-    return [path for path, name in places if _remove(path, name)] + config
+    present = (place for place in places if place[0].exists() and not keep(place[0]))
+    return [path for path, name in present if _remove(path, name)] + config
 
 
 def missing(repo: Repository) -> list[str]:
@@ -66,29 +76,29 @@ def missing(repo: Repository) -> list[str]:
     folder = _folder(repo)
     if not _script(repo).exists():
         return list(NAMES)
-    installed = _installed(repo)
-    return [name for name in NAMES if not (name in installed and _runs(folder / name))]
+    present = installed(repo)
+    return [name for name in NAMES if not (name in present and _runs(folder / name))]
 
 
 def outdated(repo: Repository) -> list[str]:
     """The hooks that `install` would upgrade."""
     if not hook_text.is_current(script(repo)):
-        return list(_installed(repo))
-    return [name for name, path in _installed(repo).items() if _read(path) != _upgraded(path, name)]
+        return list(installed(repo))
+    return [name for name, path in installed(repo).items() if _read(path) != _upgraded(path, name)]
 
 
 def misnamed(repo: Repository) -> list[Path]:
     """The user's own hooks that release 0.1.0 moved, and that still run under the new name."""
     return [
         moved
-        for name, path in _installed(repo).items()
+        for name, path in installed(repo).items()
         if hook_text.OLD_HANDOVER in _read(path) and (moved := _moved(path, name)) and _runs(moved)
     ]
 
 
 def lost(repo: Repository) -> list[Path]:
     """The user's own hooks that were moved, and are no longer there."""
-    moved = (_moved(path, name) for name, path in _installed(repo).items())
+    moved = (_moved(path, name) for name, path in installed(repo).items())
     return [path for path in moved if path and not os.path.lexists(path)]
 
 
@@ -130,7 +140,7 @@ def _place(folder: Path, name: str) -> Path:
     return folder / name
 
 
-def _installed(repo: Repository) -> dict[str, Path]:
+def installed(repo: Repository) -> dict[str, Path]:
     """The file of each hook that has its block."""
     folder = _folder(repo)
     places = {name: _place(folder, name) for name in BLOCKS}

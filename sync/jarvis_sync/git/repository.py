@@ -111,16 +111,20 @@ class Repository:
             return None
         return self.git("rev-list", "--max-parents=0", "--first-parent", tip).strip()
 
-    def tree(self, commit: str, folders: list[str]) -> dict[str, str]:
-        """The blob id of each memory file under these folders, by path."""
+    def entries(self, commit: str, folders: list[str]) -> dict[str, tuple[str, str]]:
+        """The mode and the object id of everything under these folders, by path."""
         if not folders:
             return {}
         entries = self.git("ls-tree", "-r", "-z", "--full-tree", commit, "--", *folders)
-        listed = (entry.partition("\t") for entry in entries.split("\0"))
+        listed = (entry.partition("\t") for entry in entries.split("\0") if entry)
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, _, path in listed}
+
+    def tree(self, commit: str, folders: list[str]) -> dict[str, str]:
+        """The blob id of each memory file under these folders, by path."""
         return {
-            path: about.rpartition(" ")[2]
-            for about, _, path in listed
-            if about.startswith("100") and is_memory(path)  # not a link, not a submodule
+            path: blob
+            for path, (mode, blob) in self.entries(commit, folders).items()
+            if mode.startswith("100") and is_memory(path)  # not a link, not a submodule
         }
 
     def project_file_at(self, commit: str) -> ProjectFile | None:

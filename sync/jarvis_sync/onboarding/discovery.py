@@ -1,4 +1,4 @@
-"""Finds the memory that a repository, and its agent, already have."""
+"""Finds the memory that a repository, and its agent, already have, and what of it is in force."""
 
 import contextlib
 import json
@@ -7,43 +7,32 @@ import re
 from pathlib import Path, PurePosixPath
 
 from jarvis_core import limits, places
+from jarvis_core.errors import JarvisError
 from jarvis_sync.git.history import inside
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.onboarding import survey
 from jarvis_sync.publishing.folder_source import memory_paths
-from jarvis_sync.reading import adr
+from jarvis_sync.reading import pointers
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.memory_file import Vocabulary, is_memory, read
 from jarvis_sync.reading.problems import RejectedError
 
-_AGENT_FOLDERS = (".claude/memory", ".claude/rules", ".cursor/rules")
-_RECORD_FOLDER = re.compile(
-    r"adrs?|(?:[\w-]+[-_])?decisions?(?:[-_](?:records?|log))?", re.IGNORECASE
-)
-_OTHER_PEOPLES = {"node_modules", "vendor", "third_party", "testdata", "fixtures"}
-
 
 def sources(repo: Repository) -> list[str]:
-    found = ["memory"]
-    for name in _AGENT_FOLDERS:
-        # A sparse checkout may have the folder in git only.
-        if (repo.root / name).is_dir() or repo.git("ls-files", "--", f"{name}/"):
-            found.append(name)
-    for path in map(PurePosixPath, sorted(filter(is_memory, _working_files(repo)))):
-        if adr.number(path.name) and not _OTHER_PEOPLES.intersection(path.parts):
-            named = [folder for folder in path.parents if _RECORD_FOLDER.fullmatch(folder.name)]
-            if named and not inside(found)(str(path)):
-                found.append(str(named[-1]))
-    return found
+    return ["memory", *(each.path for each in survey.of(repo).found)]
 
 
 def unpublished(repo: Repository, folders: list[str], published: str | None) -> list[str]:
     """Memory files that are not, or not as they are now, in the published commit."""
-    on_disk = {
-        PurePosixPath(folder, path).as_posix()
-        for folder in folders
-        if (repo.root / folder).is_dir() and not (repo.root / folder).is_symlink()
-        for path in memory_paths(str(repo.root / folder))
+    places_on_disk = {each: repo.root / each for each in folders}
+    real = {each: path for each, path in places_on_disk.items() if path.resolve() == path}
+    on_disk = {each for each, path in real.items() if path.is_file() and is_memory(each)} | {
+        PurePosixPath(folder, name).as_posix()
+        for folder, path in real.items()
+        if path.is_dir()
+        for name in memory_paths(str(path))
     }
+    on_disk -= pointers.stand_ins(on_disk, lambda path: places.read(f"{repo.root}/{path}")).keys()
     if not (published and folders and repo.commit(published)):
         return sorted(on_disk)
     differing = repo.git("diff", "--name-only", "--no-renames", "-z", published, "--", *folders)
@@ -51,14 +40,18 @@ def unpublished(repo: Repository, folders: list[str], published: str | None) -> 
     return sorted(on_disk - same)
 
 
-def ignored(repo: Repository, folders: list[str]) -> list[str]:
-    def has_ignored(folder: str) -> bool:
-        listed = repo.git(
-            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", folder
-        )
-        return any(map(is_memory, listed.split("\0")))
+def waiting(repo: Repository, folders: list[str], published: str | None) -> list[str]:
+    """Those of these sources that the published commit's project file does not name."""
+    with contextlib.suppress(JarvisError):  # the sync has reported a broken file
+        if published and repo.commit(published) and (in_force := repo.project_file_at(published)):
+            return [each for each in folders if each not in in_force.sources]
+    return []
 
-    return list(filter(has_ignored, folders))
+
+def ignored(repo: Repository, folders: list[str]) -> list[str]:
+    asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *folders)
+    paths = list(filter(is_memory, repo.git(*asked).split("\0"))) if folders else []
+    return [folder for folder in folders if any(map(inside([folder]), paths))]
 
 
 def hard_rules(repo: Repository, paths: list[str]) -> list[str]:
@@ -82,7 +75,3 @@ def auto_memory(repo: Repository) -> Path | None:
             data = places.read(str(path), limits.SETTINGS)
             folder = Path(json.loads(data)["autoMemoryDirectory"]).expanduser()
     return folder if folder.is_dir() and any(memory_paths(str(folder))) else None
-
-
-def _working_files(repo: Repository) -> list[str]:
-    return repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")

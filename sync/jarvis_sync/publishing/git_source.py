@@ -13,7 +13,7 @@ from jarvis_core.project import PROJECT_FILE
 from jarvis_sync.git import history, remotes
 from jarvis_sync.git.history import Change, Commit
 from jarvis_sync.git.repository import GitError, Repository
-from jarvis_sync.publishing import publish, registration
+from jarvis_sync.publishing import left_out, publish, registration, selection
 from jarvis_sync.publishing.plan import Plan, Report, check_size, stored_rejections
 from jarvis_sync.publishing.publish import Step
 from jarvis_sync.publishing.registration import Authority
@@ -22,7 +22,7 @@ from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem
 
 if TYPE_CHECKING:
-    from jarvis_core.rows.publishing import Finish, Source
+    from jarvis_core.rows.publishing import Source
 
 
 class ForkError(JarvisError):
@@ -60,6 +60,9 @@ def sync_repository(
             )
             if source["head"] is None:
                 registration.locate(repo, client, project)  # the branch to watch is now certain
+        if moved_to:  # a push or a fetch names only what is newly left out
+            known = left_out.as_warnings(source.get("left_out") or ())
+            report.warnings = [each for each in report.warnings if each not in known]
         report.warnings += [Problem(PROJECT_FILE, 1, notice) for notice in notices]
         return report
 
@@ -112,18 +115,7 @@ def _tip(
 
 
 def folders_at(repo: Repository, commit: str, source: Source | None) -> list[str]:
-    """The `sources` of the commit's .jarvis.toml.
-
-    If it has none, the folders that were last published and those of this clone.
-    """
-    committed = repo.project_file_at(commit)
-    if committed:
-        return committed.sources
-    return list(dict.fromkeys([*published_folders(source), *repo.project_file().sources]))
-
-
-def published_folders(source: Source | None) -> list[str]:
-    return (source["folders"] or []) if source else []
+    return selection.at(repo, commit, source).sources
 
 
 def publish_commit(
@@ -137,21 +129,27 @@ def publish_commit(
     dry_run: bool = False,
     progress: publish.Progress | None = None,
 ) -> Report:
-    folders = folders or folders_at(repo, tip, source)
-    finish: Finish = {"head": tip, "folders": folders}
+    chosen = selection.at(repo, tip, None if folders else source)
+    chosen = chosen._replace(sources=folders or chosen.sources)
     is_whole = not (source["unfinished"] or source["reread"])
-    if is_whole and (source["head"], source["folders"]) == (tip, folders):
+    if is_whole and source["head"] == tip and chosen.is_published(source):
         return _as_it_is(source)
 
-    files = repo.tree(tip, folders)
+    contents = selection.contents(repo, tip, chosen)
+    files, finish, is_wanted = contents.files, contents.finish(tip, source), contents.wanted()
     check_size(len(files), f"Commit {tip[:7]}")
     manifest = client.call("manifest", project=project)
     vocabulary = Vocabulary.from_spine(source["vocabulary"])
     since = [
         commit for commit in (source["head"], source["replayed"]) if commit and repo.commit(commit)
     ]
+
+    def commits(since: list[str]) -> list[Commit]:
+        log = history.commits(repo, tip, since, chosen.sources)
+        return history.lineage(log, is_wanted) if chosen.exclude or contents.stand_ins else log
+
     # If this clone lacks the last published commit, it cannot tell which commits are new.
-    log = history.commits(repo, tip, since, folders) if since or not source["head"] else []
+    log = commits(since) if since or not source["head"] else []
     with repo.blobs() as content:
         plan = Plan(
             source,
@@ -162,7 +160,7 @@ def publish_commit(
         def steps() -> Iterator[Step]:
             yield from _replay(plan, log, resumable=True)
             if plan.remainder(files, renames={}):
-                whole = history.commits(repo, tip, [], folders) if source["head"] or since else log
+                whole = commits([]) if source["head"] or since else log
                 known = {*manifest["deleted"], *plan.seen}
                 yield from _settle(plan, files, whole, history.describe(repo, tip), known)
 
@@ -177,6 +175,7 @@ def publish_commit(
             progress=publish.counter(progress, sum(len(commit.changes) for commit in log)),
         )
     report.commit = tip
+    report.warnings += left_out.as_warnings(contents.left_out)
     if repo.is_shallow and not since and report.changed:
         notice = "this clone is shallow, so its oldest commit is credited with all earlier lines."
         report.warnings.append(Problem(PROJECT_FILE, 1, notice))
@@ -223,5 +222,8 @@ def _settle(
 
 def _as_it_is(source: Source) -> Report:
     return Report(
-        unchanged=source["unchanged"], rejected=stored_rejections(source), commit=source["head"]
+        unchanged=source["unchanged"],
+        rejected=stored_rejections(source),
+        warnings=left_out.as_warnings(source.get("left_out") or ()),
+        commit=source["head"],
     )

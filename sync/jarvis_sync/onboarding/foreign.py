@@ -1,0 +1,62 @@
+"""Tells a repository's own files from vendored code, test fixtures, templates and examples."""
+
+import re
+from pathlib import PurePosixPath
+
+from jarvis_sync.onboarding.working_files import WorkingFiles
+from jarvis_sync.reading import agent_files
+
+_VENDORED, _FIXTURE, _TEMPLATE = "vendored", "a test fixture", "a template"
+_FOLDERS = {
+    _VENDORED: r"node_modules|bower_components|vendor(?:ed|s)?|(?:third|3rd)[-_]?party|externals?"
+    r"|extern|deps|site-packages|venv|pods",
+    _FIXTURE: r"(?:.*[-_.])?(?:fixtures?|test[-_]?data)|snapshots|goldens?|mocks|test[-_]?cases",
+    _TEMPLATE: r"(?:.*[-_.])?templates?|templates?[-_].*|scaffolds?|scaffolding|skeletons?"
+    r"|boilerplates?|starters?|.*\{\{.*",
+    "an example": r"(?:.*[-_.])?(?:examples|samples)|example|sample|demos?",
+}
+_NAMES = {why: re.compile(rf"(?i)[._]*(?:{names})_*") for why, names in _FOLDERS.items()}
+_TESTS = re.compile(r"(?i)_*(?:tests?|e2e|evals?|integration[-_]tests?)_*")
+# "0000-template.md" and "adr-template.md" are templates, and "0007-use-a-template.md" is not.
+_TEMPLATE_FILE = re.compile(
+    r"(?i)[\W_]*(?:(?:[a-z]+[-_])*(?:\d+|x{2,}|n{2,})[-_ .]+)?"
+    r"(?:(?:adr|madr|decision|record|rfc|proposal|[a-z]ep)s?[-_ .]*)*"
+    r"(?:template|skeleton)(?:[-_.](?:adr|bare|minimal|short|long|full))*"
+    r"|(?:[a-z]+[-_])*(?:0+|x{3,}|n{3,})[-_ .].*template"
+)
+_MOST_ASKED = 500  # paths on one command line
+
+
+def folder_of_others(files: WorkingFiles, path: str) -> tuple[str, str] | None:
+    """The outermost folder that shows this file not to be the team's own word, and why."""
+    names = path.split("/")[:-1]
+    agent_file = agent_files.recognise(path)
+    if agent_file:  # within a rule folder, `templates/` holds the rules about templates
+        names = agent_file.scope.split("/") if agent_file.scope else []
+    among_tests = None
+    for depth, name in enumerate(names, 1):
+        folder = "/".join(names[:depth])
+        if why := next((why for why, pattern in _NAMES.items() if pattern.fullmatch(name)), None):
+            return folder, why
+        if f"{folder}/SKILL.md" in files.files:
+            return folder, "part of a skill"
+        # `tests/AGENTS.md` and `tests/unit/AGENTS.md` say how to write tests.
+        if _TESTS.fullmatch(name) and (not agent_file or len(names) - depth > 1):
+            among_tests = among_tests or ("/".join(names[: depth + 1]), _FIXTURE)
+    return among_tests
+
+
+def is_template(path: str) -> bool:
+    return bool(_TEMPLATE_FILE.fullmatch(PurePosixPath(path).stem))
+
+
+def marked_vendored(files: WorkingFiles, paths: list[str]) -> set[str]:
+    """Those that .gitattributes marks as `linguist-vendored`."""
+    marked = set()
+    for start in range(0, len(paths), _MOST_ASKED):
+        asked = paths[start : start + _MOST_ASKED]
+        fields = files.repo.git("check-attr", "-z", "linguist-vendored", "--", *asked).split("\0")
+        marked |= {
+            p for p, v in zip(fields[::3], fields[2::3], strict=False) if v in ("set", "true")
+        }
+    return marked
