@@ -63,3 +63,27 @@ def test_check_exits_1_on_an_error_and_0_on_a_warning(team, machine):
     assert "0 errors, 1 warning." in machine.run("jarvis", "check", "--project", "shop").stdout
     team.publish({"b.md": memory(contradicts="a")})
     machine.fails("check", "--project", "shop")
+
+
+def test_the_default_branch_decides_which_findings_are_accepted(team, repo):
+    def accepting(entries):
+        return {".jarvis.toml": f'project = "shop"\n[accept]\n{entries}\n'}
+
+    repo.land({"memory/a.md": "[[gone]] [[lost]]", "memory/b.md": "[[gone]]"})
+    repo.commit(accepting('dangling_link = ["memory/a*", "a.md", "old.md"]'))
+    assert len(team.call("check", project="shop")) == 3
+    assert [each["subject"] for each in repo.jarvis("check", "--ref", "HEAD")] == ["memory/b.md"]
+    repo.push()
+    reader = team.client("reader")
+    assert [each["subject"] for each in reader.call("check", project="shop")] == ["memory/b.md"]
+    assert repo.run("jarvis", "check").stdout.endswith(
+        '.jarvis.toml: under [accept], "old.md" no longer matches a finding of dangling_link. '
+        "Remove it.\n0 errors, 1 warning, 2 accepted.\n"
+    )
+
+    repo.commit(accepting('dangling_links = ["*"]'))
+    misspelt = '"dangling_links" is not a check. Did you mean "dangling_link"?'
+    assert misspelt in repo.fails("check", "--ref", "HEAD", "--json")
+    repo.push()
+    assert misspelt in repo.fails("check", "--json")
+    assert len(reader.call("check", project="shop")) == 3

@@ -166,6 +166,7 @@ def read_memories(call, in_shop):
     in_shop("mcp_graph", target="ttl", direction="around", max_nodes=10)
     in_shop("mcp_history", target="redis", max_results=10, max_lines=10)
     in_shop("mcp_findings", max_results=10)
+    in_shop("acceptances", accept={"dangling_link": ["a"], "no_check": []})
     in_shop("unembedded", model="small")
     call("save_embeddings", model="small", memories=[])
 
@@ -174,6 +175,7 @@ def work(in_shop):
     in_shop("module", name="Billing")
     in_shop("save_notes", notes=[{"key": "login", "story_of": "login", "text": "Story"}])
     in_shop("note", key="login")
+    in_shop("retire_note", key="login")
     in_shop("set_task", session="one", task="Cart")
     in_shop("check_in", session="one", agent="claude")
     old = {"text": "Basket", "date": "2020-01-01"}

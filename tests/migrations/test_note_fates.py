@@ -6,6 +6,7 @@ import pytest
 
 from jarvis_core import migrator
 from jarvis_core.direct import DirectClient, database
+from jarvis_core.errors import NotAllowedError, NotFoundError
 from jarvis_mcp.tools import Tools
 from jarvis_sync.exchange import note_file
 from jarvis_sync.reading import memory_file
@@ -113,3 +114,28 @@ def test_an_upgrade_recognises_stored_stories_and_promoted_notes(empty_database)
     assert client.call("save_notes", project="shop", notes=[unmarked])[0]["change"] == "updated"
     add(client, "Started")
     assert texts(client) == {"ENG-1": "Started", "ENG-1/story": "Cart and tax"}
+
+
+def test_a_retired_note_is_found_only_by_its_key_until_it_has_a_new_text(team):
+    team.publish({"other.md": memory()})
+    agent = team.client("agent", name="bo-agent")
+    add(team.writer, "The sandbox rounds to euros")
+    with pytest.raises(NotAllowedError):
+        team.client("reader").call("retire_note", project="shop", key="ENG-1")
+    with pytest.raises(NotFoundError, match='Did you mean "ENG-1"'):
+        agent.call("retire_note", project="shop", key="ENG-2")
+    retired = agent.call("retire_note", project="shop", key="ENG-1")["retired"]
+    assert team.call("retire_note", project="shop", key="ENG-1")["retired"] == retired
+
+    add(team.writer, "The sandbox rounds to euros")
+    late = {"key": "ENG-1", "text": "The sandbox, from the outbox", "at": retired["at"]}
+    team.call("save_notes", project="shop", notes=[late])
+    assert texts(team.writer) == {}
+    assert team.call("search", project="shop", query="sandbox") == []
+    assert list(texts(team.writer, withdrawn=True)) == ["ENG-1"]
+    assert len(team.call("note", project="shop", key="ENG-1")["history"]) == 2
+    shown = team.call("show", project="shop", target="note:ENG-1")
+    assert shown["warning"] == "No longer advice: bo-agent retired this note."
+
+    add(team.writer, "The sandbox rounds to cents")
+    assert paths(team.call("search", project="shop", query="sandbox")) == ["note:ENG-1"]

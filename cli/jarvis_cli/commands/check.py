@@ -1,7 +1,9 @@
 """`check`."""
 
 import os
+from collections.abc import Iterator
 from itertools import groupby
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,7 +12,15 @@ from jarvis_cli.options import AllProjects, Json, Project, current_project
 from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
 from jarvis_core import settings
 from jarvis_core.client import Client, connect
-from jarvis_core.errors import NotAllowedError, NotFoundError, UnreachableError, UsageError
+from jarvis_core.errors import (
+    NotAllowedError,
+    NotFoundError,
+    OutdatedError,
+    UnreachableError,
+    UsageError,
+)
+from jarvis_core.project import PROJECT_FILE, Checkout
+from jarvis_core.rows.acceptances import Acceptance
 from jarvis_core.rows.graph import Term, Terms
 from jarvis_core.rows.memories import Finding
 from jarvis_sync.branches import preview
@@ -36,18 +46,53 @@ def check(
         raise UsageError("--ref runs every check on this repository.", "Leave out the others.")
     home = None if all_projects else current_project(project)
     if ref and home:
-        findings = _with_published(ref, home)
+        findings, accepted = _with_published(ref, home)
     else:
         client = connect().within(WRITE_SECONDS)
         findings = client.call("check", project=home, name=only, all_projects=all_projects)
+        accepted = _acceptances(client, project=home, all_projects=all_projects)
+        accepted = [each for each in accepted if not only or each["check"] == only.strip().lower()]
+    # JSON holds the findings alone, so there the remarks go to stderr.
     show(findings, as_json, lambda _: _report(findings, home, in_full=bool(ref or only)))
+    for remark in _remarks(accepted, home):
+        (tell if as_json else flow)(remark)
+    errors = sum(finding["severity"] == "error" for finding in findings)
+    warnings = len(findings) - errors
+    errors += sum(bool(each["problem"]) for each in accepted)
+    if not as_json:
+        silenced = sum(each["accepted"] for each in accepted)
+        also = f", {silenced:,} accepted" if silenced else ""
+        say(f"{count(errors, 'error')}, {count(warnings, 'warning')}{also}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         for finding in findings:
             (tell if as_json else say)(_annotation(finding, home))
-    raise typer.Exit(1 if any(finding["severity"] == "error" for finding in findings) else 0)
+    raise typer.Exit(1 if errors else 0)
 
 
-def _with_published(ref: str, project: str) -> list[Finding]:
+def _acceptances(client: Client, **which: object) -> list[Acceptance]:
+    try:
+        return client.call("acceptances", **which)
+    except OutdatedError as error:
+        checkout = Checkout.of_project(Path.cwd())
+        if checkout and (own := checkout.project_file(or_last_good=True)) and own.accept:
+            tell(f"jarvis: warning: this spine is too old to apply [accept]. {error.hint}")
+        return []
+
+
+def _remarks(accepted: list[Acceptance], home: str | None) -> Iterator[str]:
+    for each in accepted:
+        place = PROJECT_FILE if each["project"] == home else f"@{each['project']}/{PROJECT_FILE}"
+        if each["problem"]:
+            yield f"error: {place}: under [accept], {each['problem']}"
+            continue
+        for glob in each["unmatched"]:
+            yield (
+                f'{place}: under [accept], "{glob}" no longer matches a finding of '
+                f"{each['check']}. Remove it."
+            )
+
+
+def _with_published(ref: str, project: str) -> tuple[list[Finding], list[Acceptance]]:
     repo = Repository.here()
     commit = repo.commit(ref)
     if commit is None:
@@ -59,20 +104,33 @@ def _with_published(ref: str, project: str) -> list[Finding]:
         if client.call("status")["role"] == "writer":
             findings = preview.on_the_spine(repo, client, project, commit)
             if findings is not None:
-                return with_rejections_at(repo, client, project, commit, findings)
+                findings = with_rejections_at(repo, client, project, commit, findings)
+                return findings, _misnamed(repo, client, project, commit)
     except NotFoundError:
         pass
     except (UnreachableError, NotAllowedError) as error:
         if settings.is_remote():
             tell(f"jarvis: warning: {error.message}")
     tell("Checking in a throw-away spine, which knows no other project.")
-    findings = _in_a_throwaway_spine(repo, project, commit, vocabulary)
-    return with_rejections_at(repo, connect() if vocabulary else None, project, commit, findings)
+    findings, accepted = _in_a_throwaway_spine(repo, project, commit, vocabulary)
+    spine = connect() if vocabulary else None
+    # A glob may be meant for a finding that needs another project, so none is called unmatched.
+    accepted = [each | {"unmatched": []} for each in accepted]
+    return with_rejections_at(repo, spine, project, commit, findings), accepted
+
+
+def _misnamed(repo: Repository, client: Client, project: str, commit: str) -> list[Acceptance]:
+    """The unknown checks in a commit's [accept]. Its preview is rolled back, so none is counted."""
+    committed = repo.project_file_at(commit)
+    if not (committed and committed.accept):
+        return []
+    entries = _acceptances(client, project=project, accept=committed.accept)
+    return [each for each in entries if each["problem"]]
 
 
 def _in_a_throwaway_spine(
     repo: Repository, project: str, commit: str, vocabulary: Terms | None
-) -> list[Finding]:
+) -> tuple[list[Finding], list[Acceptance]]:
     from jarvis_core.local import spine
 
     with spine.throwaway(transport="direct"), progress_bar("Checking") as progress:
@@ -83,7 +141,7 @@ def _in_a_throwaway_spine(
         client.call("register_repository", names=[project], branch="main", checkout="throw-away")
         source = client.call("source", project=project)
         publish_commit(repo, client, project, source, commit, progress=progress)
-        return client.call("check", project=project)
+        return client.call("check", project=project), client.call("acceptances", project=project)
 
 
 def _add_terms(client: Client, sort: str, terms: list[Term]) -> None:
@@ -105,8 +163,6 @@ def _report(findings: list[Finding], home: str | None, *, in_full: bool) -> None
         if len(shown) < len(group):
             say(f"  … and {len(group) - len(shown):,} more: `jarvis check --only {name}`", "dim")
         say()
-    errors = sum(finding["severity"] == "error" for finding in findings)
-    say(f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}.")
 
 
 def _remedy(finding: Finding) -> str:

@@ -67,6 +67,8 @@ def add(
     else:
         one: SavedNote = saved[0]
         show(one, as_json, lambda _: say(f"Note {one['key']}: {one['change']}."))
+        if one.get("retired"):
+            tell("It stays retired. Only a new text makes it advice again.")
 
 
 @app.command("list")
@@ -79,7 +81,7 @@ def list_notes(
     project: Project = None,
     as_json: Json = False,
     withdrawn: Annotated[
-        bool, typer.Option("--withdrawn", help="Also those whose memory is retired or deleted.")
+        bool, typer.Option("--withdrawn", help="Also those that are no longer advice.")
     ] = False,
 ) -> None:
     """List notes, newest first."""
@@ -100,6 +102,18 @@ def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
     versions: list[NoteWithHistory] = [{**note, **version} for version in note["history"]]
     story = [imported] if (imported := note.get("story")) else []
     show(note, as_json, lambda _: _story([*story, *versions]))
+
+
+@app.command()
+def retire(key: str, project: Project = None, as_json: Json = False) -> None:
+    """Take a wrong note out of search and listings. Its history is kept."""
+    key = key.removeprefix("note:")  # as `search` shows it
+    note = caught_up().call("retire_note", project=current_project(project), key=key)
+    show(note, as_json, lambda _: say(f"Note {note['key']}: retired."))
+    if (memory := note.get("promoted_to")) and memory["status"] == "active":
+        tell(f"It became {memory['path']}, which is still in force. Retire that in its file.")
+    if story := note.get("story"):
+        tell(f"The story imported under this key is a note of its own: {story['key']}.")
 
 
 @app.command()
@@ -132,6 +146,8 @@ def promote(
     """Write a note as a memory file, ready for review."""
     repo = Repository.here()
     note = caught_up().call("note", project=repo.project_file().project, key=key)
+    if retired := note.get("retired"):
+        raise JarvisError(retired["warning"], "Save a corrected text under its key first.")
     opening = markdown.first_sentence(markdown.prose(note["text"], 1)).rstrip(".")
     keys = {
         "title": title or (opening if 0 < len(opening) <= 100 else key),
@@ -197,8 +213,8 @@ def _story(events: Sequence[Note]) -> None:
 
 def _text(note: Note) -> str:
     text = as_written_by(note["author"], note["text"], is_teammate=note.get("teammate"))
-    memory = note.get("promoted_to")
-    return f"{memory['warning']}\n{text}" if memory and memory["warning"] else text
+    fate = note.get("retired") or note.get("promoted_to")
+    return f"{fate['warning']}\n{text}" if fate and fate["warning"] else text
 
 
 def _kind(note: Note) -> str:

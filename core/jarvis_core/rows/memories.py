@@ -2,7 +2,7 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from jarvis_core.rows.notes import PromotedTo
+from jarvis_core.rows.notes import PromotedTo, Retirement
 
 
 class Card(TypedDict):
@@ -52,6 +52,7 @@ class Found(Card):
     branches: NotRequired[list[str]]
     story_of: NotRequired[str | None]
     promoted_to: NotRequired[PromotedTo | None]
+    retired: NotRequired[Retirement | None]
     # Only from the `mcp_` functions: where the file is published from.
     remote: NotRequired[str | None]
     branch: NotRequired[str | None]

@@ -31,6 +31,12 @@ class PromotedTo(TypedDict):
     warning: str | None
 
 
+class Retirement(TypedDict):
+    by: str
+    at: str
+    warning: str
+
+
 class Note(NoteVersion):
     key: str
     refs: list[str]
@@ -38,6 +44,7 @@ class Note(NoteVersion):
     branches: list[str]
     story_of: NotRequired[str | None]
     promoted_to: NotRequired[PromotedTo | None]
+    retired: NotRequired[Retirement | None]
 
 
 class SavedNote(Note):

@@ -88,6 +88,7 @@ class Finish(TypedDict, total=False):
     head: str
     folders: list[str]
     exclusions: list[str]
+    accept: dict[str, list[str]]
     left_out: list[LeftOut]
     root_commit: str | None
     shared: bool
@@ -109,6 +110,7 @@ class Source(TypedDict):
     branch_is_set: bool | None
     folders: list[str] | None
     exclusions: NotRequired[list[str] | None]
+    accept: NotRequired[dict[str, list[str]] | None]
     left_out: NotRequired[list[LeftOut] | None]
     head: str | None
     replayed: str | None

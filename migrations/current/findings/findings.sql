@@ -55,6 +55,8 @@ language plpgsql stable set jit = off as $$
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.answering_for(project, all_projects);
+    accepting constant bigint[] := array(
+        select project_id from jarvis.sources where project_id = any(projects) and accept <> '{}');
 begin
     if name is not null then
         name := jarvis.one_of('check', name, jarvis.check_names());
@@ -66,11 +68,15 @@ begin
             'subject', f.subject, 'line', f.line, 'detail', f.detail, 'remedy', f.remedy)
         from jarvis.findings as f
         where f.project_id = any(projects) and (name is null or f.check_name = name)
+            and not (
+                f.project_id = any(accepting)
+                and jarvis.is_accepted(f.project_id, f.check_name, f.subject))
         order by f.severity, f.check_name, f.project_id, f.subject collate "C", f.line, f.detail
         limit max_results));
 end;
 $$;
-comment on function api.check is 'The findings of every check, or of the one named; errors first.';
+comment on function api.check is
+'The findings of every check, or of the one named; errors first. Accepted findings are left out.';
 
 grant select on jarvis.findings to jarvis_reader;
 grant execute on function jarvis.check_names, api.check to jarvis_reader;

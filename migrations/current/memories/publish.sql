@@ -163,6 +163,7 @@ begin
     set head = finish ->> 'head', unfinished = false, replayed = null, reread = false,
         folders = coalesce(finish -> 'folders', folders), exclusions = finish -> 'exclusions',
         left_out = coalesce(finish -> 'left_out', left_out),
+        accept = coalesce(finish -> 'accept', accept),
         root_commit = coalesce(root_commit, finish ->> 'root_commit'),
         shared = case kind when 'git' then true else coalesce((finish ->> 'shared')::boolean, shared) end
     where id = source.id;

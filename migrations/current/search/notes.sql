@@ -10,6 +10,9 @@ begin atomic
             'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
             'status', 'active', 'stale', false, 'note', true
         ) || case
+            when (note).retired_at is not null then jsonb_build_object(
+                'status', 'rejected', 'warning', shown.card #> '{retired,warning}'
+            )
             when shown.card #>> '{promoted_to,warning}' is null then '{}'
             else (shown.card -> 'promoted_to') - 'path'
         end
@@ -44,7 +47,7 @@ $$;
 
 -- Returns the notes that match a query. They are scored with the weights that the terms have among
 -- memories, so that notes and memories rank in one list. A note that was written on a branch is
--- found only on that branch until it is merged. A note whose memory was withdrawn is not found.
+-- found only on that branch until it is merged. A note that is no longer advice is not found.
 create or replace function jarvis.matching_notes(
     projects bigint[], sought jarvis.sought[], usual_bytes double precision, in_view text[],
     want_module text, in_use text, want_ref text, enough integer
@@ -63,7 +66,7 @@ begin
         from jarvis.notes as n
         where n.terms && wanted and n.project_id = any(projects)
             and jarvis.in_module(n.module, in_use)
-            and (n.memory_id is null or not jarvis.is_withdrawn(n.memory_id))
+            and jarvis.is_advice(n.retired_at, n.memory_id)
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
             and (n.branches = '{}' or n.branches && in_view or coalesce((
                 select branch = any(n.branches) from jarvis.sources

@@ -15,8 +15,17 @@ return jsonb_build_object(
     'key', (note).key, 'kind', (note).kind, 'text', (note).text, 'refs', (note).refs,
     'module', (note).module, 'branches', (note).branches, 'author', (note).author,
     'at', (note).written_at, 'teammate', jarvis.is_teammate((note).author),
-    'story_of', (note).story_of, 'promoted_to', jarvis.promoted_to((note).memory_id)
+    'story_of', (note).story_of, 'promoted_to', jarvis.promoted_to((note).memory_id),
+    'retired', case when (note).retired_at is not null then jsonb_build_object(
+        'by', (note).retired_by, 'at', (note).retired_at,
+        'warning', format('No longer advice: %s retired this note.', (note).retired_by)
+    ) end
 );
+
+-- Whether a note is handed to anyone who does not ask for it by its key.
+create or replace function jarvis.is_advice(retired_at timestamptz, memory bigint) returns boolean
+language sql stable
+return retired_at is null and (memory is null or not jarvis.is_withdrawn(memory));
 
 create or replace function jarvis.upsert_note(
     project jarvis.projects, given jsonb, moment timestamptz
@@ -67,9 +76,15 @@ begin
         update jarvis.notes set module = note.module, refs = note.refs, branches = note.branches
         where id = held.id;
         -- A write that was queued during an outage is added to the history, but does not replace a
-        -- newer text. A text that is written after the note's memory was withdrawn is new advice.
+        -- newer text. A text that is written after the note was retired, or after its memory was
+        -- withdrawn, is new advice.
+        if held.text = note.text or note.written_at <= held.retired_at then
+            note.retired_at := held.retired_at;
+            note.retired_by := held.retired_by;
+        end if;
         update jarvis.notes
         set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at,
+            retired_at = note.retired_at, retired_by = note.retired_by,
             memory_id = case when text = note.text or not jarvis.is_withdrawn(memory_id)
                 then memory_id end
         where id = held.id and is_rewritten and written_at <= note.written_at;
@@ -132,15 +147,15 @@ begin
     return to_jsonb(array(
         select jarvis.note_card(n) from jarvis.notes as n
         where n.project_id = home and (kind is null or n.kind = kind)
-            and (withdrawn or n.memory_id is null or not jarvis.is_withdrawn(n.memory_id))
+            and (withdrawn or jarvis.is_advice(n.retired_at, n.memory_id))
             and (branch is null or branch = any(n.branches))
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
         order by n.written_at desc, n.id desc limit max_results));
 end;
 $$;
 comment on function api.notes is
-'The notes that pass the filters, newest first. `withdrawn` adds those that were promoted to a '
-'memory that is now retired or deleted.';
+'The notes that pass the filters, newest first. `withdrawn` adds those that are retired, and '
+'those that were promoted to a memory that is now retired or deleted.';
 
 create or replace function api.note(project text, key text) returns jsonb
 language plpgsql stable as $$
@@ -170,6 +185,23 @@ $$;
 comment on function api.note is
 'One note, with every version of it, oldest first, and the story that was imported under its key.';
 
+create or replace function api.retire_note(project text, key text) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+#variable_conflict use_variable
+declare
+    home constant bigint := (jarvis.project(project)).id;
+begin
+    -- This waits for saves under way, which would otherwise write back the state that they read.
+    perform pg_advisory_xact_lock(hashtextextended('notes', home));
+    update jarvis.notes as n set retired_at = clock_timestamp(), retired_by = (jarvis.caller()).name
+    where n.project_id = home and n.key = key and n.retired_at is null;
+    return api.note(project, key);
+end;
+$$;
+comment on function api.retire_note is
+'Takes a note out of search and listings, and returns it. Its versions are kept, and a new text '
+'under its key makes it advice again.';
+
 create or replace function api.timeline(
     project text, module text default null, ref text default null
 ) returns jsonb
@@ -191,6 +223,7 @@ end;
 $$;
 comment on function api.timeline is 'Every version of every note of a module, oldest first.';
 
-grant execute on function jarvis.note_kinds, jarvis.note_card, api.notes, api.note, api.timeline
+grant execute on function
+jarvis.note_kinds, jarvis.note_card, jarvis.is_advice, api.notes, api.note, api.timeline
 to jarvis_reader;
-grant execute on function api.save_notes to jarvis_agent;
+grant execute on function api.save_notes, api.retire_note to jarvis_agent;

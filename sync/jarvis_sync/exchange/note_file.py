@@ -30,7 +30,7 @@ _KEYS = ("key", "id", "ticket", "story")
 _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
 _DATES = ("at", "updated_at", "updated", "date")
 _AS_GIVEN = ("kind", "module", "refs", "branches", "author", "history", "change")
-_OURS = ("story_of", "promoted_to", "teammate")  # in what `note list --json` prints
+_OURS = ("story_of", "promoted_to", "retired", "teammate")  # in what `note list --json` prints
 
 
 def tickets(text: str) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
@@ -29,6 +29,7 @@ _WAY_OUT = "list it under `exclude` in .jarvis.toml"
 class Selection(NamedTuple):
     sources: list[str]
     exclude: tuple[str, ...] = ()
+    accept: Mapping[str, list[str]] = {}  # decides no file, but is published with the others
 
     def excludes(self, path: str) -> bool:
         return any(matches_path(glob, path) for glob in self.exclude)
@@ -39,7 +40,8 @@ class Selection(NamedTuple):
     def is_published(self, source: Source) -> bool:
         """A spine of release 0.1.0 keeps no exclusions, and a client of it clears them."""
         exclude = list(self.exclude)
-        return source["folders"] == self.sources and source.get("exclusions", exclude) == exclude
+        stored = (source.get("exclusions", exclude), source.get("accept", self.accept))
+        return source["folders"] == self.sources and stored == (exclude, self.accept)
 
 
 class Contents(NamedTuple):
@@ -61,6 +63,8 @@ class Contents(NamedTuple):
         finish: Finish = {"head": head, "folders": self.selection.sources}
         if "exclusions" in source:
             finish["exclusions"] = list(self.selection.exclude)
+        if "accept" in source:
+            finish["accept"] = dict(self.selection.accept)
         return finish | left_out.to_record(self.left_out, source)
 
 
@@ -71,12 +75,12 @@ def at(repo: Repository, commit: str, source: Source | None) -> Selection:
     this clone had it and took it out, or is private.
     """
     if committed := repo.project_file_at(commit):
-        return Selection(committed.sources, committed.exclude)
+        return Selection(committed.sources, committed.exclude, committed.accept)
     own, checkout = repo.project_file(), repo.checkout
     earlier = [] if this_clone.is_private(checkout) else published(source).sources
     withdrawn = this_clone.offered(checkout) - set(own.sources)
     sources = [each for each in dict.fromkeys([*earlier, *own.sources]) if each not in withdrawn]
-    return Selection(sources, own.exclude)
+    return Selection(sources, own.exclude, own.accept)
 
 
 def published(source: Source | None) -> Selection:
