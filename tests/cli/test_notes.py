@@ -134,6 +134,10 @@ def test_search_finds_notes_and_a_branchs_stay_with_it_until_it_merges(team, rep
     assert paths(repo.jarvis("search", "sandbox rounding")) == ["note:round", "memory/tax.md"]
     assert found() == found(branch="feature", tier="soft") == ["memory/tax.md"]
     assert found("ENG-441", branch="feature") == ["note:round"]
+    for branch, recalled in (("feature", ["note:round"]), ("main", [])):
+        assert (
+            paths(team.call("recall", project="shop", words="ENG-441", branch=branch)) == recalled
+        )
     team.call("promote", project="shop", branch="feature")
 
     tools = Tools(team.writer.reading, None)

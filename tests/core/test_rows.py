@@ -40,6 +40,22 @@ STEPS = """steps:
   - {id: review, gate: approve, uses: forge.review, when: {project: "*"}, unless: {project: x}}
   - {id: tag, do: Tag it}
 """
+FILES = {
+    ".jarvis/workflows/release.yaml": STEPS,
+    "memory/a.md": hard_rule("A", from_note="a"),
+    "memory/narrow.md": hard_rule(
+        "Narrow",
+        deny_commands='["git push *"]',
+        deny_paths='["gen/**"]',
+        on_branches="[main]",
+        except_commands='["git push --dry-run"]',
+        except_paths='["gen/README.md"]',
+        released_in='["v*"]',
+    ),
+    "memory/adr/0001-files.md": "# 1. Files\n\nStatus: Superseded by ADR-2",
+    "memory/adr/0002-tables.md": "# 2. Tables\n\nStatus: Accepted",
+    "memory/adr/0003-queues.rst": "Queues\n======",
+}
 
 
 class Witness:
@@ -111,8 +127,7 @@ def test_the_spine_returns_the_rows_as_they_are_typed(team, machine):
     repo = machine.repository("shop", machine.forge())
     repo.jarvis("init")
     team.call("save_notes", project="shop", notes=[{"key": "a", "text": "A"}])
-    rule = hard_rule("A", from_note="a")
-    write_files(repo.root, {".jarvis/workflows/release.yaml": STEPS, "memory/a.md": rule})
+    write_files(repo.root, FILES)
     populate(repo, call)
 
     def in_shop(function, **arguments):
@@ -159,6 +174,7 @@ def read_memories(call, in_shop):
     in_shop("rules", as_of="2026-03-01")
     in_shop("list", branch="feature")
     in_shop("search", query=f"{MARK} fixed", branch="feature")
+    in_shop("recall", words="ENG-441 and ADR-1")
     call("mcp_search", arguments={"query": "redis"})
     in_shop("blame", target="redis")
     in_shop("why", target="ttl")

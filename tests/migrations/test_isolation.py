@@ -100,6 +100,7 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
         "project": "shop",
         "target": f"id:{redis}",
         "query": f"{MARK} redis",
+        "words": f"{MARK} redis",
         "key": "login",
         "name": "billing",
         "branch": "feature",

@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol, overload
 from jarvis_core.rows import (
     acceptances,
     access,
+    cues,
     graph,
     handoffs,
     history,
@@ -90,6 +91,8 @@ class Call(Protocol):
     def __call__(self, f: Literal["show", "mcp_fetch"], /, **_: Any) -> memories.Shown: ...
     @overload
     def __call__(self, f: Literal["search", "mcp_search"], /, **_: Any) -> list[memories.Hit]: ...
+    @overload
+    def __call__(self, f: Literal["recall"], /, **_: Any) -> list[cues.Recalled]: ...
     @overload
     def __call__(self, f: Literal["export_memories"], /, **_: Any) -> list[memories.Exported]: ...
     @overload

@@ -45,9 +45,22 @@ begin
 end;
 $$;
 
+-- Whether search and recall find a note. One that was written on a branch is found only on that
+-- branch until it is merged. One that is no longer advice is not found.
+create or replace function jarvis.is_in_view(note jarvis.notes, in_view text[], in_use text)
+returns boolean
+language sql stable
+return jarvis.in_module((note).module, in_use)
+and jarvis.is_advice((note).retired_at, (note).memory_id)
+and (
+    (note).branches = '{}' or (note).branches && in_view or coalesce((
+        select branch = any((note).branches) from jarvis.sources
+        where project_id = (note).project_id and kind = 'git'
+    ), true)
+);
+
 -- Returns the notes that match a query. They are scored with the weights that the terms have among
--- memories, so that notes and memories rank in one list. A note that was written on a branch is
--- found only on that branch until it is merged. A note that is no longer advice is not found.
+-- memories, so that notes and memories rank in one list.
 create or replace function jarvis.matching_notes(
     projects bigint[], sought jarvis.sought[], usual_bytes double precision, in_view text[],
     want_module text, in_use text, want_ref text, enough integer
@@ -65,12 +78,8 @@ begin
                 * (select sum(weight) from unnest(sought) where term = any(n.terms)) as score
         from jarvis.notes as n
         where n.terms && wanted and n.project_id = any(projects)
-            and jarvis.in_module(n.module, in_use)
-            and jarvis.is_advice(n.retired_at, n.memory_id)
+            and jarvis.is_in_view(n, in_view, in_use)
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
-            and (n.branches = '{}' or n.branches && in_view or coalesce((
-                select branch = any(n.branches) from jarvis.sources
-                where project_id = n.project_id and kind = 'git'), true))
         order by score desc, n.id desc limit enough) as best;
 end;
 $$;
