@@ -1,8 +1,9 @@
 """What is known of the local spine between commands: where it lives, its ports, its secrets."""
 
+import _socket  # `socket` takes a hook longer to import than a call does
 import json
 import os
-import socket
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,8 +92,8 @@ def postgrest_binary() -> Path | None:
 
 def usable_port(preferred: int) -> int:
     """The last port if it is free, so that saved addresses still work. Otherwise any free one."""
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    with closing(_socket.socket()) as probe:
+        probe.setsockopt(_socket.SOL_SOCKET, _socket.SO_REUSEADDR, 1)
         try:
             probe.bind((HOST, preferred))
         except OSError:
@@ -101,6 +102,6 @@ def usable_port(preferred: int) -> int:
 
 
 def _listens(port: int) -> bool:
-    with socket.socket() as probe:
+    with closing(_socket.socket()) as probe:
         probe.settimeout(1)
         return probe.connect_ex((HOST, port)) == 0

@@ -4,10 +4,13 @@ It speaks HTTP on a bare socket because it runs in every agent hook, where impor
 would cost more than the request. It follows no redirect, so a token goes to one host only.
 """
 
+import _socket
 import json
-import socket
+import os
 import time
-from typing import Any
+from contextlib import closing
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from jarvis_core import lock_waits, settings
@@ -16,9 +19,14 @@ from jarvis_core.errors import (
     NotAllowedError,
     OutdatedError,
     UnreachableError,
+    outage,
     refusal,
 )
+from jarvis_core.local_state import HOST
 from jarvis_core.older_spines import retry_without_newer_arguments
+
+if TYPE_CHECKING:
+    import ssl
 
 
 class PostgrestClient:
@@ -93,7 +101,7 @@ class PostgrestClient:
         # deadline covers the whole exchange.
         deadline = time.monotonic() + self._timeout
         received = bytearray()
-        with self._open() as connection:
+        with closing(self._open()) as connection:
             connection.sendall(request)
             while True:
                 connection.settimeout(max(deadline - time.monotonic(), 0.001))
@@ -101,20 +109,21 @@ class PostgrestClient:
                     return _parse_response(bytes(received))
                 received += chunk
 
-    def _open(self) -> socket.socket:
+    def _open(self) -> _socket.socket:
+        if self._host == HOST and not self._secure:
+            return _open_local(self._port, self._timeout)
+        import socket
+
         # An ASCII host is passed as bytes, which avoids loading the IDNA codec.
         host: Any = self._host.encode() if self._host.isascii() else self._host
         connection = socket.create_connection((host, self._port), self._timeout)
         if not self._secure:
             return connection
-        import ssl
-
-        return ssl.create_default_context().wrap_socket(connection, server_hostname=self._host)
+        context = _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+        return context.wrap_socket(connection, server_hostname=self._host)
 
     def _unreachable(self, cause: str) -> UnreachableError:
-        return UnreachableError(
-            f"The spine at {self.url} cannot be reached: {cause}.", "`jarvis doctor` looks into it."
-        )
+        return outage(self.url, cause)
 
     def _failure(self, function: str, status: int, body: bytes) -> JarvisError:
         try:
@@ -137,6 +146,26 @@ class PostgrestClient:
             f"{self.url} does not answer as a Jarvis spine: {message}.",
             "Check the address (redirects are not followed), and that schema `api` is exposed.",
         )
+
+
+def _open_local(port: int, timeout: float) -> _socket.socket:
+    """Does without `socket`, which takes longer to import than the call does."""
+    connection = _socket.socket()
+    try:
+        connection.settimeout(timeout)
+        connection.connect((HOST, port))
+    except OSError:
+        connection.close()
+        raise
+    return connection
+
+
+@cache  # reading the system's certificates takes longer than most calls
+def _tls(*_certificate_places: str | None) -> "ssl.SSLContext":
+    """The arguments only tell the cache when the certificates are others."""
+    import ssl
+
+    return ssl.create_default_context()
 
 
 def is_loopback(host: str) -> bool:

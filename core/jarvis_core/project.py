@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Final, NamedTuple
@@ -61,6 +60,8 @@ def text_of(data: bytes) -> str:
 
 
 def _table(data: bytes) -> dict[str, object]:
+    import tomllib  # slow to import, and most hooks read no project file
+
     try:
         table = tomllib.loads(text_of(data))
     except (ValueError, RecursionError) as error:

@@ -84,6 +84,11 @@ class Server(MCPServer[Any]):
         )
         for tool in (tools.search, tools.fetch, tools.rules, tools.history, tools.findings):
             self.add_tool(tool, **_about(tool))
+        registered = self._tool_manager.list_tools()
+        self._takes = {tool.name: list(tool.parameters["properties"]) for tool in registered}
+        for each in registered:
+            # A result is built from its model, so the SDK need not validate it a second time.
+            each.fn_metadata.output_model = None
 
     async def run_stdio_async(self) -> None:
         messages, server = _Messages(), self._lowlevel_server
@@ -103,11 +108,11 @@ class Server(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """Says what is wrong with a call. The SDK would ignore a misspelt filter in silence."""
-        known = {tool.name: tool.input_schema["properties"] for tool in await super().list_tools()}
+        known = self._takes
         if name not in known:
             raise ToolError(f'There is no tool "{label(name)}". Use {", ".join(known)}.')
         takes = f"`{name}` takes {', '.join(known[name])}."
-        if unknown := sorted(arguments.keys() - known[name].keys()):
+        if unknown := sorted(arguments.keys() - known[name]):
             raise ToolError(f'There is no argument "{label(unknown[0])}". {takes}')
         given = {key: value for key, value in arguments.items() if value is not None}
         try:

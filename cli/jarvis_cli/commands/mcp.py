@@ -1,5 +1,6 @@
 """`mcp`. The SDK is imported where it is needed: it takes over a second."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_core.client import connect
+from jarvis_core import resident
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.postgrest import is_loopback
 from jarvis_core.project import Checkout
@@ -49,7 +50,9 @@ def _serve_stdio(project: str | None) -> None:
     checkout = Checkout.of_project(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
     own = _project_of(checkout)
     beside = checkout if own and project in (None, own) else None
-    Server(lambda: connect().reading(), project or own, checkout=beside).run("stdio")
+    server = Server(resident.reader, project or own, checkout=beside)
+    gc.freeze()  # or a full collection would go through all of the SDK's objects during a call
+    server.run("stdio")
 
 
 def _project_of(checkout: Checkout | None) -> str | None:

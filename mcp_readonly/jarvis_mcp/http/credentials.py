@@ -15,7 +15,8 @@ _HOW_TO_GET_ONE = (
 
 def reader(viewer: str | None) -> Client:
     """A client that sees the private memories of the bearer's person, and not the server's."""
-    client = connect() if settings.is_remote() or settings.get("token") else _local("reader")
+    is_given = settings.is_remote() or settings.get("token")
+    client = connect(is_resident=True) if is_given else _local("reader")
     return client.reading(viewer or _NOBODY)
 
 
@@ -28,7 +29,7 @@ def oauth() -> Client:
         return PostgrestClient(settings.get("url"), token, settings.get("apikey"), timeout)
     # The owner's login can step down to this role.
     if database_url := database_url or settings.get("database_url"):
-        return DirectClient(database_url, timeout, role="jarvis_oauth")
+        return DirectClient(database_url, timeout, role="jarvis_oauth", is_pooled=True)
     if settings.is_remote():
         raise JarvisError("The HTTP server has no credential for OAuth state.", _HOW_TO_GET_ONE)
     return _local("oauth")
@@ -64,6 +65,6 @@ def check() -> tuple[str, list[str]]:
 def _local(role: str, token: str = "") -> Client:
     state, timeout = local_state(revive=True), float(settings.get("timeout"))
     if state.url is None:
-        return DirectClient(state.database_url(role), timeout)
+        return DirectClient(state.database_url(role), timeout, is_pooled=True)
     token = token or (state.oauth_token if role == "oauth" else state.reader_token)
     return PostgrestClient(state.url, token, "", timeout)
