@@ -13,16 +13,20 @@ class Row(NamedTuple):
     unit: str = "s"
     postgrest: float | None = None  # the same work on that transport; `measured` is then direct
 
-    def misses(self) -> list["Row"]:
-        """A row for each transport on which the target is missed."""
-        each = [self]
-        if self.postgrest is not None:
-            each.append(self._replace(work=f"{self.work}, PostgREST", measured=self.postgrest))
-        return [row for row in each if row.target is not None and row.score > row.target]
+    def is_missed(self, value: float | None) -> bool:
+        if value is None or self.target is None:
+            return False
+        return value / (self.yardstick or 1) > self.target
 
     @property
-    def score(self) -> float:
-        return self.measured / self.yardstick if self.yardstick else self.measured
+    def limit(self) -> str:
+        return (
+            "" if self.target is None else f"{self.target:g} {'×' if self.yardstick else self.unit}"
+        )
+
+    @property
+    def yardstick_cell(self) -> str:
+        return f"{self.against}: {_figure(self.yardstick, self.unit)}" if self.yardstick else ""
 
     def side_by_side(self) -> list[str]:
         def cell(value: float | None) -> str:
@@ -31,28 +35,24 @@ class Row(NamedTuple):
             figure = _figure(value, self.unit)
             return f"{value / self.yardstick:.2f} × ({figure})" if self.yardstick else figure
 
-        against = f"{self.against}: {_figure(self.yardstick, self.unit)}" if self.yardstick else ""
-        return [self.work, against, cell(self.measured), cell(self.postgrest)]
+        values = {"direct": self.measured, "PostgREST": self.postgrest}
+        missed = " and ".join(name for name, value in values.items() if self.is_missed(value))
+        result = self.limit and (f"**missed** on {missed}" if missed else "met")
+        return [self.work, self.yardstick_cell, *map(cell, values.values()), self.limit, result]
 
     def cells(self) -> list[str]:
-        score = self.score
-        cells = [self.work, _figure(self.measured, self.unit), "", "", "", ""]
-        if self.yardstick:
-            cells[2:4] = f"{self.against}: {_figure(self.yardstick, self.unit)}", f"{score:.2f} ×"
-        if self.target is not None:
-            limit = f"{self.target:g} {'×' if self.yardstick else self.unit}"
-            cells[4:] = limit, "met" if score <= self.target else "**missed**"
-        return cells
+        ratio = f"{self.measured / self.yardstick:.2f} ×" if self.yardstick else ""
+        result = self.limit and ("**missed**" if self.is_missed(self.measured) else "met")
+        figure = _figure(self.measured, self.unit)
+        return [self.work, figure, self.yardstick_cell, ratio, self.limit, result]
 
 
 def report(rows: list[Row]) -> str:
-    """The table as the manual has it, without targets. Any that were missed follow it."""
-    if any(row.postgrest is not None for row in rows):
-        figures = _table(["Work", "Against", "Direct", "PostgREST"], map(Row.side_by_side, rows))
-    else:
-        figures = markdown(row._replace(target=None) for row in rows)
-    missed = [miss for row in rows for miss in row.misses()]
-    return f"{figures}\n\nTargets that were missed:\n\n{markdown(missed)}" if missed else figures
+    """A section's table, with the transports side by side if it timed both."""
+    if all(row.postgrest is None for row in rows):
+        return markdown(rows)
+    header = ["Work", "Against", "Direct", "PostgREST", "At most", "Result"]
+    return _table(header, map(Row.side_by_side, rows))
 
 
 def markdown(rows: Iterable[Row]) -> str:

@@ -46,17 +46,17 @@ def test_the_table_says_which_targets_are_missed():
     assert markdown([Row("alone", 2)]) == "| Work | Jarvis |\n| --- | --- |\n| alone | 2.0 s |"
 
 
-def test_the_report_has_both_transports_side_by_side_and_then_each_miss():
-    rows = [Row("sync", 0.2, 2, "peer", 0.15, postgrest=0.4), Row("folder", 0.1, 2, "peer", 0.15)]
-    lines = report(rows).splitlines()
-    assert lines[2:4] == [
-        "| sync | peer: 2.0 s | 0.10 × (200 ms) | 0.20 × (400 ms) |",
-        "| folder | peer: 2.0 s | 0.05 × (100 ms) |  |",
+def test_the_report_has_both_transports_side_by_side_and_names_the_one_that_misses():
+    rows = [
+        Row("sync", 0.2, 2, "peer", 0.15, postgrest=0.4),
+        Row("folder", 0.1, 2, "peer", 0.15),
+        Row("free", 0.1, 2, "peer", postgrest=0.1),
     ]
-    assert lines[9:] == [
-        "| sync, PostgREST | 400 ms | peer: 2.0 s | 0.20 × | 0.15 × | **missed** |"
+    assert report(rows).splitlines()[2:] == [
+        "| sync | peer: 2.0 s | 0.10 × (200 ms) | 0.20 × (400 ms) | 0.15 × | **missed** on PostgREST |",
+        "| folder | peer: 2.0 s | 0.05 × (100 ms) |  | 0.15 × | met |",
+        "| free | peer: 2.0 s | 0.05 × (100 ms) | 0.05 × (100 ms) |  |  |",
     ]
-    assert "At most" not in report(rows[1:])
 
 
 def test_the_warming_round_does_not_count():
