@@ -1,4 +1,4 @@
-"""The entry point. Hooks and `sync` go around typer, whose import takes longer than they do."""
+"""The entry point. Hooks, `sync` and `search` go around typer, which is slow to import."""
 
 import atexit
 import gc
@@ -15,6 +15,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     if arguments[:1] == ["sync"]:
         from jarvis_cli.quick_sync import run
+    elif arguments[:1] == ["search"]:
+        from jarvis_cli.quick_search import run
     elif arguments[:1] != ["hook"] or "--help" in arguments:
         from jarvis_cli.command_line import run
     elif len(arguments) > 1 and arguments[1] in _SYNC_HOOKS:

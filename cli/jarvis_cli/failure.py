@@ -3,7 +3,6 @@
 import contextlib
 import os
 import sys
-import traceback
 from collections.abc import Iterator
 
 from jarvis_cli.output import tell
@@ -28,6 +27,8 @@ def reported() -> Iterator[None]:
         tell(f"jarvis: {place}{error.strerror or error}. Mend that, then run this again.")
         sys.exit(1)
     except Exception as error:
+        import traceback
+
         tell(f"jarvis: this is a bug in Jarvis: {type(error).__name__}: {error}")
         with contextlib.suppress(OSError):
             write_atomically(settings.in_home("crash.log"), traceback.format_exc())

@@ -1,13 +1,17 @@
 """Arguments and options that several commands share."""
 
-import re
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from jarvis_core import module, periods, worktree
+from jarvis_cli.here import branch_here as branch_here
+from jarvis_cli.here import checkout_of
+from jarvis_cli.here import current_project as current_project
+from jarvis_cli.here import module_here as module_here
+from jarvis_cli.here import project_here as project_here
+from jarvis_core import periods
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
 from jarvis_hooks.presence import branches, sessions
@@ -39,45 +43,16 @@ AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole 
 EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 
-def project_here() -> str | None:
-    checkout = Checkout.of_project(Path.cwd())
-    project_file = checkout.project_file(or_last_good=True) if checkout else None
-    return project_file.project if project_file else None
-
-
-def current_project(chosen: str | None, target: str | None = None) -> str:
-    named = re.match(r"@([^/]+)/.", target or "")
-    project = named[1] if named else chosen or project_here()
-    if project is None:
-        raise UsageError(
-            f"{Path.cwd()} is not in a Jarvis project.",
-            "Name one with --project, or run `jarvis init` in a repository.",
-        )
-    return project
-
-
-def _checkout_of(project: str) -> Checkout | None:
-    return Checkout.of_project(Path.cwd()) if project == project_here() else None
-
-
-def module_here(project: str) -> str | None:
-    return module.in_use(checkout) if (checkout := _checkout_of(project)) else None
-
-
-def branch_here(project: str) -> str | None:
-    return worktree.branch(checkout) if (checkout := _checkout_of(project)) else None
-
-
 def handoff_branch_here(project: str) -> str | None:
-    return branches.current(checkout) if (checkout := _checkout_of(project)) else None
+    return branches.current(checkout) if (checkout := checkout_of(project)) else None
 
 
 def session_here(project: str) -> str | None:
-    return sessions.current(checkout) if (checkout := _checkout_of(project)) else None
+    return sessions.current(checkout) if (checkout := checkout_of(project)) else None
 
 
 def own_session(project: str) -> str | None:
-    return sessions.own(checkout) if (checkout := _checkout_of(project)) else None
+    return sessions.own(checkout) if (checkout := checkout_of(project)) else None
 
 
 def as_target(target: str) -> str:

@@ -17,7 +17,7 @@ from jarvis_core import invisible, untrusted
 from jarvis_core.vocabulary import RETIRED
 
 if TYPE_CHECKING:
-    from jarvis_core.rows.memories import Card, Finding
+    from jarvis_core.rows.memories import Card, Finding, Found
 
 Result = TypeVar("Result")
 
@@ -117,6 +117,11 @@ def as_written_by(author: str, text: str, *, is_teammate: bool | None) -> str:
     return f"From a teammate, {author}: {untrusted.wrap(text)}" if is_teammate else text
 
 
+def words_of(memory: Found, text: str) -> str:
+    """A memory has been through review. A note that is shown as one has not."""
+    return as_written_by(memory.get("author", ""), text, is_teammate=memory.get("teammate"))
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
@@ -127,6 +132,12 @@ def local_time(moment: str, pattern: str = "%Y-%m-%d %H:%M") -> str:
 
 def standing(memory: Card) -> str:
     return "stale" if memory["stale"] else memory["status"]
+
+
+def place(memory: Card, home: str | None) -> str:
+    """Where a memory or node is, written as a target."""
+    name = memory.get("path") or memory["name"]
+    return name if memory["project"] == home else f"@{memory['project']}/{name}"
 
 
 def subject(finding: Finding, home: str | None) -> str:

@@ -1,15 +1,9 @@
-"""Runs the everyday forms of `jarvis sync` without typer.
+"""The everyday forms of `jarvis sync`. Loading typer takes longer than a sync with no change."""
 
-Loading typer takes longer than a sync of 10,000 unchanged files. Any other command line is handed
-to typer, so all help and every usage error come from there.
-"""
-
-import io
-import sys
 from pathlib import Path
 from typing import Any
 
-from jarvis_cli.failure import reported
+from jarvis_cli import everyday
 from jarvis_cli.syncing import of_folder, of_repository
 
 _FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
@@ -18,15 +12,7 @@ _VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source":
 
 def run(arguments: list[str]) -> None:
     options = everyday_options(arguments[1:])
-    if options is None:
-        from jarvis_cli import command_line
-
-        command_line.run(arguments)
-        return
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    with reported():
-        (of_folder if "folder" in options else of_repository)(**options)
+    everyday.run(arguments, of_folder if "folder" in (options or ()) else of_repository, options)
 
 
 def everyday_options(words: list[str]) -> dict[str, Any] | None:

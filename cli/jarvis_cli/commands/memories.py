@@ -5,15 +5,9 @@ from datetime import time
 from jarvis_cli import options
 from jarvis_cli.advice import HOW_TO_MAKE_A_RULE
 from jarvis_cli.options import AsOf, Json, Project, Target, as_target, current_project, moment
-from jarvis_cli.output import as_written_by, local_time, say, show, standing, table
+from jarvis_cli.output import local_time, place, say, show, standing, table, words_of
 from jarvis_core.client import connect
-from jarvis_core.rows.memories import Card, Found, Link, Shown
-
-
-def place(memory: Card, home: str | None) -> str:
-    """Where a memory or node is, written as a target."""
-    name = memory.get("path") or memory["name"]
-    return name if memory["project"] == home else f"@{memory['project']}/{name}"
+from jarvis_core.rows.memories import Link, Shown
 
 
 def list_memories(
@@ -54,11 +48,6 @@ def show_memory(
     home, then = current_project(project, target), moment(as_of, day_means=time.max)
     memory = connect().call("show", project=home, target=as_target(target), as_of=then)
     show(memory, as_json, _page)
-
-
-def words_of(memory: Found, text: str) -> str:
-    """A memory has been through review. A note that is shown as one has not."""
-    return as_written_by(memory.get("author", ""), text, is_teammate=memory.get("teammate"))
 
 
 def _page(memory: Shown) -> None:

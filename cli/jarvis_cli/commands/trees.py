@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from jarvis_cli.commands.memories import place
 from jarvis_cli.options import Json, Project, Target, as_target, current_project
-from jarvis_cli.output import flow, show, standing, tell
+from jarvis_cli.output import flow, place, show, standing, tell
 from jarvis_core.client import connect
 from jarvis_core.rows.graph import TreeNode
 from jarvis_core.rows.memories import Shown

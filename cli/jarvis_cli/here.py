@@ -1,0 +1,37 @@
+"""The project, module and branch of the folder that a command runs in."""
+
+import re
+from pathlib import Path
+
+from jarvis_core import module, worktree
+from jarvis_core.errors import UsageError
+from jarvis_core.project import Checkout
+
+
+def project_here() -> str | None:
+    checkout = Checkout.of_project(Path.cwd())
+    project_file = checkout.project_file(or_last_good=True) if checkout else None
+    return project_file.project if project_file else None
+
+
+def current_project(chosen: str | None, target: str | None = None) -> str:
+    named = re.match(r"@([^/]+)/.", target or "")
+    project = named[1] if named else chosen or project_here()
+    if project is None:
+        raise UsageError(
+            f"{Path.cwd()} is not in a Jarvis project.",
+            "Name one with --project, or run `jarvis init` in a repository.",
+        )
+    return project
+
+
+def checkout_of(project: str) -> Checkout | None:
+    return Checkout.of_project(Path.cwd()) if project == project_here() else None
+
+
+def module_here(project: str) -> str | None:
+    return module.in_use(checkout) if (checkout := checkout_of(project)) else None
+
+
+def branch_here(project: str) -> str | None:
+    return worktree.branch(checkout) if (checkout := checkout_of(project)) else None
