@@ -2,6 +2,7 @@ import os
 import socket
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, is_hypothesis_test
 from hypothesis import settings as hypothesis_settings
@@ -13,6 +14,7 @@ from jarvis_core import settings
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine
 from jarvis_core.relay import process as relays
+from tests.support.relays import eventually, has_ended
 from tests.support.world import Machine, Team, as_role, hard_rule
 
 pytest_plugins = ["tests.support.databases"]
@@ -78,11 +80,20 @@ def scratch_environment(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def spine(scratch_environment):
+def spine(scratch_environment, tmp_path_factory):
     """One real Postgres and PostgREST for each test process."""
     with local_spine.throwaway() as state:
         _do_without_safeguards(state)
         yield state
+    # A relay ends with its database, so none may outlive the tests.
+    started_here = (
+        each
+        for each in psutil.process_iter(["cmdline"])
+        if (words := each.info["cmdline"] or [])[3:4] == ["jarvis_core.relay.server"]
+        and Path(words[-1]).is_relative_to(tmp_path_factory.getbasetemp())
+    )
+    for relay in started_here:
+        eventually(lambda relay=relay: has_ended(relay))
 
 
 def _do_without_safeguards(spine):

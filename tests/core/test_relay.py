@@ -3,7 +3,6 @@
 import os
 import shutil
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+import jarvis_core
 from jarvis_core import lock_waits, pool, settings
 from jarvis_core.client import connect
 from jarvis_core.direct import DirectClient
@@ -19,19 +19,8 @@ from jarvis_core.relay import client as relay_client
 from jarvis_core.relay import place, process
 from jarvis_core.relay.server import Server
 from tests.support.line import Line
+from tests.support.relays import eventually, has_ended
 from tests.support.world import as_role, hard_rule
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 30
-    while not (found := holds()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return found
-
-
-def has_ended(relay):
-    return not relay.is_running() or relay.status() == psutil.STATUS_ZOMBIE
 
 
 def started():
@@ -151,6 +140,8 @@ def test_callers_at_once_start_one_relay_which_keeps_nothing_of_theirs(team, add
     assert [each for each in living if str(folder) in " ".join(each.cmdline())] == [relay]
     assert (relay.cwd(), os.getsid(relay.pid)) == ("/", relay.pid)
     assert {Path(f"/proc/{relay.pid}/fd/{n}").readlink() for n in range(3)} == {Path(os.devnull)}
+    assert folder.stat().st_mode & 0o777 == 0o700
+    assert not [each for each in relay.net_connections("inet") if each.status == "LISTEN"]
     assert ":pw@" not in " ".join(relay.cmdline())
 
     for name, value in [("JARVIS_DATABASE_URL", team.login()), ("PGOPTIONS", "-c work_mem=1MB")]:
@@ -171,21 +162,38 @@ def test_callers_at_once_start_one_relay_which_keeps_nothing_of_theirs(team, add
     eventually(lambda: has_ended(relay))
 
 
-@pytest.mark.parametrize("cause", ["idle", "upgraded", "database gone"])
+def test_a_relay_that_was_killed_or_upgraded_costs_one_call_and_is_replaced(
+    address, tmp_path, monkeypatch
+):
+    installed = tmp_path / "installed" / "jarvis_core"
+    shutil.copytree(Path(jarvis_core.__file__).parent, installed)
+    monkeypatch.setenv("PYTHONPATH", str(installed.parent))
+
+    def upgrade(_):
+        (installed / "new").write_text((installed / "direct.py").read_text())
+        (installed / "new").replace(installed / "direct.py")
+
+    relay = started()
+    for end in (psutil.Process.kill, upgrade):
+        end(relay)
+        eventually(lambda old=relay: has_ended(old))
+        slow = connect()
+        assert (slow.relay.pid, len(slow.call("rules", project="shop"))) == (None, 1)
+        relay = psutil.Process(eventually(lambda: connect().relay.pid))
+        assert len(connect().call("rules", project="shop")) == 1
+
+
+@pytest.mark.parametrize("cause", ["idle", "database gone"])
 def test_a_relay_ends_by_itself(team, address, tmp_path, monkeypatch, cause):
-    code, path = tmp_path / "code.py", tmp_path / "socket"
-    code.touch()
+    path = tmp_path / "socket"
     path.touch()
-    monkeypatch.setattr(pool, "__file__", str(code))
     monkeypatch.setattr("jarvis_core.relay.server._LOOK_EVERY", 0.02)
     with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as threads:
         server = Server(listener, str(path), place.identity(address))
         serving = threads.submit(server.serve, 0.3 if cause == "idle" else 20)
         with socket.create_connection(listener.getsockname()) as caller:
             assert b'"pid"' in caller.recv(1000)
-        if cause == "upgraded":
-            os.utime(code, (0, 0))
-        elif cause == "database gone":
+        if cause == "database gone":
             with as_role(address) as same_login:
                 same_login.execute(
                     """select pg_terminate_backend(pid) from pg_stat_activity
@@ -209,6 +217,7 @@ def test_hooks_and_commands_load_no_driver_until_down_ends_the_relay(team):
         done = shop.run("jarvis", *command, env={"PYTHONPROFILEIMPORTTIME": "1"})
         assert "Friday" in done.stdout
         assert "psycopg" not in done.stderr
+        assert "typer" not in done.stderr
 
     shop.jarvis("down")
     assert has_ended(relay)
