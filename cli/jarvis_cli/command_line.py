@@ -29,6 +29,7 @@ _PANELS = {
         "sync": "sync:sync",
         "export": "export:export",
         "embed": "embed:embed",
+        "stats": "stats:stats",
     },
     "What rests on what": {
         "check": "check:check",

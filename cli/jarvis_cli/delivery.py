@@ -3,10 +3,11 @@
 from jarvis_cli.output import count, tell
 from jarvis_core import outbox
 from jarvis_core.client import Client, connect
+from jarvis_core.usage import sending
 
 
 def caught_up(client: Client | None = None) -> Client:
-    """Delivers the outbox, and returns the client."""
+    """Delivers the outbox and the counts for `stats`, and returns the client."""
     client = client or connect()
     refused_before = outbox.refused()
     if delivered := outbox.deliver(client):
@@ -15,4 +16,5 @@ def caught_up(client: Client | None = None) -> Client:
         if path not in refused_before:
             cause = path.read_text(errors="replace").partition("\n")[0]
             tell(f"jarvis: warning: a kept write was refused, and is in {path}: {cause}")
+    sending.send_quietly(client)
     return client

@@ -15,6 +15,7 @@ from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
 from jarvis_core import limits, lock_waits, module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import BusyError, JarvisError, NotAllowedError, UsageError
+from jarvis_core.usage import sending
 from jarvis_hooks.offline import projects
 from jarvis_sync.branches.pre_push import Push, updates
 from jarvis_sync.definition_files.definitions_sync import sync_all
@@ -124,6 +125,7 @@ def _catch_up() -> None:
     repo = _repository()
     client, project = connect(), repo.project_file().project
     outbox.deliver(client)
+    sending.send_quietly(client)
     with contextlib.suppress(ForkError, NotAllowedError):
         promote_merged(repo, client, project, sync_all(repo, client))
     refresh_snapshot(client, project)

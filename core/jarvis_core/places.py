@@ -30,6 +30,8 @@ if TYPE_CHECKING:
         "snapshots",  # for each account, its projects' opening texts
         "guards",  # and their guards
         "outbox",  # and its writes that wait for the spine
+        "usage",  # and its counts for `jarvis stats`, until they are sent
+        "news",  # what each session knows of the rules, and what waits for it
         "folders",  # the blob ids of each plain folder's files
         "workflows",  # the user's own workflow files
         "hook-failures",  # each agent hook's last failure

@@ -18,6 +18,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_core.rows.history import BlamedLine
 from jarvis_core.untrusted import clip, inert
+from jarvis_core.usage import tally
 from jarvis_core.vocabulary import Tier, Type
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
@@ -97,6 +98,9 @@ class Tools:
         body, end = shown["body"], offset + PAGE
         if offset > len(body):
             raise ToolError(f"`offset` is past the end: the text has {len(body)} characters.")
+        if self._checkout and self._project and "path" in shown and not offset:
+            # A hook sends this count on, so the server still writes nothing to the spine.
+            tally.record(self._project, "read", [f"@{shown['project']}/{shown['path']}"])
         links = fitting(
             (
                 results.Link.of(link, target=link.get("path") or link["target"])

@@ -194,6 +194,9 @@ def work(in_shop):
     in_shop("retire_note", key="login")
     in_shop("set_task", session="one", task="Cart")
     in_shop("check_in", session="one", agent="claude")
+    in_shop("heartbeat", session="one")
+    in_shop("rule_news", known=[])
+    in_shop("stats")
     old = {"text": "Basket", "date": "2020-01-01"}
     sections = {"now": "On", "done": [old], "decisions": [old], "questions": ["Why?"]}
     in_shop("save_handoff", sections=sections)
@@ -269,6 +272,7 @@ def publish(call, in_shop, as_owner):
     in_shop("skills", with_files=True)
     in_shop("remove_skill", name="tag")
     as_owner("set_project", project="shop", is_global=True)
+    call("startup", project="other")
     as_owner("redact", secrets=["in no row at all"], reason="A leak")
 
 

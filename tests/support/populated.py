@@ -47,6 +47,8 @@ def populate(repo, call):
     call("claim", **here, holder="one")
     call("check_in", **here, session="one", agent="claude", files=[MARK])
     call("send_message", **here, text=MARK)
+    used = here | {"path": "memory/ttl.md", "session": "one", "delivered": 1, "bytes": 90}
+    call("record_usage", uses=[used], sessions=[used], request_id="counts")
     call("set_provider", **here, capability="forge", tool=MARK)
     call("start_run", **here, workflow="ship", facts={"ticket": MARK})
     call("add_skill", **here, name="ship", files={"SKILL.md": {"text": MARK}})

@@ -4,10 +4,20 @@ from datetime import time
 
 from jarvis_cli import options
 from jarvis_cli.advice import HOW_TO_MAKE_A_RULE
-from jarvis_cli.options import AsOf, Json, Project, Target, as_target, current_project, moment
+from jarvis_cli.options import (
+    AsOf,
+    Json,
+    Project,
+    Target,
+    as_target,
+    current_project,
+    moment,
+    project_here,
+)
 from jarvis_cli.output import local_time, place, say, show, standing, table, words_of
 from jarvis_core.client import connect
 from jarvis_core.rows.memories import Link, Shown
+from jarvis_core.usage import tally
 
 
 def list_memories(
@@ -47,6 +57,9 @@ def show_memory(
     """Print one memory."""
     home, then = current_project(project, target), moment(as_of, day_means=time.max)
     memory = connect().call("show", project=home, target=as_target(target), as_of=then)
+    if "path" in memory:
+        here = project or project_here() or home
+        tally.record(here, "read", [place(memory, here)])
     show(memory, as_json, _page)
 
 

@@ -16,6 +16,7 @@ from jarvis_core.rows import (
     projects,
     publishing,
     startup,
+    usage,
     workflows,
 )
 
@@ -152,6 +153,12 @@ class Call(Protocol):
     @overload
     def __call__(self, f: Literal["check_in"], /, **_: Any) -> presence.CheckIn: ...
     @overload
+    def __call__(self, f: Literal["heartbeat"], /, **_: Any) -> presence.Inbox: ...
+    @overload
+    def __call__(self, f: Literal["rule_news"], /, **_: Any) -> startup.RuleNews: ...
+    @overload
+    def __call__(self, f: Literal["stats"], /, **_: Any) -> usage.Stats: ...
+    @overload
     def __call__(self, f: Literal["set_task"], /, **_: Any) -> presence.Task: ...
     @overload
     def __call__(self, f: Literal["send_message"], /, **_: Any) -> presence.SentMessage: ...
@@ -217,6 +224,7 @@ class Call(Protocol):
             "oauth_register",
             "oauth_revoke",
             "record_token",
+            "record_usage",
             "remove_pack",
             "remove_project",
             "revoke_principal",

@@ -18,11 +18,15 @@ class Agent(TypedDict):
     seen_at: str
 
 
-class CheckIn(TypedDict):
-    id: int
-    peers_have_files: bool
+class Inbox(TypedDict):
     messages: list[int]
     text: str | None  # the waiting messages, ready for the agent
+    rules_version: NotRequired[str]  # a 0.1.0 spine has none
+
+
+class CheckIn(Inbox):
+    id: int
+    peers_have_files: bool
 
 
 class Task(TypedDict):

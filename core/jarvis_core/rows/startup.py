@@ -9,6 +9,7 @@ class Section(TypedDict):
     # Only for a rule that its file states in full: one of the project's own that is not stale.
     path: NotRequired[str]
     blob: NotRequired[str]
+    label: NotRequired[str]  # for any other rule: its path, after "@project/" if it is another's
 
 
 class Guard(TypedDict):
@@ -26,6 +27,23 @@ class Guard(TypedDict):
     released_in: NotRequired[list[str]]
 
 
+class KnownRule(TypedDict):
+    id: int | None  # None for a rule that was read from git, whose digest is its blob
+    path: str
+    digest: str
+
+
+class KnownRules(TypedDict):
+    version: str
+    rules: list[KnownRule]
+
+
+class RuleNews(TypedDict):
+    known: KnownRules  # what a session knows once it has read the text
+    text: str | None
+    sections: list[Section]  # the rules that the text states
+
+
 class Startup(TypedDict):
     text: str
     sections: NotRequired[list[Section]]  # the text in its parts; a 0.1.0 spine has none
@@ -34,3 +52,4 @@ class Startup(TypedDict):
     left_out: int
     skipped: NotRequired[int]
     guards: list[Guard]
+    known: NotRequired[KnownRules]  # only from a spine that is newer than 0.1.0

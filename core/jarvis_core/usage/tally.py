@@ -24,16 +24,23 @@ _ATTEMPTS = 3
 
 
 def record(
-    project: str, use: Use, paths: Iterable[str], *, session: str | None = None, text: str = ""
+    project: str,
+    use: Use,
+    paths: Iterable[str],
+    *,
+    session: str | None = None,
+    text: str = "",
+    event: str | None = None,
 ) -> None:
     """Counts one use of each memory. It never waits and never fails.
 
     `paths` are as the agent sees them: `memory/a.md`, or `@other/memory/a.md`. `text` is what
-    Jarvis put into the session with them, of which only the size is kept. `session` is the event's
-    session id, in a subagent too.
+    Jarvis put into the session with them, of which only the size is kept. A subagent gives its
+    parent's `session`. If two copies of a hook may see one tool call, give its id as `event`, and
+    it counts once.
     """
     size = len(text.encode(errors="replace"))
-    line = json.dumps([int(time.time()), project, session, size, use, list(paths)])
+    line = json.dumps([int(time.time()), project, session, size, use, list(paths), event])
     try:
         # The line starts with its break, so one that a full disk cut short spoils no other.
         _append(file_of(account.name()), f"\n{line}".encode())
@@ -42,7 +49,7 @@ def record(
 
 
 def file_of(account_name: str, suffix: str = "counts") -> str:
-    return f"{places.home()}/usage/{account.checksum(account_name)}.{suffix}"
+    return f"{places.in_home('usage')}/{account.checksum(account_name)}.{suffix}"
 
 
 def _append(path: str, line: bytes) -> None:
@@ -54,6 +61,9 @@ def _append(path: str, line: bytes) -> None:
             if os.path.samestat(about := os.fstat(file), os.stat(path)):
                 if about.st_size < MOST_BYTES:
                     os.write(file, line)
+                else:  # the time of this mark tells `jarvis stats` that counts are missing
+                    os.close(_opened(mark := file_of(account.name(), "lost")))
+                    os.utime(mark)
                 return
         except (BlockingIOError, FileNotFoundError):  # a sender has just taken the file
             pass

@@ -49,6 +49,17 @@ def folders_of(event: Event) -> list[str]:
     return list(dict.fromkeys(folders)) or [os.getcwd()]
 
 
+def session_of(event: Event) -> str | None:
+    """The session that an event belongs to. For a subagent's event, that of its parent."""
+    name = event.get("parent_agent_id") or event.get("session_id") or event.get("conversation_id")
+    return name[:200] if isinstance(name, str) and name.isprintable() else None
+
+
+def call_of(event: Event) -> str | None:
+    """What tells this tool call from any other, and is the same for each copy of a hook."""
+    return str(event.get("tool_use_id") or event.get("timestamp") or "")[:200] or None
+
+
 def checkout_of(event: Event) -> Checkout | None:
     # The guard hook has no time for these imports.
     from pathlib import Path

@@ -103,7 +103,7 @@ class Guards:
 
     def _upheld(self, objection: Objection, root: str, actions: Ledger, at: int) -> list[Objection]:
         """Nothing if the rule is paused or lets this pass. `at` numbers the command or the file."""
-        guard, cause = objection.guard, None
+        guard, cause, objection.root = objection.guard, None, root
         if guard is not NO_PAUSING and self._is_paused(guard, root):
             cause = "the rule is paused"
         elif _is_narrowed(guard):

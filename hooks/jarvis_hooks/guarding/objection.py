@@ -25,6 +25,7 @@ class Objection:
     def __init__(self, guard: Guard, subject: str | None) -> None:
         self.guard = guard
         self.subject = subject  # the command or path that matched; None if it cannot be read
+        self.root = ""  # of the project whose guard it is; empty for Jarvis's own
         self.branch = ""  # the one that `on_branches` matched; with a `$`, one that it may match
 
     @property

@@ -7,10 +7,11 @@ import os
 
 from jarvis_core import limits
 from jarvis_hooks.dialects.agents import TOOLS, sender
-from jarvis_hooks.dialects.event import folders_of
+from jarvis_hooks.dialects.event import call_of, folders_of, session_of
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
 from jarvis_hooks.guarding.objection import Objection
+from jarvis_hooks.offline import projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +36,19 @@ def respond(event: Event, agent: str) -> Answer | None:
     objection = _objection(str(tool), given, homes)
     if objection is None:
         return None
+    _count(objection, event)
     if objection.decision == "ask" and not dialect.can_ask():
         return dialect.verdict("deny", objection.reason + _CANNOT_ASK)
     return dialect.verdict(objection.decision, objection.reason)
+
+
+def _count(objection: Objection, event: Event) -> None:
+    from jarvis_core.usage import tally
+
+    for project in projects.around(objection.root)[:1] if objection.root else ():
+        about = {"session": session_of(event), "event": call_of(event)}
+        rule = objection.guard["path"]
+        tally.record(project.name, "guarded", [rule], text=objection.reason, **about)
 
 
 def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:

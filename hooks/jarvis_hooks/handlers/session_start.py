@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import sys
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jarvis_core import module, outbox, settings, this_clone
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
+from jarvis_core.usage import tally
+from jarvis_hooks import background
 from jarvis_hooks.dialects.agents import sender
-from jarvis_hooks.dialects.event import checkout_of
+from jarvis_hooks.dialects.event import checkout_of, session_of
 from jarvis_hooks.dialects.shapes import Answer, Event
 from jarvis_hooks.handlers import briefing, once
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.handlers.visit import Visit
+from jarvis_hooks.news import fetching
+from jarvis_hooks.news.mailbox import Mailbox
 from jarvis_hooks.offline import snapshot
 from jarvis_hooks.offline.projects import Project
 from jarvis_hooks.offline.wire import wire_size
@@ -81,21 +83,44 @@ def _context(visit: Visit) -> tuple[str, str | None]:
     try:
         startup, marker, notice, is_the_spines = briefing.fetch(project, in_use, ask, seconds)
     except JarvisError as error:
+        _begin_news(visit, None)
         if not visit.outer:
             raise
         marker, notice = f"Jarvis could not load the submodule's own rules. {error.message}", None
         sections: list[Section] = []
+        known = None
     else:
+        known = startup
         if is_the_spines and not is_subagent:
             snapshot.save(project.name, startup, in_use)
         given = once.without_loaded(visit, checkout.root, startup, refit if is_the_spines else None)
         sections = [each for each in given if not (is_subagent and each["kind"] == "work")]
+    by_project = {project.name: sections}
     for outer in visit.outer:
         outers = briefing.fetch(outer, None, _rules_of(outer), _SHORT_WAIT_SECONDS)
         sections = _within(outers.startup, sections)
+        by_project[outer.name] = outers.startup.get("sections", [])
         marker, notice = outers.marker or marker, outers.notice or notice
     text = once.still_to_say(visit, sections)
-    return (f"{marker}\n\n{text}" if marker and text else text), notice
+    if known and sections[0]["text"] in text:  # or a resumed session goes on from what it knew
+        _begin_news(visit, known)
+    text = f"{marker}\n\n{text}" if marker and text else text
+    _count(visit, by_project, text)
+    return text, notice
+
+
+def _begin_news(visit: Visit, startup: Startup | None) -> None:
+    if visit.session and has_spine():
+        fetching.begin(Mailbox(visit.project, visit.session), startup)
+
+
+def _count(visit: Visit, by_project: dict[str, list[Section]], text: str) -> None:
+    """Counts the rules that are in the text, each for its project, and the text for the session."""
+    for project, sections in by_project.items():
+        given = (each for each in sections if each["text"] in text)
+        paths = filter(None, (each.get("path") or each.get("label") for each in given))
+        session = session_of(visit.event) if project == visit.project.name else None
+        tally.record(project, "delivered", paths, session=session, text=text)
 
 
 def _rules_of(project: Project) -> Callable[[Client], Startup]:
@@ -141,13 +166,4 @@ def _catch_up(checkout: Checkout) -> None:
         if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _CATCH_UP_EVERY:
             return
         stamp.touch()
-        _start_detached(checkout.root)
-
-
-def _start_detached(root: Path) -> None:
-    # Not os.posix_spawn, which cannot start a session in a Python that was built for an old glibc.
-    from subprocess import DEVNULL, Popen
-
-    command = [sys.executable, "-P", "-m", "jarvis_cli", "hook", "catch-up", str(root)]
-    # The agent waits until its pipes close, so the child must not inherit them.
-    Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
+        background.start("jarvis_cli", "hook", "catch-up", str(checkout.root))

@@ -30,7 +30,7 @@ def save(checkout: Checkout, session: str, checksums: dict[str, str]) -> bool:
     path = _path(checkout, "told", session)
     try:
         write_atomically(path, json.dumps(checksums))
-        _forget(path.parent, _RESUMABLE_SECONDS)
+        forget_old(path.parent)
     except OSError:
         return False
     return True
@@ -51,7 +51,7 @@ def by_another_hook(checkout: Checkout, dialect: Dialect, agent: str, event: Eve
     mark = _path(checkout, "answered", identity + json.dumps(event, sort_keys=True))
     with contextlib.suppress(OSError):
         mark.parent.mkdir(parents=True, exist_ok=True)
-        _forget(mark.parent, _SAME_EVENT_SECONDS)
+        forget_old(mark.parent, _SAME_EVENT_SECONDS)
         try:
             mark.touch(exist_ok=False)
         except FileExistsError:
@@ -63,7 +63,7 @@ def _path(checkout: Checkout, folder: "places.InWorktree", name: str) -> Path:
     return worktree.kept(checkout, folder) / checksum(name)
 
 
-def _forget(folder: Path, seconds: int) -> None:
+def forget_old(folder: Path, seconds: int = _RESUMABLE_SECONDS) -> None:
     for path in folder.iterdir():
         with contextlib.suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > seconds:

@@ -19,7 +19,8 @@ begin
                 'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
             m.description, m.title, m.body,
             case when m.project_id = project.id and cards.card ->> 'warning' is null
-                then jsonb_build_object('path', m.path, 'blob', m.blob) else '{}' end as file
+                then jsonb_build_object('path', m.path, 'blob', m.blob)
+                else jsonb_build_object('label', jarvis.label(m.id, project.id)) end as file
         from unnest(ids[:25]) with ordinality as loaded (id, place)
         inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
         cross join lateral (

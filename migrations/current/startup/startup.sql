@@ -33,7 +33,8 @@ begin
     return jsonb_build_object(
         'text', jarvis.sections_text(sections), 'sections', sections, 'rules', page.rules,
         'guards', jarvis.guards(home), 'skipped', cardinality(skipped),
-        'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out));
+        'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out),
+        'known', jarvis.known_rules(home));
 end;
 $$;
 comment on function api.startup is

@@ -1,7 +1,7 @@
 -- Messages between agents. A recipient acknowledges a message only after printing it, so a crash
 -- may repeat a message but never loses one.
 
--- As many waiting messages as fit into one hook's output. The rest come with the next prompt.
+-- As many waiting messages as fit into one hook's output. The rest come with the next hook.
 create or replace function jarvis.inbox(session bigint) returns jsonb
 language plpgsql stable as $$
 begin

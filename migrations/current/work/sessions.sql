@@ -1,7 +1,7 @@
 -- The sessions of agents at work. The hooks register each session, renew its presence and end it.
 
 -- The sessions that are present. A session is absent after thirty idle minutes, and present again
--- with its next prompt.
+-- with its next prompt or tool call.
 create or replace view jarvis.presences with (security_invoker = true) as
 select * from jarvis.sessions  -- noqa: AM04
 where ended_at is null and seen_at > now() - interval '30 minutes';
@@ -50,13 +50,31 @@ begin
     set seen_at = now(), ended_at = null, module = module, branch = branch,
         files = case when files is null then s.files else paths end
     returning s.id into own;
-    return jarvis.inbox(own) || jsonb_build_object('id', own, 'peers_have_files', exists (
-        select from jarvis.presences as p
-        where p.project_id = home and p.id <> own and p.files <> '{}'));
+    return jarvis.inbox(own) || jsonb_build_object(
+        'id', own, 'rules_version', jarvis.rules_version(jarvis.project(project)),
+        'peers_have_files', exists (
+            select from jarvis.presences as p
+            where p.project_id = home and p.id <> own and p.files <> '{}'));
 end;
 $$;
 comment on function api.check_in is
 'Registers an agent or keeps its presence fresh, and returns the messages that wait for it.';
+
+-- A background process calls this, and may arrive after the session's end. So unlike check_in, it
+-- never opens a session.
+create or replace function api.heartbeat(project text, session text) returns jsonb
+language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    own constant bigint := (jarvis.own_session(home.id, session)).id;
+begin
+    set local synchronous_commit = off;
+    update jarvis.sessions set seen_at = now() where id = own and ended_at is null;
+    return jarvis.inbox(own) || jsonb_build_object('rules_version', jarvis.rules_version(home));
+end;
+$$;
+comment on function api.heartbeat is
+'Keeps an open session present between prompts, and returns the messages that wait for it.';
 
 create or replace function api.agents(project text default null, all_projects boolean default false)
 returns jsonb
@@ -126,4 +144,4 @@ $$;
 grant select on jarvis.presences to jarvis_reader;
 grant execute on function jarvis.own_session, jarvis.describe, jarvis.peers_section, api.agents
 to jarvis_reader;
-grant execute on function api.check_in, api.set_task to jarvis_agent;
+grant execute on function api.check_in, api.heartbeat, api.set_task to jarvis_agent;
