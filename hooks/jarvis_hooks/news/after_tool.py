@@ -6,26 +6,42 @@ A hook starts a look in the background, and a later hook prints what that look h
 from __future__ import annotations
 
 from jarvis_hooks import background
+from jarvis_hooks.dialects.event import session_of
 from jarvis_hooks.news.mailbox import Mailbox
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from jarvis_hooks.news.delivery import Delivery
+    from collections.abc import Callable
+
+    from jarvis_hooks.dialects.shapes import Event
+    from jarvis_hooks.offline.projects import Project
 
 _LOOK_EVERY_SECONDS = 15
 
 
-def waiting(mailbox: Mailbox) -> Delivery | None:
-    """Only for the session's own agent. A subagent would keep the text from its parent."""
-    if mailbox.age("waiting") is None:
-        return None
-    from jarvis_hooks.news.delivery import Delivery
+def tell(
+    event: Event, project: Project, say: Callable[[str], None], text: str, *, is_subagent: bool
+) -> None:
+    """Says the hook's own `text`, after any news that waits and fits beside it.
 
-    return Delivery(mailbox, mailbox.read("waiting"))
+    A subagent is told no news, because it would keep it from the session's own agent.
+    """
+    session, news = session_of(event), None
+    mailbox = Mailbox(project, session) if session else None
+    if mailbox and not is_subagent and mailbox.age("waiting") is not None:
+        from jarvis_hooks.news.delivery import Delivery
+
+        news = Delivery(mailbox, mailbox.read("waiting"), beside=text)
+    if whole := "\n".join(filter(None, (news.text if news else "", text))):
+        say(whole)
+    if news:
+        news.confirm()
+    if mailbox:
+        _look(mailbox, at_once=bool(news and news.messages))
 
 
-def look(mailbox: Mailbox, *, at_once: bool = False) -> None:
-    """Starts a look if one is due. After a delivery it is due `at_once`, to tell the spine."""
+def _look(mailbox: Mailbox, *, at_once: bool) -> None:
+    """Starts a look if one is due. After a message it is due `at_once`, to tell the spine."""
     age = mailbox.age("looked")
     if not at_once and age is not None and 0 <= age < _LOOK_EVERY_SECONDS:
         return

@@ -30,7 +30,8 @@ _REMEMBERED_MESSAGES = 200  # two full inboxes
 class Delivery:
     """Print `text`, and then call `confirm`, even if the text is empty."""
 
-    def __init__(self, mailbox: Mailbox, fetched: Fetched | None) -> None:
+    def __init__(self, mailbox: Mailbox, fetched: Fetched | None, beside: str = "") -> None:
+        """`beside` is what else the hook prints. News that does not fit there is fetched again."""
         self.text = ""
         self.messages: list[int] = []
         self.rules: list[Section] = []  # those that the text states
@@ -40,13 +41,12 @@ class Delivery:
         if not (fetched and self._has_turn):
             return
         known = mailbox.read("rules")
-        if fetched["news"] and fetched["since"] == (known and known["version"]):
-            self._news = fetched["news"]
-            self.text, self.rules = self._news["text"] or "", self._news["sections"]
-        inbox = fetched["inbox"]
+        news, inbox, room = fetched["news"], fetched["inbox"], MOST_BYTES - wire_size(beside)
+        is_next = fetched["since"] == (known and known["version"])
+        if news and is_next and wire_size(text := news["text"] or "") <= room:
+            self._news, self.text, self.rules = news, text, news["sections"]
         both = "\n".join(filter(None, (self.text, inbox["text"])))
-        # Messages that are left out here are still on the spine, and the next look brings them.
-        if not repeats(mailbox, inbox) and wire_size(both) <= MOST_BYTES:
+        if not repeats(mailbox, inbox) and wire_size(both) <= room:
             self.text, self.messages = both, inbox["messages"]
 
     def confirm(self) -> None:
