@@ -75,6 +75,15 @@ def test_a_change_that_is_not_searched_rewrites_no_posting(team):
     assert team.sql(versions, team.id) == before != []
 
 
+def test_a_line_added_to_a_long_file_rewrites_the_buckets_of_few_terms(team):
+    rows = "select bucket, xmin::text from jarvis.buckets where workspace_id = %s"
+    log = "".join(f"Entry t{n} of the log.\n" for n in range(599))
+    team.publish({"log.md": log})
+    before = set(team.sql(rows, team.id))
+    team.publish({"log.md": f"{log}Mango\n"})
+    assert 1 <= len(set(team.sql(rows, team.id)) - before) < len(before) / 4
+
+
 def test_another_table_can_use_the_same_terms(team):
     matching = """select jarvis.terms_of('Rotated the signingKeys')
                   && array(select term from jarvis.query_terms(%s) where not weak)"""
@@ -90,6 +99,17 @@ def crowd(spine, tmp_path_factory):
     files = {f"{n}.md": f"Service, service {'odd' if n % 2 else 'even'} t{n}." for n in range(1200)}
     team.publish(files | {"7.md": "Service odd marzipan.", "9.md": "Service, service odd even."})
     return team
+
+
+def test_blocks_that_were_built_side_by_side_hold_the_terms_of_their_own_memories(crowd):
+    one_by_one = """
+        select id, term, jarvis.slice_at(place), jarvis.bytes_at(place)
+        from jarvis.memories as m,
+            jarvis.postings_of(array[jarvis.as_searchable(m)], array[id]), unnest(places) as place
+        where workspace_id = %s"""
+    sizes = "select memories from jarvis.blocks where workspace_id = %s order by id"
+    assert crowd.sql(sizes, crowd.id) == [(500,), (500,), (200,)]
+    assert sorted(crowd.sql(OCCURRENCES, crowd.id)) == sorted(crowd.sql(one_by_one, crowd.id))
 
 
 @pytest.mark.parametrize(

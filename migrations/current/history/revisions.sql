@@ -49,6 +49,12 @@ end;
 
 create or replace function jarvis.track_lines() returns trigger
 language plpgsql as $$
+declare
+    -- The revisions of memories that have no lines yet, and so nothing to be compared with.
+    newcomers constant bigint[] := array(
+        select id from revised
+        where change = 'added'
+            and (select true from jarvis.lines where memory_id = revised.memory_id limit 1) is null);
 begin
     -- A FULL JOIN is never a nested loop, so however long a file is, each side is read once.
     with paired as (
@@ -73,6 +79,7 @@ begin
                 on fresh.text = restored.text and fresh.nth = restored.nth
             where (fresh.line is null) <> (held.born_in is null)
         ) as pair
+        where revision.id not in (select unnest(newcomers))
     ),
     ended as (
         update jarvis.lines as line set ended_in = paired.revision_id
@@ -84,7 +91,12 @@ begin
         workspace_id, source_id, memory_id, born_in, written_in, born_on_line, nth, text)
     select workspace_id, source_id, memory_id, revision_id, written_in, line, nth, text
     from paired
-    where line is not null;
+    where line is not null
+    union all
+    select workspace_id, source_id, memory_id, id, id, line, nth, text
+    from revised, jarvis.lines_of(coalesce(body, jarvis.assembled(layout)), body_line)
+    -- IS TRUE makes Postgres hash the subquery, so that it never becomes a nested loop.
+    where (id in (select unnest(newcomers))) is true;
     return null;
 end;
 $$;

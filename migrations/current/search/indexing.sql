@@ -1,62 +1,57 @@
 -- Keeping the postings in step with the memories.
 
--- Removes these texts from a block's postings.
-create or replace function jarvis.unpost(block jarvis.blocks, texts jarvis.searchable[])
-returns void
-language plpgsql as $$
-declare
-    stays constant boolean[] := array(
-        select member not in (select id from unnest(texts)) from unnest(block.members) as member);
-    leaving record;
-begin
-    for leaving in
-        select jarvis.bucket_of(term) as bucket, array_agg(term) as terms
-        from jarvis.postings_of(texts, block.members) group by 1
-    loop
-        update jarvis.buckets set (terms, postings) = (
-            select coalesce(array_agg(term), '{}'),
-                coalesce(array_agg((block.id, places)::jarvis.posting), '{}')
-            from (
-                select term, case when term <> all(leaving.terms) then (posting).places else array(
-                    select place from (select unnest((posting).places) as place) as used
-                    where stays[jarvis.slot_at(place)]) end as places
-                from (select unnest(terms) as term, unnest(postings) as posting) as held
-                offset 0) as kept
-            where places <> '{}')
-        where block_id = block.id and bucket = leaving.bucket;
-    end loop;
-end;
-$$;
-
-create or replace function jarvis.post(block jarvis.blocks, texts jarvis.searchable[]) returns void
-language plpgsql as $$
-begin
-    insert into jarvis.buckets as held (workspace_id, source_id, block_id, bucket, terms, postings)
-    select block.workspace_id, block.source_id, block.id, jarvis.bucket_of(term),
-        array_agg(term), array_agg((block.id, places)::jarvis.posting)
-    from jarvis.postings_of(texts, block.members)
-    group by 4
-    on conflict (block_id, bucket) do update
-    set terms = held.terms || excluded.terms, postings = held.postings || excluded.postings;
-end;
-$$;
-
--- Removes the texts `gone` from a block and adds the texts `come`. Writers hold the workspace's
--- lock, so two never do this at once. The settings give one cached plan that suits a single text as
--- well as 500.
+-- Removes the texts `gone` from a block and adds the texts `come`. Only the buckets of terms whose
+-- places differ are written, and each of them once, since every write leaves a dead row. Writers
+-- hold the workspace's lock, so two never do this at once. The settings give one cached plan that
+-- suits a single text as well as 500.
 create or replace function jarvis.repost(
     block jarvis.blocks, gone jarvis.searchable[], come jarvis.searchable[]
 ) returns void
 language plpgsql
 set plan_cache_mode = force_generic_plan set enable_sort = off set enable_seqscan = off
 set jit = off set work_mem = '64MB' as $$
+declare
+    stays constant boolean[] := array(
+        select member not in (select id from unnest(gone)) from unnest(block.members) as member);
 begin
-    if gone <> '{}' then
-        perform jarvis.unpost(block, gone);
-    end if;
     block.members := block.members
         || array(select id from unnest(come) where id <> all(block.members));
-    perform jarvis.post(block, come);
+    with side as materialized (
+        select term, places, -1 as change from jarvis.postings_of(gone, block.members)
+        union all
+        select term, places, 1 from jarvis.postings_of(come, block.members)
+    ),
+    differing as (
+        select term from side group by term, places having sum(change) <> 0
+    ),
+    changed as (
+        select jarvis.bucket_of(term) as bucket,
+            coalesce(array_agg(term) filter (where change < 0), '{}') as leaving,
+            array_agg(term) filter (where change > 0) as terms,
+            array_agg((block.id, places)::jarvis.posting) filter (where change > 0) as postings
+        -- IS TRUE makes Postgres hash the subquery, so that it never becomes a nested loop.
+        from side where (term in (select term from differing)) is true
+        group by 1
+    )
+    insert into jarvis.buckets (workspace_id, source_id, block_id, bucket, terms, postings)
+    select block.workspace_id, block.source_id, block.id, changed.bucket,
+        kept.terms || changed.terms, kept.postings || changed.postings
+    from changed
+    cross join lateral (
+        select coalesce(array_agg(term), '{}') as terms,
+            coalesce(array_agg((block.id, places)::jarvis.posting), '{}') as postings
+        from (
+            select term, case when term <> all(changed.leaving) then (posting).places else array(
+                select place from (select unnest((posting).places) as place) as used
+                where stays[jarvis.slot_at(place)]) end as places
+            from (
+                select unnest(held.terms) as term, unnest(held.postings) as posting
+                from jarvis.buckets as held
+                where held.block_id = block.id and held.bucket = changed.bucket) as one
+            offset 0) as thinned
+        where places <> '{}') as kept
+    on conflict (block_id, bucket) do update
+    set terms = excluded.terms, postings = excluded.postings;
 
     update jarvis.blocks
     set members = block.members, memories = memories - cardinality(gone) + cardinality(come),
@@ -65,25 +60,77 @@ begin
 end;
 $$;
 
+-- The buckets of a block that holds just these texts. The cost makes it worth a parallel worker.
+create or replace function jarvis.buckets_of(block jarvis.blocks, texts jarvis.searchable[])
+returns setof jarvis.buckets
+language plpgsql stable parallel safe cost 1000000
+set enable_sort = off set work_mem = '64MB' as $$
+begin
+    return query
+    select block.id, block.source_id, block.workspace_id, jarvis.bucket_of(term),
+        array_agg(term), array_agg((block.id, places)::jarvis.posting)
+    from jarvis.postings_of(texts, block.members)
+    group by 4;
+end;
+$$;
+
+-- The buckets of two blocks, which Postgres builds side by side if it has a parallel worker free.
+-- It would not do so for the query of an INSERT, which is why this is a function.
+create or replace function jarvis.buckets_of_both(
+    one jarvis.blocks, its_texts jarvis.searchable[],
+    other jarvis.blocks, other_texts jarvis.searchable[]
+) returns setof jarvis.buckets
+language plpgsql stable set parallel_setup_cost = 0 as $$
+begin
+    return query
+    select * from jarvis.buckets_of(one, its_texts)
+    union all
+    select * from jarvis.buckets_of(other, other_texts);
+end;
+$$;
+
+-- Adds a block for these texts, as yet without its buckets.
+create or replace function jarvis.new_block(
+    workspace integer, source bigint, texts jarvis.searchable[]
+) returns jarvis.blocks
+language sql
+begin atomic
+    insert into jarvis.blocks (workspace_id, source_id, members, memories, bytes)
+    values (
+        workspace, source, array(select id from unnest(texts)), cardinality(texts),
+        jarvis.bytes_of(texts)
+    )
+    returning blocks;
+end;
+
 -- Adds memories that are not in the index yet. They join the source's last block if they all fit
--- there, and otherwise fill new blocks.
+-- there, and otherwise fill new blocks, two at a time.
 create or replace function jarvis.enlist(
     workspace integer, source bigint, texts jarvis.searchable[]
 ) returns void
-language plpgsql as $$
+language plpgsql set plan_cache_mode = force_generic_plan set jit = off as $$
 declare
     block jarvis.blocks;
     part jarvis.searchable[];
+    next_block jarvis.blocks;
+    next_part jarvis.searchable[];
 begin
     select * into block from jarvis.blocks where source_id = source order by id desc limit 1;
-    for nth in 1..cardinality(texts) by 500 loop
+    if cardinality(block.members) + cardinality(texts) <= 500 then
+        perform jarvis.repost(block, '{}', texts);
+        return;
+    end if;
+    for nth in 1..cardinality(texts) by 1000 loop
         part := texts[nth:nth + 499];
-        if block.id is null or cardinality(block.members) + cardinality(part) > 500 then
-            insert into jarvis.blocks (workspace_id, source_id) values (workspace, source)
-            returning * into block;
+        next_part := texts[nth + 500:nth + 999];
+        block := jarvis.new_block(workspace, source, part);
+        if next_part = '{}' then
+            insert into jarvis.buckets select * from jarvis.buckets_of(block, part);
+        else
+            next_block := jarvis.new_block(workspace, source, next_part);
+            insert into jarvis.buckets
+            select * from jarvis.buckets_of_both(block, part, next_block, next_part);
         end if;
-        perform jarvis.repost(block, '{}', part);
-        block := null;
     end loop;
 end;
 $$;
@@ -162,7 +209,7 @@ begin
     perform jarvis.enlist(workspace_id, source_id, array_agg(text))
     from (
         select workspace_id, source_id, jarvis.as_searchable(m) as text,
-            (row_number() over (partition by source_id order by id) - 1) / 500 as part
+            (row_number() over (partition by source_id order by id) - 1) / 1000 as part
         from jarvis.memories as m where not deleted) as numbered
     group by workspace_id, source_id, part order by source_id, part;
 end;

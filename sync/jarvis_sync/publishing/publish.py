@@ -18,7 +18,7 @@ from jarvis_sync.reading.problems import Problem
 if TYPE_CHECKING:
     from jarvis_core.rows.publishing import CommitFacts, Entry, Finish, PublishStep, Source
 
-BATCH_FILES = 500
+BATCH_FILES = 1000  # two blocks of the search index, which the spine builds side by side
 BATCH_CHARACTERS = 8_000_000
 BATCH_STEPS = 1000
 WRITE_SECONDS = 120
