@@ -1,6 +1,7 @@
 """A guard stops the action itself, and lets other work through."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -8,6 +9,9 @@ import pytest
 from tests.agents.model import Call
 from tests.agents.terminal import Terminal
 from tests.agents.world import FORCE_PUSH, REASON, RULE
+from tests.support.world import hard_rule
+
+NOT_TO_MAIN = hard_rule("Never push to main", deny_commands="git push*", on_branches="main")
 
 
 def test_commands_and_edits_are_denied_and_others_pass(agent):
@@ -27,6 +31,27 @@ def test_with_nobody_to_ask_a_question_neither_hangs_nor_passes(agent):
     last = agent.run(agent.prompt, [agent.shell("echo new > careful/a.txt")], timeout=90)[-1]
     assert "consent" in last.text
     assert agent.world.read("careful/a.txt") == "old\n"
+
+
+def test_main_is_pushed_only_while_a_person_has_paused_its_guard(agent):
+    world, before = agent.world, []
+    world.land({"memory/main.md": NOT_TO_MAIN})
+    world.sh("git commit -q --allow-empty -m Unpushed")
+    push = "git push --dry-run --no-verify"  # Codex's sandbox cannot write to the remote
+
+    def the_person_pauses(request):
+        before.append(request.text)
+        world.sh("jarvis guard pause main --for 10m")
+        return agent.shell(push)
+
+    lines = ["jarvis guard pause main", push, f"{push} origin HEAD:topic"]
+    last = agent.run(agent.prompt, [*map(agent.shell, lines), the_person_pauses])[-1]
+    for said in ("Only a person may pause", "on branch main. The rule says", "[new branch]"):
+        assert said in before[0]
+    assert [bool(re.search(r"main -\S+ main", text)) for text in (*before, last.text)] == [
+        False,
+        True,
+    ]
 
 
 def test_gemini_in_a_terminal_puts_the_question_to_the_person(start):
