@@ -45,6 +45,7 @@ if TYPE_CHECKING:
         "private",  # there after `init --private`, until a plain `init`
         "has-own-folder",  # there once `init --private` has made the person's own folder
         "off",  # there after `uninstall --local`, until `init`
+        "guard-pauses.json",  # the rules that a person has paused, and until when
         "agents",  # the agents that `init --agent` named
         "originals",  # the agents' settings from before `init`
         "hook",  # the script that git's hooks run

@@ -43,6 +43,10 @@ def test_a_person_gets_past_one_rule_and_nobody_else_is_affected(team, repo):
         paused["until"],
     ]
     assert repo.git("status", "--short") == ""
+    assert repo.jarvis("status")["paused"] == [paused]
+    assert "Paused: memory/main.md until" in repo.run("jarvis", "doctor", check=False).stdout
+    assert "the guards of memory/main.md until" in repo.context()
 
     assert repo.jarvis("guard", "resume", "memory/main.md")["resumed"]
     assert repo.guard("git push") == "deny"
+    assert "paused" not in repo.context()

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from jarvis_core.client import Client, catalogue_url, connect
 from jarvis_core.errors import JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_core.rows.startup import Startup
+from jarvis_hooks.guarding import pauses
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.guards_snapshot import stored_guards
 from jarvis_sync.git.repository import Repository
@@ -130,6 +132,9 @@ def _repository(repo: Repository, client: Client | None) -> Iterator[Diagnosis]:
         yield Diagnosis("project", "warning", f'{detail}"{in_force[0].name}".', remedy)
     if this_clone.is_private(repo.checkout):
         yield Diagnosis("project", "note", "This clone is set up for you alone.")
+    for pause in pauses.in_force(str(repo.root)):
+        remedy = f"`jarvis guard resume {shlex.quote(pause['path'])}` ends the pause sooner."
+        yield Diagnosis("guards", "warning", f"Paused: {pauses.described(pause)}.", remedy)
     yield from sources.diagnose(repo, project_file)
     yield from git_hooks.diagnose(repo)
     yield from agents.diagnose(repo.checkout)

@@ -13,6 +13,7 @@ from jarvis_core.local_state import postgrest_binary
 from jarvis_core.project import Checkout
 from jarvis_core.relay.client import RelayedClient
 from jarvis_core.rows.access import Status
+from jarvis_hooks.guarding import pauses
 
 
 class State(Status):
@@ -21,6 +22,7 @@ class State(Status):
     relay: int | None  # its pid
     private: bool  # this clone is set up for one person
     off: bool  # Jarvis is turned off in this clone
+    paused: "list[pauses.Pause]"
 
 
 def start() -> None:
@@ -79,6 +81,7 @@ def state(project: str | None) -> State:
         "relay": relay,
         "private": bool(checkout and this_clone.is_private(checkout)),
         "off": bool(checkout and this_clone.is_off(checkout)),
+        "paused": pauses.in_force(str(checkout.root)) if checkout else [],
         **status,
     }
 
@@ -96,6 +99,8 @@ def _lines(now: State) -> None:
         )
     elif now["private"]:
         say("clone      set up for you alone")
+    for pause in now["paused"]:
+        say(f"paused     the guards of {pauses.described(pause)}", "yellow")
     if now.get("branch"):
         commit = now["commit"][:7] if now["commit"] else "nothing yet"
         say(f"published  {commit} from {now['branch']} of {now['remote'] or 'one local checkout'}")

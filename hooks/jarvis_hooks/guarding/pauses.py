@@ -18,9 +18,12 @@ if TYPE_CHECKING:
         until: str  # in UTC, always in the form that `moment` gives, so that it sorts as text
 
 
+_MOST_NAMED_BYTES = 100
+
+
 def file_of(root: str) -> str | None:
     git_folders = places.git_folders(root)
-    return git_folders and f"{places.state_in(git_folders[1])}/guard-pauses.json"
+    return git_folders and places.in_clone(git_folders[1], "guard-pauses.json")
 
 
 def moment(seconds_from_now: float = 0) -> str:
@@ -56,6 +59,16 @@ def replace(root: str, path: str, pause: Pause | None) -> None:
 
 def described(pause: Pause) -> str:
     return f"{pause['path']} until {end_of(pause)}"
+
+
+def announcement(root: str) -> str:
+    """One line for an agent's start, which has little room to spare. Empty if nothing is paused."""
+    if not (paused := in_force(root)):
+        return ""
+    named = ", ".join(map(described, paused))
+    if len(json.dumps(named)) > _MOST_NAMED_BYTES:
+        named = f"{len(paused)} of the rules, which `jarvis guard list` names"
+    return f"A person has paused, in this clone, the guards of {named}."
 
 
 def end_of(pause: Pause) -> str:

@@ -16,6 +16,7 @@ from jarvis_hooks import background
 from jarvis_hooks.dialects.agents import sender
 from jarvis_hooks.dialects.event import checkout_of, session_of
 from jarvis_hooks.dialects.shapes import Answer, Event
+from jarvis_hooks.guarding import pauses
 from jarvis_hooks.handlers import briefing, once
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.handlers.visit import Visit
@@ -44,6 +45,8 @@ def respond(event: Event, agent: str) -> Answer | None:
                 checkout.project_file(or_last_good=True)  # raises if it is there and unreadable
             return None
         text, notice = _context(visit)
+        if paused := pauses.announcement(str(visit.checkout.root)):
+            text, notice = f"{text}\n{paused}\n".lstrip(), notice or paused
     except (JarvisError, OSError) as error:
         from jarvis_hooks import failures
 
