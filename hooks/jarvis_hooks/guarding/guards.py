@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from jarvis_hooks.guarding.ledger import Ledger
     from jarvis_hooks.guarding.narrowing import Narrowing
 
-_PAUSES = "guard-pauses.json"
+_FOR_PEOPLE = ("/guard-pauses.json", ".git/jarvis/off")  # writing either lifts guards
 
 
 class Guards:
@@ -45,21 +45,27 @@ class Guards:
         The guards of the folders in `homes` apply to a command wherever it runs.
         """
         self._narrowings, self.waived = {}, []
-        found = [] if self._is_alone else _against_pausing(actions)
+        question = None
+        for objection in self._objections(actions, homes):
+            if objection.decision == "deny":
+                return objection
+            question = question or objection
+        return question
+
+    def _objections(self, actions: Ledger, homes: list[str]) -> Iterator[Objection]:
+        if not self._is_alone:
+            yield from _against_pausing(actions)
         folders = dict.fromkeys([*homes, *(folder for _, folder, _ in actions.commands)])
         roots = {folder: self._roots_of(folder) for folder in folders}
         for number, (_, folder, _) in enumerate(actions.commands):
             for root in dict.fromkeys(root for each in (*homes, folder) for root in roots[each]):
-                found += self._against_command(actions, number, root)
-            if found and found[-1].decision == "deny":
-                break
-        found += self._against_files(actions)
+                yield from self._against_command(actions, number, root)
+        yield from self._against_files(actions)
         for folder in actions.disk.unsearched:
-            found += self._against_unsearched(folder)
+            yield from self._against_unsearched(folder)
         if not actions.is_whole:  # any guard might have matched
             guards = (g for each in roots.values() for root in each for g in self._unpaused(root))
-            found += [Objection(guard | {"decision": "ask"}, None) for guard in guards]
-        return min(found, key=lambda each: each.decision != "deny", default=None)
+            yield from (Objection(guard | {"decision": "ask"}, None) for guard in guards)
 
     def _against_command(self, actions: Ledger, number: int, root: str) -> Iterator[Objection]:
         words, _, wrapped = actions.commands[number]
@@ -74,17 +80,14 @@ class Guards:
                     yield from self._upheld(Objection(guard, wording.whole), root, actions, number)
 
     def _against_files(self, actions: Ledger) -> Iterator[Objection]:
-        """Stops at the first denial.
-
-        A search can list thousands of files, so each folder is looked up only once.
-        """
+        """A search can list thousands of files, so each folder is looked up only once."""
         roots_of, real = cache(self._roots_of), cache(os.path.realpath)
 
         @cache
         def matching(named: str, removed: bool) -> list[tuple[str, Guard, str]]:
             found = []
             for path in _spellings(named, removed, real):
-                if path.lower().endswith(f"/{_PAUSES}") and not self._is_alone:
+                if path.lower().endswith(_FOR_PEOPLE) and not self._is_alone:
                     return [("", NO_PAUSING, path)]
                 roots = roots_of(path if os.path.isdir(path) else os.path.dirname(path))
                 is_emptied = removed and not os.path.isfile(path)
@@ -96,10 +99,7 @@ class Guards:
 
         for position, file in enumerate(actions.files):
             for root, guard, inside in matching(*file):
-                for objection in self._upheld(Objection(guard, inside), root, actions, position):
-                    yield objection
-                    if objection.decision == "deny":
-                        return
+                yield from self._upheld(Objection(guard, inside), root, actions, position)
 
     def _upheld(self, objection: Objection, root: str, actions: Ledger, at: int) -> list[Objection]:
         """Nothing if the rule is paused or lets this pass. `at` numbers the command or the file."""
@@ -153,7 +153,7 @@ class Guards:
 
 
 def _against_pausing(actions: Ledger) -> list[Objection]:
-    if not (actions.mentions("pause") or actions.mentions("resume")):  # spares most calls an import
+    if not any(map(actions.mentions, ("pause", "resume", "--local"))):  # spares most an import
         return []
     from jarvis_hooks.guarding import pause_attempts
 
@@ -167,7 +167,7 @@ def _is_narrowed(guard: Guard) -> bool:
 
 def _paused(root: str) -> list[str]:
     git_folders = places.git_folders(root)
-    if not (git_folders and os.path.exists(f"{places.state_in(git_folders[1])}/{_PAUSES}")):
+    if not (git_folders and os.path.exists(places.in_clone(git_folders[1], "guard-pauses.json"))):
         return []
     from jarvis_hooks.guarding import pauses
 

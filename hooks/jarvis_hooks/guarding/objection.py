@@ -11,7 +11,7 @@ NO_PAUSING: Guard = {
     "decision": "deny",
     "on": "commands",
     "glob": "jarvis guard {pause,resume} *",
-    "title": "Only a person may pause or resume a guard",
+    "title": "Only a person may pause or resume a guard, or turn Jarvis off in this clone",
     "path": "",
 }
 _UNREAD = (

@@ -1,4 +1,4 @@
-"""Finds the command with which an agent would pause a guard, which only a person may do."""
+"""Finds the command with which an agent would lift a guard, which only a person may do."""
 
 import os
 import re
@@ -11,7 +11,9 @@ _SUBCOMMANDS = ("pause", "resume")
 _TAKE_TEXT = ("echo", "printf", "grep", "rg", "ag", "git", "gh", "glab", "man", "write-output")
 # These run a line or code that is one of their arguments.
 _RUNS_TEXT = r"python[\d.]*|py|node|deno|bun|perl|ruby|php|awk|expect|osascript|ssh|tmux|screen"
-_IN_TEXT = r"(?i)jarvis\w*\W{1,9}guard\W{1,9}(pause|resume)\b|guard-pauses\.json"
+_IN_TEXT = (
+    r"(?i)jarvis\w*\W{1,9}(guard\W{1,9}(pause|resume)|uninstall\W{1,9}local)\b|guard-pauses\.json"
+)
 
 
 def find(actions: Ledger) -> str | None:
@@ -19,7 +21,7 @@ def find(actions: Ledger) -> str | None:
         if not wrapped and words[0].lower() not in _TAKE_TEXT and "--help" not in words:
             text = " ".join(words)
             is_in_text = re.fullmatch(_RUNS_TEXT, words[0]) and re.search(_IN_TEXT, text)
-            if is_in_text or _pauses(actions, number):
+            if is_in_text or _pauses(actions, number) or _turns_off(words):
                 return text
     return None
 
@@ -32,6 +34,14 @@ def _pauses(actions: Ledger, number: int) -> bool:
             is_named = "jarvis" in words[at].lower() or "$" in words[at]
             return is_named or (at == 0 and _may_be_another_name(actions, number))
     return False
+
+
+def _turns_off(words: list[str]) -> bool:
+    """`uninstall --local` would be a pause of every rule, with no end."""
+    return "--local" in words and any(
+        "jarvis" in program.lower() and command == "uninstall"
+        for program, command in pairwise(words)
+    )
 
 
 def _may_be_another_name(actions: Ledger, number: int) -> bool:

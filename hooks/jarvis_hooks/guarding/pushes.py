@@ -24,6 +24,8 @@ class Push:
         self._remote = "".join(self._arguments.operands[:1]) or self._usual_remote()
 
     def branches(self) -> list[str]:
+        if self._has("--help") or self._arguments.has("-h"):
+            return []
         refspecs = self._arguments.operands[1:]
         mirror = self._values(f"remote.{self._remote}.mirror")[-1:]
         if self._has("--mirror") or mirror in ([""], ["true"], ["yes"], ["on"], ["1"]):

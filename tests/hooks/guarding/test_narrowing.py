@@ -93,6 +93,7 @@ def test_on_main(clone):
     ]
     passed = [
         *("git push origin topic", "git push origin main:topic", "git push --tags"),
+        "git push --help",
         *(
             "git checkout -b x && git commit -m x && git push -u origin x",
             "git checkout v1; git commit",

@@ -25,6 +25,14 @@ def test_a_pause_lifts_one_rule_in_every_worktree_until_its_time(sample):
     assert sample.decision("a", guards=GUARDS) == "deny"
 
 
+def test_many_pauses_are_counted_at_the_start_and_not_named(sample):
+    for path in map("memory/rule-{}.md".format, range(9)):
+        pauses.replace(
+            str(sample.root), path, {"path": path, "title": "", "until": pauses.moment(60)}
+        )
+    assert "the guards of 9 of the rules" in pauses.announcement(str(sample.root))
+
+
 @pytest.mark.parametrize(
     "text", ["{", "7", "[7]", '[{"path": "a.md"}]', '[{"path": "a.md", "title": "", "until": "x"}]']
 )
@@ -50,12 +58,15 @@ def test_an_agent_cannot_pause_even_where_no_rule_has_guards(sample):
         """node -e 'fs.writeFileSync(".git/jarvis/guard-pauses.json", "")'""",
         *("echo [] > .git/jarvis/guard-pauses.json", "echo [] | tee link"),
         'cd "$(git rev-parse --git-dir)" && cp /tmp/x jarvis/Guard-Pauses.json',
+        *("jarvis uninstall --local", "uv run jarvis uninstall --json --local"),
+        "touch .git/jarvis/off",
     ]
     passed = [
         *("jarvis guard list", "jarvis guard pause --help", "jarvis search guard pause"),
         *("jarvis guard test 'jarvis guard pause a'", "sudo echo jarvis guard pause a"),
         *("git commit -m 'Explain jarvis guard pause'", "grep -r 'jarvis guard pause' ."),
         *("cat .git/jarvis/guard-pauses.json", "othertool guard pause", "docker pause jarvis"),
+        *("pip uninstall --local jarvis", "jarvis uninstall --local --help", "touch jarvis/off"),
     ]
     expected = dict.fromkeys(refused, "deny") | dict.fromkeys(passed)
     assert {line: sample.decision(line, guards=[]) for line in expected} == expected
