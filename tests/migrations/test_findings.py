@@ -46,6 +46,11 @@ CASES = {
         ("warning", "b.md", 1, "could be x/a.md or y/a.md"),
         {"b.md": "After [[x/a]]."},
     ),
+    "unread_status": (
+        {"adr/0001-c.md": "# C\n\nStatus: blue"},
+        ("warning", "adr/0001-c.md", 3, 'status "blue" is not understood'),
+        {"adr/0001-c.md": "# C\n\nStatus: accepted"},
+    ),
     "duplicate_node": (
         {"c.md": "# Deploy day", "d.md": "# deploy-day"},
         ("warning", "d.md", None, "so is the context c.md"),
@@ -111,7 +116,7 @@ def test_every_detection_view_has_the_common_columns(team):
            group by attnum, attname, atttypid""",
         [f"jarvis.{name}" for name in (*CASES, "orphan_node")],
     )
-    assert shapes == [(11,)] * 7
+    assert shapes == [(len(CASES) + 1,)] * 7
 
 
 def test_each_check_is_listed_under_the_name_of_its_view_and_is_in_the_manual(team):

@@ -69,6 +69,8 @@ def _page(memory: Shown) -> None:
     if "at" in memory:
         facts.append(f"{memory['author']}, {local_time(memory['at'])}")
     say(" · ".join(filter(None, facts)), "dim")
+    if scope := memory.get("paths"):
+        say(f"paths: {', '.join(scope)}", "dim")
     if warning := memory.get("warning"):
         say(warning, "bold yellow")
     say("\n" + words_of(memory, memory["body"].strip("\n") or memory["description"]))

@@ -14,7 +14,8 @@ from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
-from jarvis_sync.reading.memory_file import Vocabulary, default_tier
+from jarvis_sync.reading.classification import default_tier
+from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
 from jarvis_sync.writing.working_memories import WorkingMemories
 

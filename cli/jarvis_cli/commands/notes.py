@@ -18,7 +18,8 @@ from jarvis_core.vocabulary import NOTE_KINDS
 from jarvis_sync.exchange import note_file
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
-from jarvis_sync.reading import markdown
+from jarvis_sync.reading import summary
+from jarvis_sync.reading.markdown import Page
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
 
@@ -148,7 +149,7 @@ def promote(
     note = caught_up().call("note", project=repo.project_file().project, key=key)
     if retired := note.get("retired"):
         raise JarvisError(retired["warning"], "Save a corrected text under its key first.")
-    opening = markdown.first_sentence(markdown.prose(note["text"], 1)).rstrip(".")
+    opening = summary.description(Page(note["text"])).rstrip(".")
     keys = {
         "title": title or (opening if 0 < len(opening) <= 100 else key),
         "tier": tier,

@@ -24,6 +24,7 @@ class Card(TypedDict):
     topic: NotRequired[str]
     module: NotRequired[str | None]
     refs: NotRequired[list[str]]
+    paths: NotRequired[list[str]]  # the globs of its scope
     source: NotRequired[str]
 
 

@@ -13,6 +13,11 @@ class StatedLink(TypedDict):
     path: str | None  # the target as seen from the file's folder; None in another project
 
 
+class UnreadStatus(TypedDict):
+    line: int
+    detail: str
+
+
 class Classification(TypedDict):
     tier: str
     type: str
@@ -24,9 +29,11 @@ class Document(Classification):
 
     title: str
     name: str | None
+    aliases: list[str]
     description: str
     topic: str
     status: str
+    unread_status: UnreadStatus | None
     adr_number: str | None
     module: str | None
     refs: list[str]
@@ -34,10 +41,12 @@ class Document(Classification):
     verified: str | None
     verify_every: int | None
     guards: dict[str, list[str]]
+    paths: list[str]
     extra: dict[str, Any]  # the frontmatter that Jarvis does not read
     links: list[StatedLink]
     body: str
     body_line: int
+    reader: int
 
 
 class Entry(TypedDict):
@@ -92,6 +101,7 @@ class Finish(TypedDict, total=False):
     left_out: list[LeftOut]
     root_commit: str | None
     shared: bool
+    reader: int
     rejected: list[Rejection]
 
 
@@ -116,6 +126,8 @@ class Source(TypedDict):
     replayed: str | None
     unfinished: bool | None
     reread: bool | None
+    reader: NotRequired[int | None]
+    outdated: NotRequired[list[str]]  # the paths that an older reader has read since
     generation: int
     role: str
     tip_was_published: bool

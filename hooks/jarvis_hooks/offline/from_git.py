@@ -9,6 +9,7 @@ import json
 import os
 
 from jarvis_core import places
+from jarvis_core.reader import READER_VERSION
 from jarvis_hooks.offline import default_branch
 from jarvis_hooks.offline.projects import Project
 
@@ -28,7 +29,7 @@ def startup(project: Project, module: str | None = None) -> Startup | None:
     name: places.InWorktree = "module-rules-from-git.json" if module else "rules-from-git.json"
     path = places.in_worktree(git_folders[0], name)
     # An upgrade may read the same files in another way.
-    key = [branch["commit"], project.name, module, os.stat(__file__).st_mtime_ns]
+    key = [branch["commit"], project.name, module, READER_VERSION, os.stat(__file__).st_mtime_ns]
     if not branch["project"]:  # this clone's own project file then names the sources
         own = (f"{project.root}/.jarvis.toml", places.in_clone(git_folders[1], ".jarvis.toml"))
         key += [os.stat(each).st_mtime_ns for each in own if os.path.exists(each)]

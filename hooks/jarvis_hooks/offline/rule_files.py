@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from jarvis_core.rows.publishing import Document
 
 _RETIRING = ("supersedes", "reverses")
+_ENDING = 8  # the form of a name that is the end of a path
 
 
 class Memory(NamedTuple):
@@ -87,7 +88,11 @@ class _Names:
             path, number = PurePosixPath(memory.path), memory.document["adr_number"]
             numbered = f"{path.parent}/{number}" if number and "/" in memory.path else None
             others = (path.stem, memory.document["name"], memory.document["title"], number)
-            for form, name in ((1, memory.path), (1, numbered), *enumerate(others, 2)):
+            names = [(1, memory.path), (1, numbered), *enumerate(others, 2)]
+            names += [(7, alias) for alias in memory.document["aliases"]]
+            starts = range(len(path.parts))[1:-1][-8:]
+            names += [(_ENDING, "/".join(path.parts[start:])) for start in starts]
+            for form, name in names:
                 if name:
                     self._by_key[_key(name)].append((form, name, memory))
 
@@ -100,7 +105,8 @@ class _Names:
         for key in {_key(target), _key(path)}:
             for form, name, memory in self._by_key.get(key, ()):
                 rank = (memory is writer, name not in exact, form, key != _key(path))
-                ranks[rank][memory.path] = memory
+                if form != _ENDING or key == _key(target):
+                    ranks[rank][memory.path] = memory
         best = list(ranks[min(ranks)].values()) if ranks else []
         return best[0] if len(best) == 1 else None
 

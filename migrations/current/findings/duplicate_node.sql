@@ -1,5 +1,6 @@
 -- Finds live nodes that share a title or an alias. An import does not merge them if they are two
--- files, are of two kinds, or came to share the alias later.
+-- files, are of two kinds, or came to share the alias later. Files that are only called
+-- by their stems, such as Cart/total.md and Order/total.md, are told apart by their folders.
 create or replace view jarvis.duplicate_node with (security_invoker = true) as
 with namesakes as materialized (
     select array_agg(distinct named.node_id) as ids, min(named.name) as name
@@ -25,6 +26,10 @@ from namesakes
 cross join lateral unnest(namesakes.ids[2:]) as later (id)
 inner join jarvis.nodes as node on later.id = node.id
 inner join jarvis.nodes as earlier on earlier.id = namesakes.ids[1]
+where not (
+    strpos('/' || node.name, '/' || node.title || '.md') > 0
+    and strpos('/' || earlier.name, '/' || earlier.title || '.md') > 0
+)
 order by node.id, earlier.id;
 
 grant select on jarvis.duplicate_node to jarvis_reader;

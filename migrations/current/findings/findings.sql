@@ -9,6 +9,8 @@ select 'rejected_file', * from jarvis.rejected_file
 union all
 select 'left_out_file', * from jarvis.left_out_file
 union all
+select 'unread_status', * from jarvis.unread_status
+union all
 select 'supersession_cycle', * from jarvis.supersession_cycle
 union all
 select 'contradiction', * from jarvis.contradiction

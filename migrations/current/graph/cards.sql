@@ -61,7 +61,8 @@ begin
             (
                 select jsonb_build_object(
                     'path', m.path, 'description', m.description, 'tier', m.tier, 'type', m.type,
-                    'topic', m.topic, 'module', m.module, 'refs', m.refs, 'source', source.name)
+                    'topic', m.topic, 'module', m.module, 'refs', m.refs, 'paths', m.paths,
+                    'source', source.name)
                 from jarvis.memories as m
                 inner join jarvis.sources as source on m.source_id = source.id
                 where m.id = judged.node_id),

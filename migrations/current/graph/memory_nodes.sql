@@ -36,7 +36,7 @@ declare
     keys text[];
 begin
     with dropped as (
-        delete from jarvis.names where node_id = any(memory_ids) and (form < 6 or node_id in (
+        delete from jarvis.names where node_id = any(memory_ids) and (form <> 6 or node_id in (
             select id from jarvis.memories where id = any(memory_ids) and deleted))
         returning node_id, form, name, key
     ),

@@ -17,6 +17,8 @@ return regexp_replace(
     '(^|/)(?:adr-?)?#?0*([0-9]+)$', '\1#\2'
 );
 
+-- A memory's names, each with its form; jarvis.matches prefers the lower. Form 6 is for the names
+-- of imported nodes.
 create or replace function jarvis.names_of(memory jarvis.memories)
 returns table (form integer, name text)
 language sql immutable
@@ -34,6 +36,18 @@ begin atomic
         (3, (memory).name),
         (4, (memory).title),
         (5, (memory).adr_number)
+        union all
+        select 7, unnest((memory).aliases)
+        union all
+        -- The endings of a path that keep a folder, such as "Cart/total.md" of "api/Cart/total.md".
+        select 8, array_to_string(path.parts[start:], '/') collate "default"
+        from string_to_array((memory).path, '/') as path (parts)
+        cross join
+            lateral generate_series(
+                greatest(2, cardinality(path.parts) - 8), cardinality(path.parts) - 1
+            ) as start
+        -- Postgres fails to plan this union once it is merged into the caller's query.
+        limit all offset 0
     ) as named (form, name)
     where named.name <> '';
 end;
@@ -50,8 +64,8 @@ return regexp_replace(target, '^@[^/]+/(?=.)', '');
 
 -- Returns the nodes that match a target best; there is exactly one if the target is unambiguous. An
 -- exact match wins, then a node of the linking file's own source, then the lower `form` (path,
--- stem, name, title, ADR number, alias). `writer` is the memory that has the link, and `path` is
--- the target read as relative to its folder.
+-- stem, name, title, ADR number, alias, path ending). `writer` is the memory that has the link, and
+-- `path` is the target read as relative to its folder.
 create or replace function jarvis.matches(
     project bigint, target text, target_key text, path text, path_key text,
     own_source bigint, writer bigint, hidden_sources bigint[]
@@ -74,6 +88,7 @@ begin atomic
                     and beside.source_id = own_source and beside.node_id <> writer
             ) then target_key end
         )
+        and (named.form <> 8 or named.key = target_key)
         and (named.source_id is null or named.source_id <> all(hidden_sources))
     group by
         named.node_id = writer,
@@ -161,7 +176,7 @@ begin
                     jarvis.path_about(home.id, wanted),
                     jarvis.nearest(wanted, array(
                         select name from jarvis.names
-                        where project_id = home.id and form in (2, 6) limit 2000), 0.5)) || '"? ',
+                        where project_id = home.id and form in (2, 6, 7) limit 2000), 0.5)) || '"? ',
                 'A file is here once it is on the default branch; `jarvis search` finds by words.'));
     elsif cardinality(ids) > 1 then
         perform jarvis.refuse(

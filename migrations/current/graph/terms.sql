@@ -64,7 +64,8 @@ begin
     elsif term in (
         'title', 'name', 'description', 'topic', 'type', 'tier', 'status', 'kind', 'module', 'refs',
         'verified', 'verify_every', 'url', 'metadata', 'pinned', 'alwaysapply', 'allow_secrets',
-        'deny_commands', 'ask_commands', 'deny_paths', 'ask_paths', 'superseded_by', 'reversed_by'
+        'deny_commands', 'ask_commands', 'deny_paths', 'ask_paths', 'superseded_by', 'reversed_by',
+        'on_branches', 'except_commands', 'except_paths', 'released_in'
     ) then
         perform jarvis.refuse(
             422, format('"%s" cannot be a relation: it is a frontmatter key already.', name),

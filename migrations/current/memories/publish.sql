@@ -6,6 +6,9 @@
 -- deletes its path, and one with `old_path` renames it. A change with no document is a file that
 -- could not be read: the memory takes the new path and keeps its last good content. The texts at
 -- the paths in the step's `passing` go into history only; see jarvis.passing_paths.
+--
+-- An unchanged file is rewritten only by a newer reader, or by the same one after the vocabulary
+-- has changed. A correction is nobody's change, so the memory keeps its author and dates.
 create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, who text)
 returns void
 language plpgsql as $$
@@ -21,9 +24,12 @@ begin
     perform set_config('jarvis.passing_texts', coalesce(passing::text, ''), true);
     merge into jarvis.memories as m
     using (
-        select change.path, change.blob, (change.document).*, step ->> 'commit' as commit_id,
-            coalesce(step ->> 'author', who) as author, step ->> 'email' as email,
-            coalesce((step ->> 'authored_at')::timestamptz, now()) as authored_at,
+        select change.path, change.blob, (change.document).*, misread.is_redacted, misread.is_kept,
+            case when is_kept then misread.commit_id else step ->> 'commit' end as commit_id,
+            case when is_kept then misread.author else coalesce(step ->> 'author', who) end as author,
+            case when is_kept then misread.email else step ->> 'email' end as email,
+            case when is_kept then misread.authored_at
+                else coalesce((step ->> 'authored_at')::timestamptz, now()) end as authored_at,
             coalesce(
                 (select id from jarvis.memories
                     where source_id = source.id and not deleted
@@ -32,6 +38,16 @@ begin
                     where source_id = source.id and deleted and path = change.path)) as id
         from jsonb_to_recordset(step -> 'changes')
             as change (path text, old_path text, blob text, document jarvis.document)
+        -- The row that an older reader made of the same file.
+        left join lateral (
+            select held.commit_id, held.author, held.email, held.authored_at,
+                right(held.body, length((change.document).body)) = (change.document).body as is_kept,
+                strpos(held::text, '[redacted]') > 0
+                    and strpos(change.document::text, '[redacted]') = 0 as is_redacted
+            from jarvis.memories as held
+            where held.source_id = source.id and not held.deleted and held.path = change.path
+                and held.blob = change.blob and held.reader < (change.document).reader
+            limit 1) as misread on true
         offset 0
     ) as c
     -- ANY rules out a hash join, which would read every memory and give new ones ids in reverse.
@@ -42,8 +58,12 @@ begin
             email = c.email, authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
             -- A force-push can bring back an old commit, so the change is dated now.
             changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
+    -- The file still holds what was redacted from its memory, so it is not read again.
+    when matched and c.is_redacted then
+        update set reader = c.reader
     when matched and c.body is not null and (
-        m.deleted or source.reread or (c.path, c.blob) <> (m.path, m.blob)
+        m.deleted or (c.path, c.blob) <> (m.path, m.blob) or c.reader > m.reader
+        or (source.reread and coalesce(c.reader, 0) = m.reader)
     ) then
         update set
             deleted = false, path = c.path, blob = c.blob, title = c.title, name = c.name,
@@ -52,20 +72,28 @@ begin
             refs = c.refs, url = c.url, verified = c.verified, verify_every = c.verify_every,
             guards = c.guards, extra = c.extra, links = c.links,
             body = case when passing ? c.path then m.body else c.body end,
-            body_line = c.body_line, commit_id = c.commit_id, author = c.author, email = c.email,
-            authored_at = c.authored_at, publisher = who, rewritten = is_rewrite,
-            changed_at = case when is_rewrite and moment <= m.changed_at then now() else moment end
+            body_line = c.body_line, aliases = coalesce(c.aliases, '{}'),
+            paths = coalesce(c.paths, '{}'), unread_status = c.unread_status,
+            reader = coalesce(c.reader, 0), commit_id = c.commit_id, author = c.author,
+            email = c.email, authored_at = c.authored_at, rewritten = is_rewrite,
+            publisher = case when c.is_kept then m.publisher else who end,
+            changed_at = case
+                when c.is_kept then m.changed_at
+                when is_rewrite and moment <= m.changed_at then now()
+                else moment
+            end
     when not matched and c.body is not null then
         insert (
             workspace_id, project_id, source_id, path, blob, title, name, description, topic, tier,
             type, kind, status, adr_number, module, refs, url, verified, verify_every, guards,
-            extra, links, body, body_line, commit_id, author, email, authored_at, changed_at,
-            publisher)
+            extra, links, body, body_line, aliases, paths, unread_status, reader, commit_id, author,
+            email, authored_at, changed_at, publisher)
         values (
             source.workspace_id, source.project_id, source.id, c.path, c.blob, c.title, c.name,
             c.description, c.topic, c.tier, c.type, c.kind, c.status, c.adr_number, c.module,
             c.refs, c.url, c.verified, c.verify_every, c.guards, c.extra, c.links, c.body,
-            c.body_line, c.commit_id, c.author, c.email, c.authored_at, moment, who);
+            c.body_line, coalesce(c.aliases, '{}'), coalesce(c.paths, '{}'), c.unread_status,
+            coalesce(c.reader, 0), c.commit_id, c.author, c.email, c.authored_at, moment, who);
 end;
 $$;
 
@@ -74,14 +102,14 @@ create or replace function jarvis.touched_by(source jarvis.sources, steps jsonb)
 returns jarvis.memories[]
 language plpgsql stable as $$
 declare
-    paths constant text[] := array(
+    touched constant text[] := array(
         select distinct unnest(array[change.path, change.old_path])
         from jsonb_array_elements(steps) as step,
             jsonb_to_recordset(step -> 'changes') as change (path text, old_path text));
 begin
     return array(
         select m from jarvis.memories as m
-        where source_id = source.id and not deleted and path = any(paths));
+        where source_id = source.id and not deleted and path = any(touched));
 end;
 $$;
 
@@ -158,9 +186,13 @@ $$;
 
 create or replace function jarvis.finish_publish(source jarvis.sources, finish jsonb) returns void
 language plpgsql as $$
+declare
+    read_by constant integer := coalesce((finish ->> 'reader')::integer, 0);
 begin
     update jarvis.sources
-    set head = finish ->> 'head', unfinished = false, replayed = null, reread = false,
+    set head = finish ->> 'head', unfinished = false, replayed = null,
+        -- What an older reader sent for unchanged files was ignored, so they are still to be read.
+        reread = reread and read_by < reader, reader = greatest(reader, read_by),
         folders = coalesce(finish -> 'folders', folders), exclusions = finish -> 'exclusions',
         left_out = coalesce(finish -> 'left_out', left_out),
         accept = coalesce(finish -> 'accept', accept),
@@ -176,10 +208,14 @@ begin
     on conflict do nothing;
 
     delete from jarvis.rejections where source_id = source.id;
-    insert into jarvis.rejections (workspace_id, source_id, path, blob, line, message)
-    select source.workspace_id, source.id, r.*
+    insert into jarvis.rejections (workspace_id, source_id, path, blob, line, message, reader)
+    select source.workspace_id, source.id, r.*, read_by
     from jsonb_to_recordset(finish -> 'rejected')
-        as r (path text, blob text, line integer, message text);
+        as r (path text, blob text, line integer, message text)
+    where not exists (
+        select from jarvis.memories as m
+        where m.source_id = source.id and not m.deleted and m.path = r.path and m.blob = r.blob
+            and m.reader > read_by);
     if (finish ->> 'shared')::boolean and not source.shared then
         perform jarvis.begin_sharing(source.id);
     end if;

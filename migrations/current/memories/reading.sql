@@ -87,7 +87,8 @@ begin atomic
             'description', (draft.document).description, 'tier', (draft.document).tier,
             'type', (draft.document).type, 'kind', (draft.document).kind,
             'topic', (draft.document).topic, 'status', (draft.document).status, 'stale', false,
-            'module', (draft.document).module, 'refs', (draft.document).refs, 'draft', draft.branch
+            'module', (draft.document).module, 'refs', (draft.document).refs,
+            'paths', coalesce((draft.document).paths, '{}'), 'draft', draft.branch
         ) end
     from jarvis.drafts as draft
     inner join jarvis.sources as source on draft.source_id = source.id

@@ -19,6 +19,19 @@ begin
 end;
 $$;
 
+-- The files that an older client has read or rejected since a newer one synced the source.
+create or replace function jarvis.outdated_paths(source jarvis.sources) returns setof text
+language plpgsql stable as $$
+begin
+    return query
+    select path from jarvis.memories
+    where source_id = source.id and reader < source.reader and not deleted
+        and path not in (select path from jarvis.rejections where source_id = source.id)
+    union all
+    select path from jarvis.rejections where source_id = source.id and reader < source.reader;
+end;
+$$;
+
 create or replace function api.source(
     project text, folder text default null, machine text default null, tip text default null
 ) returns jsonb
@@ -38,14 +51,15 @@ begin
         'unchanged', (
             select count(*) from jarvis.memories where source_id = source.id and not deleted
                 and path not in (select path from jarvis.rejections where source_id = source.id)),
+        'outdated', array(select jarvis.outdated_paths(source)),
         'rejected', array(
-            select to_jsonb(r) - array['workspace_id', 'source_id']
+            select to_jsonb(r) - array['workspace_id', 'source_id', 'reader']
             from jarvis.rejections as r where r.source_id = source.id order by r.path),
         'vocabulary', api.vocabulary());
 end;
 $$;
 comment on function api.source is
-'Returns a source''s generation, head and rejected files, and the workspace''s vocabulary.';
+'Returns a source''s generation, head, rejected and outdated files, and the vocabulary.';
 
 create or replace function api.manifest(
     project text, folder text default null, machine text default null
@@ -65,4 +79,5 @@ $$;
 comment on function api.manifest is
 'The blob id of each memory of a source, by path, so that only what changed is sent.';
 
-grant execute on function jarvis.source, api.source, api.manifest to jarvis_reader;
+grant execute on function jarvis.source, jarvis.outdated_paths, api.source, api.manifest
+to jarvis_reader;

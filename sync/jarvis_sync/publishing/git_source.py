@@ -14,7 +14,7 @@ from jarvis_sync.git import history, remotes
 from jarvis_sync.git.history import Change, Commit
 from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.publishing import left_out, publish, registration, selection
-from jarvis_sync.publishing.plan import Plan, Report, check_size, stored_rejections
+from jarvis_sync.publishing.plan import Plan, Report, check_size, needs_rereading, stored_rejections
 from jarvis_sync.publishing.publish import Step
 from jarvis_sync.publishing.registration import Authority
 from jarvis_sync.reading import memory_file
@@ -131,7 +131,7 @@ def publish_commit(
 ) -> Report:
     chosen = selection.at(repo, tip, None if folders else source)
     chosen = chosen._replace(sources=folders or chosen.sources)
-    is_whole = not (source["unfinished"] or source["reread"])
+    is_whole = not (source["unfinished"] or needs_rereading(source))
     if is_whole and source["head"] == tip and chosen.is_published(source):
         return _as_it_is(source)
 

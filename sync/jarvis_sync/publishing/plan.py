@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from jarvis_core.errors import JarvisError
+from jarvis_core.reader import READER_VERSION
 from jarvis_sync.git.history import Change
 from jarvis_sync.reading.memory_file import MAX_PATH_BYTES, Reading
 from jarvis_sync.reading.problems import Problem, RejectedError
@@ -46,6 +47,21 @@ def check_size(files: int, place: str) -> None:
         )
 
 
+def needs_rereading(source: Source) -> bool:
+    """Whether files that have not changed may now read differently."""
+    return _rereads_all(source) or bool(_outdated(source))
+
+
+def _rereads_all(source: Source) -> bool:
+    # A spine of release 0.1.0 keeps no reader's version, so its rows wait for its migration.
+    reader = source.get("reader")
+    return bool(source["reread"]) or (reader is not None and reader < READER_VERSION)
+
+
+def _outdated(source: Source) -> list[str]:
+    return source["outdated"] if source.get("reader") == READER_VERSION else []
+
+
 def stored_rejections(source: Source) -> list[Problem]:
     return [Problem(row["path"], row["line"], row["message"]) for row in source["rejected"]]
 
@@ -67,9 +83,9 @@ class Plan:
         self._origins = {path: path for path in rows}
         self._rejected = {problem.path: problem for problem in stored_rejections(source)}
         self._warnings: dict[str, list[Problem]] = {}
-        self._reread = bool(source["reread"])
         # The blob of each file as last seen, good or not.
         self.seen = rows | {row["path"]: row["blob"] for row in source["rejected"]}
+        self._to_reread = set(self.seen if _rereads_all(source) else _outdated(source))
 
     def follows(self, change: Change) -> bool:
         """Whether a change starts from what the spine has. After a force-push, some do not."""
@@ -81,6 +97,7 @@ class Plan:
             self.seen.pop(old_path, None)
             self._rejected.pop(old_path, None)
             self._warnings.pop(old_path, None)
+            self._to_reread.discard(old_path)
             row, origin = self._rows.pop(old_path, None), self._origins.pop(old_path, None)
             if blob is None:
                 if row:
@@ -108,7 +125,7 @@ class Plan:
         by_blob = {self.seen.get(path): path for path in sorted(gone)}
         changes = []
         for path, blob in files.items():
-            if self.seen.get(path) == blob and not self._reread:
+            if self.seen.get(path) == blob and path not in self._to_reread:
                 continue
             old_path = path
             if path not in self.seen:

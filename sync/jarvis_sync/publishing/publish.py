@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from jarvis_core.client import Client
 from jarvis_core.errors import ConflictError
-from jarvis_sync.publishing.plan import Plan, Report
+from jarvis_core.reader import READER_VERSION
+from jarvis_sync.publishing.plan import Plan, Report, needs_rereading
 from jarvis_sync.reading.problems import Problem
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ def send(
             generation=generation,
             steps=batch.steps,
             replayed=batch.replayed,
-            finish=ending,
+            finish=None if ending is None else ending | {"reader": READER_VERSION},
         )
         generation = answer["generation"]
         announced.extend(Problem(**warning) for warning in answer["warnings"])
@@ -107,7 +108,8 @@ def send(
             in_flight.result()
         ending = finish | {"rejected": plan.rejections()} if batch.is_last else None
         is_news = ending and any(source.get(key) != value for key, value in ending.items())
-        if dry_run or not (batch.steps or is_news or source["unfinished"] or source["reread"]):
+        is_due = source["unfinished"] or needs_rereading(source)
+        if dry_run or not (batch.steps or is_news or is_due):
             continue
         if batch.is_last:
             write(batch, ending)

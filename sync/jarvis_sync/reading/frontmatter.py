@@ -15,6 +15,11 @@ _PROSE_KEYS = ("title", "name", "description")
 _OPENING = re.compile(r"\s*?^[ \t]*-{3,}[^\S\n]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
 _KEY = re.compile(r"""\s*+["']?([^\W\d][\w .-]{0,100}?)["']?\s*+[:：](?!//)(.*)""")
+# "Note: ask first" between two rules is prose. A key is in lower case, or has a one-word value.
+_SECOND_BLOCK = re.compile(
+    r"\s*+-{3,}+[^\S\n]*+\n(?=[a-z_][\w-]*+ ?:|\w++: *+\S*+ *+\n)(?:.*+\n){1,200}?-{3,}+[^\S\n]*+$",
+    re.MULTILINE,
+)
 _KEY_AFTER_RETURN = re.compile(r"\r *+[\w-]++:\s")
 
 
@@ -39,6 +44,18 @@ class Parts(NamedTuple):
 
 
 def split(text: str) -> Parts:
+    """Some tools put a block of their own above a file's frontmatter, so a second is read too."""
+    first = _first_block(text)
+    if first.body_line == 1 or not _SECOND_BLOCK.match(first.body):
+        return first
+    blank_lines = "\n" * (first.body_line - 1)  # so that lines keep their numbers
+    second = _first_block(blank_lines + first.body)
+    if second.stray_lines or not second.fields:
+        return first
+    return Parts(first.fields + second.fields, second.body, second.body_line, first.stray_lines)
+
+
+def _first_block(text: str) -> Parts:
     no_frontmatter = Parts([], text, 1, [])
     opening = _OPENING.match(text)
     if not opening:

@@ -1,6 +1,7 @@
 """The frontmatter's keys, at the top level or under `metadata:`, and what their values mean."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable
 from datetime import date
 from functools import lru_cache
@@ -31,6 +32,7 @@ class Keys:
     def __init__(self, fields: list[Field], relations: Collection[str]) -> None:
         self.warnings: list[tuple[int, str]] = []
         self.extra: dict[str, Any] = {}
+        self.fields: list[Field] = []  # all of them, with those under `metadata:`
         self._relations = relations
         self._known = OWN.union(relations)
         self._fields: dict[str, list[Field]] = {}
@@ -43,9 +45,10 @@ class Keys:
                 others: dict[str, Any] = {}
                 self._sort(field.value.fields, others)
                 extra.update({field.key: others} if others else {})
-            elif key in self._known:
-                self._fields.setdefault(key, []).append(field)
-            else:
+                continue
+            self.fields.append(field)
+            self._fields.setdefault(key, []).append(field)
+            if key not in self._known:
                 extra[field.key] = frontmatter.plain(field.value)
                 if meant := _meant(key, self._known):
                     message = f'key {quoted(field.key)} is ignored. Did you mean "{meant}"?'
@@ -120,7 +123,8 @@ class Keys:
 
 
 def _word(text: str) -> str:
-    return text.strip(_AROUND).lower()
+    """NFKC makes full-width letters, which an East Asian keyboard types, plain ones."""
+    return unicodedata.normalize("NFKC", text).strip(_AROUND).lower()
 
 
 def _name(given: str, known: Collection[str], terms: Collection[str]) -> str:
@@ -128,7 +132,7 @@ def _name(given: str, known: Collection[str], terms: Collection[str]) -> str:
 
     Known names are matched first, in any case, so that `alwaysApply` is not split into two words.
     """
-    plain = re.sub(r"[\s-]+", "_", given.lower())
+    plain = re.sub(r"[\s-]+", "_", _word(given))
     return plain if plain in known else term_among(given, terms) or plain
 
 

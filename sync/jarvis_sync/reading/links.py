@@ -7,27 +7,49 @@ import re
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from jarvis_sync.reading import markdown
-from jarvis_sync.reading.adr import Statement
+from jarvis_sync.reading import inline
+from jarvis_sync.reading.frontmatter import Mapping, Value
 from jarvis_sync.reading.keys import INBOUND, Keys
-from jarvis_sync.reading.markdown import Line
+from jarvis_sync.reading.markdown import Page
+from jarvis_sync.reading.succession import Statement
 
 if TYPE_CHECKING:
     from jarvis_core.rows.publishing import StatedLink
 
 INDEX = "memory.md"
 
+# How the templates of enhancement proposals spell supersession.
+_RECORD_KEYS = {"replaces": ("supersedes", False), "replaced_by": ("supersedes", True)}
+_NO_TARGET = ("null", "~", "none", "false", "no", "n/a", "-", "tbd")
+_WRAPPED_LINES = 5  # how far below its first line a statement's link may be
 
-def gather(
-    path: str, keys: Keys, relations: Collection[str], lines: list[Line], stated: list[Statement]
+
+def stated_links(
+    path: str,
+    keys: Keys,
+    relations: Collection[str],
+    page: Page,
+    stated: list[Statement],
+    *,
+    is_record: bool = False,
 ) -> list[StatedLink]:
-    statements = [*_from_keys(keys, relations), *stated]
-    typed = {(statement.line, statement.target) for statement in stated}
+    meanings = {key: (INBOUND.get(key, key), key in INBOUND) for key in (*relations, *INBOUND)}
+    statements = [*_from_keys(keys, _RECORD_KEYS | meanings if is_record else meanings), *stated]
+    typed = {
+        (statement.line + below, statement.target)
+        for statement in statements
+        for below in range(_WRAPPED_LINES if statement.line >= page.first_line else 1)
+    }
+    in_properties = [
+        (field.line, target)
+        for field in keys.fields
+        if not isinstance(field.value, str) or "[" in field.value
+        for target in _linked_in(field.value)
+    ]
     statements += [
-        Statement(line.number, "mentions", False, target)
-        for line in lines
-        for target in markdown.targets(line.text)
-        if (line.number, target) not in typed and posixpath.basename(target).lower() != INDEX
+        Statement(line, "mentions", False, target)
+        for line, target in (*in_properties, *page.links())
+        if (line, target) not in typed and posixpath.basename(target).lower() != INDEX
     ]
     return [
         {
@@ -41,13 +63,27 @@ def gather(
     ]
 
 
-def _from_keys(keys: Keys, relations: Collection[str]) -> Iterator[Statement]:
-    for key in (*relations, *INBOUND):
+def _from_keys(keys: Keys, meanings: dict[str, tuple[str, bool]]) -> Iterator[Statement]:
+    for key, (relation, inbound) in meanings.items():
         for line, text in keys.items(key):
             is_linked = re.search(r"\[\[|\]\(", text)
-            for target in markdown.targets(text) if is_linked else [text[:1000]]:
-                if target.lower() not in ("null", "~", "none", "false", "no", "n/a", "-"):
-                    yield Statement(line, INBOUND.get(key, key), key in INBOUND, target)
+            for target in _linked_in(text) if is_linked else [text[:1000]]:
+                if target.lower() not in _NO_TARGET:
+                    yield Statement(line, relation, inbound, target)
+
+
+def _linked_in(value: Value) -> Iterator[str]:
+    match value:
+        case str():
+            yield from (target for _, target in inline.links(value))
+        case Mapping():
+            for field in value.fields:
+                yield from _linked_in(field.value)
+        case [[str() as name]]:  # an unquoted `[[name]]` is a list in a list to YAML
+            yield from _linked_in(f"[[{name}]]")
+        case _:
+            for item in value:
+                yield from _linked_in(item)
 
 
 def _relative(path: str, target: str) -> str | None:

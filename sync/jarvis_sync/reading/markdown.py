@@ -1,36 +1,19 @@
-"""The little that Jarvis reads of a Markdown body: its heading, its first sentence, its links.
+"""A Markdown body as a flat list of blocks. It is parsed only if something asks for them."""
 
-A full Markdown parser would take longer than the rest of a sync together.
-"""
+from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-from urllib.parse import unquote
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-MAX_SENTENCE = 300
+from jarvis_sync.reading import inline, link_targets
 
-_FENCE = re.compile(r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(`{3,}+(?=[^`]*$)|~{3,}+)(.*)")
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t\xa0\u3000]+(\S.*)")
-_UNDERLINE = re.compile(r" {0,3}(?:={2,}|-{2,})\s*$")
-_LIST_ITEM = re.compile(r"\s*+(?:[-*+]|\d{1,9}[.)])\s+")
-_CODE_SPAN = re.compile(r"(?<!`)(`{1,8}+)(?!`).{1,2000}?(?<!`)\1(?!`)")
-_COMMENT = re.compile(r"<!--.*?(?:-->|$)")
-_LINK = re.compile(
-    r"\[\[(?P<wiki>[^\[\]\n]{1,500})\]\](?!\()"
-    r"|(?<![!\\])\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,500}+\]"
-    r"\(\s?(?:<(?P<angled>[^<>]{1,1000})>|(?P<bare>(?:[^\s()]|\([^\s()]{0,200}\)){1,1000}+))[^()]{0,300}\)"
-    r"|^ {0,3}\[(?!\^)[^\[\]]{1,500}\]:\s+<?(?P<defined>[^\s>]{1,1000})"
-)
-_PAGE = re.compile(r"\.(?:mdc?|html)$", re.IGNORECASE)
-_ATTACHMENT = re.compile(
-    r"\.(?:png|jpe?g|gif|svg|webp|avif|pdf|mp[34]|mov|wav|base|canvas)$", re.IGNORECASE
-)
-# "Date: 2024-01-01" and the like, which open most decision records.
-_LABEL = re.compile(
-    r"\W*(?:date|status|deciders|authors?|tags|created|updated|supersedes|replaces)[*_]*:",
-    re.IGNORECASE,
-)
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_CODE_BLOCK_MARKS = ("```", "~~~", "    ", "\t")
+_HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{1,500})</h\1>", re.DOTALL | re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -38,97 +21,110 @@ class Line(NamedTuple):
     text: str
 
 
+class Block(NamedTuple):
+    """A table is a paragraph with a row on each line. A list item is one paragraph or more."""
+
+    kind: Literal["heading", "paragraph", "code", "comment"]
+    line: int
+    end: int  # the first line after it
+    text: str  # Markdown, without the marks of its heading, lists and quotations
+    level: int = 0  # of a heading
+    depth: int = 0  # how many list items it is in
+    is_quoted: bool = False
+
+    @property
+    def starts_section(self) -> bool:
+        return self.kind == "heading" and not (self.depth or self.is_quoted)
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("heading", "paragraph")
+
+
+class Page:
+    def __init__(self, body: str, first_line: int = 1) -> None:
+        self.body = body
+        self.first_line = first_line
+        self.references: dict[str, Any] = {}  # link definitions; filled with `blocks`
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        from jarvis_sync.reading import commonmark
+
+        found: list[Block] = []
+        depth = quotes = 0
+        tokens = commonmark.blocks(self.body, self.references)
+        for index, token in enumerate(tokens):
+            if token.tag == "li":
+                depth += token.nesting
+            elif token.tag == "blockquote":
+                quotes += token.nesting
+            elif token.map and not token.nesting:
+                opening = tokens[index - 1] if token.type == "inline" else token
+                found += self._blocks_of(opening, token.content, depth, quotes > 0)
+        return found
+
+    def _blocks_of(self, token: Token, text: str, depth: int, is_quoted: bool) -> Iterator[Block]:
+        assert token.map
+        line, end = token.map[0] + self.first_line, token.map[1] + self.first_line
+        if token.type == "html_block" and text.lstrip().startswith("<!--"):
+            yield Block("comment", line, end, text, 0, depth, is_quoted)
+            if "-->" in text and (after := text.partition("-->")[2].strip()):
+                yield Block("paragraph", end - 1, end, after, 0, depth, is_quoted)
+        elif token.type == "heading_open" and self._is_meant_as_heading(token.map):
+            yield Block("heading", line, end, text, int(token.tag[1]), depth, is_quoted)
+        elif not token.nesting:
+            yield Block("code", line, end, text, 0, depth, is_quoted)
+        elif tagged := _HTML_HEADING.fullmatch(text):
+            yield Block("heading", line, end, tagged[2].strip(), int(tagged[1]), depth, is_quoted)
+        else:
+            yield Block("paragraph", line, end, text, 0, depth, is_quoted)
+
+    def _is_meant_as_heading(self, span: list[int]) -> bool:
+        """Dashes under several lines are meant as a rule, and a single dash as an empty item."""
+        start, end = span
+        return end - start == 1 or (end - start == 2 and len(self._lines[end - 1].strip()) > 1)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.body.split("\n")
+
+    def plain(self, text: str) -> str:
+        return inline.plain(text, self.references)
+
+    def prose(self) -> list[Line]:
+        """The lines outside code blocks and comments, as they were typed."""
+        hidden = {
+            number
+            for block in self.blocks
+            if not block.is_text
+            for number in range(block.line, block.end)
+        }
+        numbered = enumerate(self._lines, self.first_line)
+        return [Line(number, text) for number, text in numbered if number not in hidden]
+
+    def links(self) -> Iterator[Line]:
+        """The target of each wiki link and of each relative link to a page, outside code."""
+        if "[" not in self.body:
+            return
+        if inline.MAY_HIDE_OR_LINK.search(self.body) or any(
+            mark in self.body for mark in _CODE_BLOCK_MARKS
+        ):
+            texts = [Line(block.line, block.text) for block in self.blocks if block.is_text]
+        else:
+            texts = [Line(self.first_line, self.body)]
+        for label, definition in self.references.items():
+            line = definition["map"][0] + self.first_line
+            if label.startswith("^"):  # a footnote of one word
+                texts.append(Line(line, definition["href"]))
+            elif target := link_targets.of_address(definition["href"]):
+                yield Line(line, target)
+        for line, text in texts:
+            yield from (Line(line + below, target) for below, target in inline.links(text))
+
+
 def prose(body: str, first_line: int) -> list[Line]:
-    """The lines outside code blocks and comments."""
-    lines = []
-    fence, in_comment, in_list, after_blank = "", False, False, True
-    was_quoted = False  # whether the last line outside code and comments was in a quotation
-    for number, text in enumerate(body.split("\n"), first_line):
-        is_quoted = ">" in text and text.lstrip().startswith(">")
-        if was_quoted and not is_quoted:  # what was opened in a quotation ends with it
-            fence, in_comment = "", False
-        if not (fence or in_comment):
-            was_quoted = is_quoted
-        marker = _FENCE.match(text) if "```" in text or "~~~" in text else None
-        if fence:
-            if marker and marker[1].startswith(fence) and not marker[2].strip():
-                fence = ""
-            continue
-        if in_comment:
-            _, ended, text = text.partition("-->")
-            in_comment = not ended
-        elif marker:
-            fence = marker[1]
-            continue
-        if "<!--" in text and "<!--" in _CODE_SPAN.sub("", text):
-            in_comment = "-->" not in text.rpartition("<!--")[2]
-            text = _COMMENT.sub("", text)
-        if text.strip():
-            is_indented = text.startswith(("    ", "\t"))
-            if is_indented and after_blank and not in_list:
-                continue
-            in_list = bool(_LIST_ITEM.match(text)) or (
-                in_list and (text[0] in " \t" or not after_blank)
-            )
-        after_blank = not text.strip()
-        lines.append(Line(number, text))
-    return lines
-
-
-def heading_at(lines: list[Line], index: int) -> str | None:
-    text = lines[index].text
-    if marked := _HEADING.match(text):
-        title = marked[1].rstrip()
-        unclosed = title.rstrip("#")
-        return unclosed.rstrip() if unclosed.endswith(" ") else title  # "C#" keeps its sign
-    starts_block = index == 0 or not lines[index - 1].text.strip()
-    underlined = index + 1 < len(lines) and _UNDERLINE.match(lines[index + 1].text)
-    if starts_block and underlined and text.strip() and not _LIST_ITEM.match(text):
-        return text.strip()
-    return None
-
-
-def first_heading(lines: list[Line]) -> str | None:
-    return next(filter(None, (heading_at(lines, index) for index in range(len(lines)))), None)
-
-
-def first_sentence(lines: list[Line]) -> str:
-    paragraph: list[str] = []
-    under_status = False
-    for index, (_, text) in enumerate(lines):
-        heading = heading_at(lines, index)
-        if heading:
-            under_status = heading.strip("*_: ").lower() == "status"
-        is_prose = not (heading or under_status or _LABEL.match(text[:100])) and bool(
-            re.search(r"\w", text) and not text.lstrip().startswith(("|", "<", "![", "[!["))
-        )
-        if paragraph and (not is_prose or _LIST_ITEM.match(text) or len(paragraph) > 20):
-            break
-        if is_prose:
-            item = _LIST_ITEM.match(text)
-            paragraph.append(text[item.end() if item else 0 :].strip().lstrip("> "))
-    text = " ".join(paragraph)[: MAX_SENTENCE * 4]
-    text = re.sub(r"\[([^\[\]]+)\]\([^()]*\)", r"\1", text).replace("**", "")
-    end = re.search(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?](?=\s|$)|[。！？]", text)
-    sentence = text[: end.end()] if end else text
-    return sentence if len(sentence) <= MAX_SENTENCE else sentence[: MAX_SENTENCE - 1] + "…"
-
-
-def targets(text: str) -> Iterator[str]:
-    """What a line links to, outside its code spans: wiki links, and relative links to pages."""
-    if "[" not in text:
-        return
-    for link in _LINK.finditer(_CODE_SPAN.sub("code", text) if "`" in text else text):
-        if link["wiki"]:
-            target = re.split(r"\\?\||(?<=[^\s#])#(?=.)|^#", link["wiki"])[0].strip()
-            # `[[ -f x ]]` is shell, and `[[{{date}}]]` a template.
-            if target and not (link["wiki"][0] == " " == link["wiki"][-1] or "{{" in target):
-                yield from [] if _ATTACHMENT.search(target) else [target]
-            continue
-        address = link["angled"] or link["bare"] or link["defined"]
-        target = unquote(re.split(r"[#?]", address)[0]).replace("\0", "")
-        if _PAGE.search(target) and not re.match(r"[a-zA-Z][\w+.-]*:|//", target):
-            yield target
+    return Page(body, first_line).prose()
 
 
 def conflict_line(lines: list[Line]) -> int | None:

@@ -35,13 +35,13 @@ def sections(text: str) -> list[Section]:
         body = frontmatter.split(text).body
     except RejectedError:
         body = text
-    raw, lines = body.split("\n"), markdown.prose(body, first_line=0)
+    raw = body.split("\n")
     starts = [(0, "", 0, 0)]  # level, heading, its line, the first line under it
-    for index, (number, line) in enumerate(lines):
-        if heading := markdown.heading_at(lines, index):
-            signs = len(line.lstrip()) - len(line.lstrip().lstrip("#"))
-            level = signs or (1 if "=" in lines[index + 1].text else 2)
-            starts.append((level, heading, number, number + (1 if signs else 2)))
+    starts += [
+        (block.level, block.text, block.line, block.end)
+        for block in markdown.Page(body, first_line=0).blocks
+        if block.starts_section and block.text
+    ]
     ends = [start[2] for start in starts[1:]] + [len(raw)]
     return [
         Section(level, heading, "\n".join(raw[first:end]).strip("\n").rstrip())

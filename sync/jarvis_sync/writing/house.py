@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from jarvis_core.project import USUAL_BRANCHES
 from jarvis_sync.reading import adr
 from jarvis_sync.reading.decoding import decode
+from jarvis_sync.reading.status import read_status
 from jarvis_sync.writing import record_head
 from jarvis_sync.writing.record_head import Head
 from jarvis_sync.writing.working_memories import WorkingMemories
@@ -152,7 +153,7 @@ class House:
 
 
 def _is_translation(word: str, status: str) -> bool:
-    return not word.isascii() and adr.read_status(word) == status
+    return not word.isascii() and read_status(word) == status
 
 
 def _names(memories: WorkingMemories) -> list[Name]:

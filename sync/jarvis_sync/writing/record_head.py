@@ -4,7 +4,8 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from jarvis_sync.reading import adr, frontmatter
+from jarvis_sync.reading import frontmatter
+from jarvis_sync.reading.status import read_status
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HEADING = re.compile(r"(#{1,6}) +(\S.*)")
@@ -116,7 +117,7 @@ def _body(body: str, number: str) -> tuple[list[str], str | None]:
 def _is_status(label: str, value: str) -> bool:
     """In another language, a status is known by its value."""
     is_short = len(value.split()) <= 2 and len(label.split()) == 1
-    return bool(_STATUS_LABELS.fullmatch(label) or (is_short and adr.read_status(value)))
+    return bool(_STATUS_LABELS.fullmatch(label) or (is_short and read_status(value)))
 
 
 def _labelled(found: re.Match[str], *, may_be_status: bool) -> str | None:
@@ -127,7 +128,7 @@ def _labelled(found: re.Match[str], *, may_be_status: bool) -> str | None:
         blank = "{status}"
     else:
         return None
-    if found["cell"] and blank == "{status}" and not adr.read_status(value):
+    if found["cell"] and blank == "{status}" and not read_status(value):
         return None  # the heading of a column
     return f"{_literal(found['before'])}{blank}{' |' if found['cell'] else found['after'] or ''}"
 
@@ -137,7 +138,7 @@ def _table_top(header: str, delimiter: str, first_row: str) -> tuple[list[str], 
     labels, cells = (re.split(r" *\| *", row.strip(" |")) for row in (header, first_row))
     top = [_literal(header), delimiter]
     for label, cell in zip(labels, cells, strict=False):
-        if _STATUS_LABELS.fullmatch(label) and adr.read_status(cell):
+        if _STATUS_LABELS.fullmatch(label) and read_status(cell):
             blanks = [
                 "{status}" if each == label else "{day}" * bool(_DATE_LABELS.search(each))
                 for each in labels

@@ -1,0 +1,104 @@
+"""Reads a file as a decision record: whether it is one, its status, and what replaced what."""
+
+import re
+from typing import NamedTuple
+
+from jarvis_sync.reading import adr, status, status_places, succession
+from jarvis_sync.reading.keys import Keys
+from jarvis_sync.reading.markdown import Line, Page
+from jarvis_sync.reading.status_words import LABEL
+from jarvis_sync.reading.succession import Statement
+
+_MAY_STATE_STATUS = re.compile(rf"(?:{LABEL})[*_: \t]*+(?:[:：|*\n-]|$)")
+_DECISION_HEADING = re.compile(
+    r"(?im)^[#*\d. ]*+(?:decision(?: outcome)?|consequences)[#*: ]*+$|^# *+\W*+adr\b"
+)
+_ENGLISH_HEADING = re.compile(
+    r"(?i)\b(?:context|decision|consequences|summary|problem|rationale)\b"
+)
+_ENGLISH_WORDS = frozenset(("the", "and", "to", "of", "is", "we", "with", "for", "use", "not"))
+
+
+class Record(NamedTuple):
+    status: str | None
+    unread: Line | None  # a status that was not understood; its text is empty if none was found
+    statements: list[Statement]
+
+
+def read(path: str, keys: Keys, page: Page) -> Record | None:
+    """None if the file is no record."""
+    is_numbered, in_folder = adr.number(path) is not None, adr.in_folder(path)
+    is_declared = "decision" in (keys.word("type"), keys.word("kind")) or keys.word("type") == "adr"
+    in_series = (is_numbered and not adr.has_own_prefix(path)) or adr.among_proposals(path)
+    is_expected = in_folder or in_series or is_declared
+    # Most files are no records or state no status, and these searches spare them the parser.
+    if is_declared and not (in_folder or is_numbered or _may_speak_of_status(page.body)):
+        return of_frontmatter(keys)
+    if not is_expected and not (
+        (keys.text("status") or _may_state_status(page.body))
+        and _DECISION_HEADING.search(page.body)
+    ):
+        return None
+    if adr.is_index(path) or (adr.is_template(path) and not is_declared):
+        return None
+
+    body = status_places.entries(page)
+    places = [*_in_frontmatter(keys), *filter(None, status_places.places(body))]
+    notices = status_places.notices(body)
+    is_filed = in_folder and (is_numbered or notices or _DECISION_HEADING.search(page.body))
+    if not (places or is_filed or is_declared or (in_folder and _is_foreign(page))):
+        return None
+    places += [[notice] for notice in notices]
+    if (folder := path.split("/")[-2:][0]) and status.read_status(folder) in status.RETIRED:
+        places += [] if places else [[Line(1, folder)]]
+    record = _with_status(places, [Line(entry.line, entry.text) for entry in body], page)
+    if not places and (in_folder or is_numbered) and _is_foreign(page):
+        return record._replace(unread=Line(page.first_line, ""))
+    return record
+
+
+def of_frontmatter(keys: Keys) -> Record:
+    """What the `status` key alone says, which any memory may have."""
+    places = _in_frontmatter(keys)
+    return _with_status(places, [], Page("")) if places else Record(None, None, [])
+
+
+def _in_frontmatter(keys: Keys) -> list[list[Line]]:
+    return [[Line(keys.line("status"), text)]] if (text := keys.text("status")) else []
+
+
+def _may_state_status(body: str) -> bool:
+    head = body[:4000].lower()
+    return "stat" in head and bool(_MAY_STATE_STATUS.search(head))
+
+
+def _may_speak_of_status(body: str) -> bool:
+    lower = body.lower()
+    return not body.isascii() or any(
+        word in lower for word in ("status", "estado", "supers", "replace", "deprecated", "amend")
+    )
+
+
+def _with_status(places: list[list[Line]], body: list[Line], page: Page) -> Record:
+    """Where two places disagree, one that retires the record is believed."""
+    found = [stated for place in places if (stated := status.stated_status(place))]
+    stated = next((each for each in found if each in status.RETIRED), found[0] if found else None)
+    in_status = [line for place in places for line in place]
+    numbers = {line.number for line in in_status}
+    elsewhere = [line for line in body if line.number not in numbers]
+    statements = [
+        *succession.statements(in_status, in_status=True, references=page.references),
+        *succession.statements(elsewhere, in_status=False, references=page.references),
+    ]
+    # "Supersedes 3" alone is all that some records put under their Status heading.
+    is_unread = in_status and not stated and not any(each.line in numbers for each in statements)
+    return Record(stated, in_status[0] if is_unread else None, statements)
+
+
+def _is_foreign(page: Page) -> bool:
+    """Whether a record is in another language, so that its status may have been overlooked."""
+    texts = [block for block in page.blocks[:50] if block.is_text and block.text[:1] != "|"]
+    if any(block.kind == "heading" and _ENGLISH_HEADING.search(block.text) for block in texts):
+        return False
+    words = re.findall(r"[^\W\d_]+", " ".join(block.text[:500] for block in texts).lower())
+    return len(texts) > 2 and sum(word in _ENGLISH_WORDS for word in words) * 25 < len(words)

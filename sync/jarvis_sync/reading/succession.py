@@ -1,0 +1,100 @@
+"""What a record says that it replaces, or is replaced by."""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from jarvis_sync.reading import inline, status
+from jarvis_sync.reading.markdown import Line
+from jarvis_sync.reading.status_words import in_english
+
+_LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
+_PARTLY = re.compile(
+    rf"(?i)\b(?:{status.PARTLY}|partial|(?<!as )(?<!as a )parts? of)\b(?! implement)"
+)
+# "Supersedes [3](0003-x.md)'s retry policy", or "Supersedes ADR-3 (the retry policy only)".
+_ONE_PART = re.compile(
+    r"(?i)^\W*['’]s\b|^[^.;]*(?:§|\b(?:only|sections?|portions?|parts?)\b(?! of the))"
+)
+# "Supersedes the retry policy in [3](0003-x.md)", but not "the decision in".
+_SOMETHING_IN = re.compile(
+    r"(?i)[\s*_:]*+(?!(?:the )?(?:earlier |previous |original )?(?:decision|adr|record|\d))"
+    r"[^\[\]]{1,200} (?:in|of|from) (?:\[|adr)"
+)
+_STATEMENT = re.compile(
+    r"(?:^|[.,;(~→>—–]\s*)[\W_]{0,12}"
+    r"(?:this (?:adr|decision|record|proposal|rfc) (?:is |was |has been )?(?:now )?[*_]*)?"
+    rf"(?P<partly>(?:{status.PARTLY}) )?"
+    r"(?P<verb>super[sc]ee?de[sd]|replace[sd]|deprecate[sd]|obsolete[sd]|reverse[sd]|revert(?:s|ed)"
+    r"|amend(?:s|ed))(?:\b|(?=_))",
+    re.IGNORECASE,
+)
+_LEAD = re.compile(
+    r"(?i)[\s*_:|-]*(?:in part |partly |partially |parts? of )?(?:on [\d-]{10} )?"
+    r"(?:by|with|in favou?r of)?[\s*_:|]*"
+)
+# A record's number with its series, such as "TEP-0010" or "SHOP-ADR-3", but not "SHA-1".
+_CODE = r"(?-i:(?!ADR-\d)(?:[A-Z]+-){0,2}(?:[A-Z]*(?:DR|RFC|EP)-\d{1,14}|[A-Z]+-0\d{1,13}))"
+# A number with no "ADR", "#" or padding must stand alone: "3 cron jobs" and "2 May" name no record.
+_NUMBERS = re.compile(
+    rf"(?i)[\W_]*?(?:({_CODE})\b|(?:adrs?[- ]?#?|#|(?=0\d\d))(\d{{1,14}})\b"
+    r"|(\d{1,14})\b(?! +(?!(?:and|on|in|as)\b)\w))"
+    r"(?![-/.]\d)(?:\s*(?:,|and|&))?"
+)
+
+
+class Statement(NamedTuple):
+    line: int
+    relation: str
+    inbound: bool  # "superseded by" rather than "supersedes"
+    target: str
+
+
+def statements(
+    lines: list[Line], *, in_status: bool, references: dict[str, Any] | None = None
+) -> Iterator[Statement]:
+    """Lines such as "Supersedes [3](0003-x.md)". Elsewhere than in the status, a line counts
+    only if it begins with the verb and goes straight on to its target."""
+    for line in lines:
+        dated = status.LOG_DATE.match(line.text) if in_status else None
+        text = status.unstruck(line.text[dated.end() if dated else 0 :][:2000])
+        text = in_english(text) if in_status else text
+        if in_status and not status.CHANGED_BY.match(text):
+            found = list(_STATEMENT.finditer(text))
+        else:
+            found = [match] if (match := _STATEMENT.match(text)) else []
+        for match, following in zip_longest(found, found[1:]):
+            rest = text[match.end() : following.start() if following else None]
+            verb = match["verb"].lower()
+            if match["partly"] or verb.startswith("amend") or _is_partial(rest, verb):
+                relation = "amends"
+            else:
+                relation = "reverses" if verb.startswith("rever") else "supersedes"
+            for target in _targets(rest, in_status, references):
+                yield Statement(line.number, relation, verb.endswith("d"), target)
+
+
+def _is_partial(rest: str, verb: str) -> bool:
+    words = re.sub(r"(?i)\badr[- ]?\d+", "", _LINK.sub("", rest))
+    sentence = re.split(r"[.;] ", words)[0]
+    names_a_part = _ONE_PART.match(sentence) or _SOMETHING_IN.match(rest)
+    return bool(_PARTLY.search(sentence) or (verb.endswith("s") and names_a_part))
+
+
+def _targets(rest: str, in_status: bool, references: dict[str, Any] | None) -> list[str]:
+    lead = _LEAD.match(rest)
+    rest = rest[lead.end() if lead else 0 :]
+    # Read only to the end of the sentence: "Supersedes [1](a.md). See also [2](b.md)" replaces only
+    # record 1.
+    clause = re.split(r"(?i)(?<=[)\]])[.;]\s|(?<=[)\]])[,\s]+(?!and\b|adr\b)[^\W\d]", rest)[0]
+    linked = [target for _, target in inline.links(clause, references)]
+    if linked and (in_status or re.match(r"(?i)(?:adr[- #\d:]*)?\[", rest)):
+        return linked
+    numbers = []
+    if "://" not in rest.partition(" ")[0] or re.match(r"(?i)\[adr[- ]?\d", rest):
+        is_marked = in_status or re.match(rf"(?i)\W*(?:adr|0\d|#?\d+\W*$|{_CODE})", rest)
+        while is_marked and (numbered := _NUMBERS.match(rest)):
+            numbers.append(numbered[1] or numbered[2] or numbered[3])
+            rest = rest[numbered.end() :]
+    return numbers
