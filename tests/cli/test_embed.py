@@ -149,7 +149,17 @@ def test_up_creates_the_extension_in_a_spine_that_lacks_it(spine, team):
     assert team.call("embedded_models") == []
 
 
-def test_passages_overlap_name_their_lines_and_are_bounded():
-    body = "\n\n".join(f"{n} {'word ' * 30}" for n in (1, 2, 3))
-    assert [part[1:] for part in passages("T", "", body)] == [(None, None), (1, 2), (2, 3)]
-    assert len(passages("T", "", "word " * 200_000)) == MOST_PASSAGES
+def test_passages_overlap_in_a_short_memory_name_their_lines_and_are_bounded():
+    def lines_of(count):
+        body = "\n\n".join(["word " * 30] * count)
+        return [part[1:] for part in passages("T", "", body)]
+
+    assert lines_of(1) == [(None, None), (1, 1)]
+    assert lines_of(3) == [(None, None), (1, 2), (2, 3)]
+    assert lines_of(41)[-3:] == [(37, 38), (39, 40), (41, 41)]
+    assert len(passages("T", "", "word " * 200_000)) == 1 + MOST_PASSAGES
+
+
+def test_passages_leave_out_markup():
+    body = "See **[the plan](../docs/0004-plan.md)**.\n|---|:--:|\n| `a`   | b |"
+    assert passages("T", "", body)[1].text == "See [the plan] .\n| a | b |"

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -36,20 +37,28 @@ class Model:
         with self._lock:
             self._loaded = self._loaded or self._load()
         run = self._loaded.query_embed if as_query else self._loaded.passage_embed
-        return [[round(float(number), 5) for number in vector] for vector in run(texts)]
+
+        def vector_of(text: str) -> list[float]:
+            [vector] = run([text])
+            return [round(float(number), 5) for number in vector]
+
+        # One text at a time on each core: a batch would be padded to the length of its longest.
+        with ThreadPoolExecutor(
+            int(os.environ.get("OMP_NUM_THREADS") or 0) or os.cpu_count()
+        ) as pool:
+            return list(pool.map(vector_of, texts))
 
     def _load(self) -> "TextEmbedding":
         from fastembed import TextEmbedding
 
         listed = {each["model"].lower() for each in TextEmbedding.list_supported_models()}
         models = str(settings.cache() / "models")
-        threads = int(os.environ.get("OMP_NUM_THREADS") or 0) or None
         try:
             if not self._folder and self._setting.lower() in listed:
-                return TextEmbedding(self._setting, models, threads)
+                return TextEmbedding(self._setting, models, threads=1)
             folder = self._folder or _download(self._setting, models)
             return TextEmbedding(
-                _register(folder), models, threads, specific_model_path=str(folder)
+                _register(folder), models, threads=1, specific_model_path=str(folder)
             )
         except JarvisError:
             raise

@@ -1,14 +1,20 @@
 """Cuts a memory into passages. One vector for a whole file would blur what each part says."""
 
+import re
 import textwrap
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
-MOST_PASSAGES = 256
+MOST_PASSAGES = 128
 
-# A small model reads some 128 tokens well. Two pieces make a passage, so passages overlap by half.
+# A small model reads some 128 tokens well. Two pieces make a passage.
 _SHORTEST_PIECE, _LONGEST_PIECE = 120, 400
+# A short memory has few chances to match, so its passages overlap by half. That would double the
+# time for a long one, which says most things more than once.
+_MOST_OVERLAPPING = 32
+# A link's address and a table's rules say little, and cost a token for almost every character.
+_MARKUP = re.compile(r"(?<=\])\([^\s()]*\)|[-=_|:]{3,}|\*\*|`")
 
 
 class Passage(NamedTuple):
@@ -18,12 +24,14 @@ class Passage(NamedTuple):
 
 
 def passages(title: str, description: str, body: str) -> list[Passage]:
-    pieces = list(islice(_pieces(body), MOST_PASSAGES))
+    pieces = list(islice(_pieces(body), 2 * MOST_PASSAGES))
+    overlap = 1 < len(pieces) <= _MOST_OVERLAPPING
+    starts = range(len(pieces) - 1) if overlap else range(0, len(pieces), 2)
     pairs = [
-        Passage(f"{one.text}\n{following.text}", one.first, following.last)
-        for one, following in pairwise(pieces)
+        Passage("\n".join(piece.text for piece in pair), pair[0].first, pair[-1].last)
+        for pair in (pieces[start : start + 2] for start in starts)
     ]
-    return [Passage(f"{title}\n{description}"[: 2 * _LONGEST_PIECE]), *(pairs or pieces)]
+    return [Passage(f"{title}\n{description}"[: 2 * _LONGEST_PIECE]), *pairs]
 
 
 def _pieces(body: str) -> Iterator[Passage]:
@@ -31,7 +39,8 @@ def _pieces(body: str) -> Iterator[Passage]:
     held: list[str] = []
     first = number = 1
     for number, line in enumerate(filter(None, body.split("\n")), start=1):
-        for part in textwrap.wrap(line[: MOST_PASSAGES * _LONGEST_PIECE], _LONGEST_PIECE):
+        words = _MARKUP.sub(" ", line[: 2 * MOST_PASSAGES * _LONGEST_PIECE]).split()
+        for part in textwrap.wrap(" ".join(words), _LONGEST_PIECE):
             if not held:
                 first = number
             held.append(part)
