@@ -37,7 +37,7 @@ def test_a_prompt_brings_back_the_memory_that_it_is_about(known, prompt, path):
 
 
 @pytest.mark.parametrize(
-    "prompt", [*EVERYDAY_PROMPTS, "", "???", "'); drop table x; --", "a" * 9000]
+    "prompt", [*EVERYDAY_PROMPTS, "", "???", "'); select 1; --", "a" * 9000]
 )
 def test_an_everyday_prompt_brings_nothing(known, prompt):
     assert recall(known, prompt) == []
@@ -104,6 +104,20 @@ def test_a_memory_that_the_sessions_files_cite_goes_first(team):
     team.publish(MEMORIES | {"refunds.md": twin, "returns.md": twin})
     for path in ("refunds.md", "returns.md"):
         assert paths(recall(team, "how long is the refund window?", related=[path]))[0] == path
+
+
+def test_what_a_match_builds_on_goes_before_its_equal(team):
+    twin = "# Expiry\nLogin sessions in Redis expire."
+    sessions = MEMORIES["sessions.md"] + " See [this](second.md)."
+    team.publish(MEMORIES | {"sessions.md": sessions, "first.md": twin, "second.md": twin})
+    found = paths(recall(team, SESSIONS))
+    assert found.index("second.md") < found.index("first.md")
+
+
+def test_a_table_of_contents_is_not_recalled(team):
+    lines = [f"- [{text.splitlines()[0][2:]}]({path})" for path, text in MEMORIES.items()]
+    team.publish(MEMORIES | {"README.md": "\n".join(["# Refund window and more", *lines])})
+    assert paths(recall(team, "how long is the refund window?")) == ["refunds.md"]
 
 
 def test_a_note_comes_back_with_its_error_until_it_is_retired(team, shop):

@@ -131,6 +131,7 @@ declare
         else jarvis.error_lines(left(words, 10000) || e'\n' || right(words, 10000)) end;
     numbers constant text[] := case when is_prompt then jarvis.numbers_in(cues) else '{}' end;
     least_shared constant integer := case when is_prompt then 2 else 1 end;
+    near constant real := 0.6;
     corpus constant jarvis.corpus := jarvis.corpus_of(sources, '{}');
     texts integer;
     bytes double precision;
@@ -152,7 +153,7 @@ begin
             select (found.id, found.score / bar * case when m.path = any(related) then 1.3 else 1 end,
                 null)::jarvis.match
             from unnest(
-                jarvis.evoked_memories(sought, bytes / texts, least_shared)
+                jarvis.with_links(jarvis.evoked_memories(sought, bytes / texts, least_shared), texts)
                 || jarvis.evoked_notes(sought, bytes / texts, least_shared, projects)) as found
             left join lateral (
                 select path from jarvis.memories where id = found.id offset 0) as m on true);
@@ -164,6 +165,10 @@ begin
             from unnest(jarvis.numbered(numbers, corpus, sources, projects)) as exact
             left join (select id, score as words_score from unnest(matches)) as by_words using (id))
     end;
+    if not exists (select from unnest(matches) where score >= 1) then
+        return '[]';
+    end if;
+    matches := array(select found from unnest(matches) as found where score >= near);
 
     return coalesce((
         with advice as materialized (
@@ -179,7 +184,7 @@ begin
         from (
             select * from advice
             -- Once the best has passed the bar, those that come near it are worth a line too.
-            where score >= 100 or best >= 1 and score >= 0.65 * best
+            where score >= 100 or best >= 1 and score >= near * best
             order by score desc, id limit 3) as chosen), '[]');
 end;
 $$;

@@ -41,7 +41,7 @@ $$;
 create or replace function jarvis.recall_bar(sought jarvis.sought[], bytes double precision)
 returns double precision
 language sql immutable
-return 4.8 * (bytes / 1e6) ^ 0.15 * (
+return 4.4 * (bytes / 1e6) ^ 0.15 * (
     select sum(case memories when 0 then weight / 2 else weight end) from unnest(sought)
 ) ^ 0.4;
 
@@ -53,8 +53,7 @@ language sql immutable
 return ln(1 + count / (0.25 + 0.75 * relative_size)) / ln(2);
 
 -- Scores the memories that have at least `least_shared` of the terms that are not everyday ones; a
--- term in the heading counts as two. Terms that stand within three slices add to the score, and so
--- do links from other memories.
+-- term in the heading counts as two. Terms that stand within three slices add to the score.
 create or replace function jarvis.evoked_memories(
     sought jarvis.sought[], usual_bytes double precision, least_shared integer
 ) returns jarvis.match[]
@@ -83,19 +82,49 @@ begin
             having sum(1 + (slices & 1)) filter (where tells) >= least_shared
             order by score desc, address limit 15
         )
-        select (member.id, (whole.score + near.score) * (1 + cited.times) ^ 0.15, null)::jarvis.match
+        select (member.id, whole.score + near.score, null)::jarvis.match
         from whole, jarvis.member_at(address) as member,
             lateral (
                 select sum(weight) as score
                 from generate_series(0, 58) as first, unnest(weights, masks) as term (weight, mask)
                 where whole.slices & (1::bigint << first) <> 0
                     and mask & (7::bigint << first | 1) <> 0
-                group by first order by score desc limit 1) as near,
+                group by first order by score desc limit 1) as near);
+end;
+$$;
+
+-- Favours the memories that others link to, and most of all one that another match links to: what
+-- a record builds on is often said in other words. A table of contents matches every subject and
+-- says nothing of any, so it is dropped.
+create or replace function jarvis.with_links(matches jarvis.match[], texts integer)
+returns jarvis.match[]
+language plpgsql stable as $$
+declare
+    too_many constant integer := least(25, greatest(5, texts / 2));
+begin
+    return array(
+        with kept as materialized (
+            select found.id, found.score, links.targets
+            from unnest(matches) as found,
+                lateral (
+                    select array(
+                        select distinct to_id from jarvis.edges
+                        where from_id = found.id and to_id <> found.id limit too_many) as targets
+                    offset 0) as links
+            where cardinality(links.targets) < too_many
+        )
+        select (
+            kept.id, (kept.score + 0.3 * linking.best) * greatest(1, cited.times) ^ 0.1, null
+        )::jarvis.match
+        from kept,
+            lateral (
+                select coalesce(max(other.score), 0) as best from kept as other
+                where kept.id = any(other.targets)) as linking,
             -- Links from private files are left out, so that they change nothing for a colleague.
             lateral (
                 select count(distinct from_id) as times from (
                     select edge.from_id from jarvis.edges as edge
-                    where edge.to_id = member.id and edge.from_id <> member.id
+                    where edge.to_id = kept.id and edge.from_id <> kept.id
                         and (select shared from jarvis.sources where id = edge.source_id) limit 50
                 ) as edge) as cited);
 end;
