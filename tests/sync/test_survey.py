@@ -54,12 +54,15 @@ def found(result):
             {"web/.cursor/rules/a.mdc": "A", ".clinerules": "C"},
             ["web/.cursor/rules", ".clinerules"],
         ),
+        ({"examples/CLAUDE.md": "How", "examples/a/CLAUDE.md": "A"}, ["examples/CLAUDE.md"]),
+        ({"src/first.md": f"Date: DATE\n\n{RECORD}"}, []),
         ({".kiro/steering/templates/a.md": "A"}, [".kiro/steering"]),
         ({"tests/unit/AGENTS.md": "T", "AGENTS.md": "A"}, ["AGENTS.md", "tests/unit/AGENTS.md"]),
     ],
 )
 def test_sources_are_found_by_name_and_by_content(tmp_path, files, sources):
-    assert found(survey.of(repository(tmp_path, files))) == sources
+    proposal = Proposal(repository(tmp_path, files), None)
+    assert [each.path for each in proposal.found] == sources
 
 
 def test_what_is_left_out_is_named_with_the_reason(tmp_path):
@@ -73,6 +76,7 @@ def test_what_is_left_out_is_named_with_the_reason(tmp_path):
         "AGENTS.md": "Ours",
         "CLAUDE.md": "@AGENTS.md\n",
         "ai/rules/a.md": "A",
+        "adr/0008-utc.rst": "UTC",
         "help/decisions/tables.md": "How the product decides.",
     }
     links = {".cursorrules": "AGENTS.md", ".claude": "ai", ".windsurfrules": "../elsewhere"}
@@ -87,6 +91,7 @@ def test_what_is_left_out_is_named_with_the_reason(tmp_path):
         "examples": "an example",
         "adr/samples": "an example",
         "adr/0000-template.md": "a template",
+        "adr/0008-utc.rst": "reStructuredText, and only .md and .mdc files are read",
         "s": "part of a skill",
         "GEMINI.md": "git ignores it",
         "CLAUDE.md": "one memory with AGENTS.md",
@@ -154,3 +159,12 @@ def test_a_source_that_was_taken_out_is_not_offered_again_in_any_clone(tmp_path)
     git(repo, "add", "-A")
     git(repo, "commit", "-m", "Add Jarvis")
     assert offered(plain) == ["AGENTS.md"]
+
+
+def test_what_a_project_reads_already_is_not_called_left_out(tmp_path):
+    files = {"adr/1-a.md": "A", "adr/template.md": "T", "vendor/AGENTS.md": "V", "a.mdx": RECORD}
+    files[".claude/agent-memory/reviewer/a.md"] = RECORD
+    repo = repository(tmp_path, files, {"adr/2-b.md": "1-a.md"})
+    proposal = Proposal(repo, ProjectFile("shop", ["adr"]))
+    assert proposal.new == []
+    assert sorted(proposal.left_out) == [".claude/agent-memory", "a.mdx", "adr/2-b.md", "vendor"]

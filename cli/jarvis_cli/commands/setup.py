@@ -84,6 +84,7 @@ def init(
     auto_memory, own_folder = discovery.auto_memory(repo), this_clone.own_folder(repo.checkout)
     outcome: welcome.Outcome = {
         "project": name,
+        "project_file": _shown(repo, proposal.file),
         "sources": project_file.sources,
         "found": [
             {"path": f.path, "kind": f.kind, "files": len(f.files), "new": f in proposal.new}

@@ -93,10 +93,8 @@ def _lines(now: State) -> None:
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
     if now["off"]:
-        say(
-            f"clone      {this_clone.OFF} {this_clone.way_back_on(private=now['private'])}",
-            "yellow",
-        )
+        way_back = this_clone.way_back_on(private=now["private"])
+        say(f"clone      {this_clone.OFF} {way_back}", "yellow")
     elif now["private"]:
         say("clone      set up for you alone")
     for pause in now["paused"]:

@@ -8,7 +8,7 @@ from typing import TypedDict
 import typer
 
 from jarvis_cli.output import count, harmless
-from jarvis_core import this_clone
+from jarvis_core import places, this_clone
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE, ProjectFile
 from jarvis_sync.git.repository import Repository
@@ -25,7 +25,7 @@ class AlwaysOn(TypedDict):
 
 def reach(always_on: AlwaysOn) -> str:
     rules, tool = count(len(always_on["rules"]), "always-on rule"), TOOL_NAMES[always_on["tool"]]
-    return f"{rules} of {tool}, in {always_on['source']}, will now reach every agent as hard."
+    return f"{rules} of {tool}, in {always_on['source']}, will now reach every agent."
 
 
 def settle(repo: Repository, proposal: Proposal, *, private: bool) -> list[AlwaysOn]:
@@ -57,7 +57,10 @@ def write(repo: Repository, proposal: Proposal, name: str, *, private: bool) -> 
     goes_to_the_team = not private and (is_new or proposal.is_private_file)
     if goes_to_the_team:
         text = re.sub(rf'"{re.escape(this_clone.OWN_FOLDER)}",?\s*', "", text)
-        write_if_changed(repo.checkout.kept("as-written.toml"), text)
+    # `uninstall` deletes the file only if nobody but `init` has written in it.
+    as_written = repo.checkout.kept("as-written.toml")
+    if goes_to_the_team or places.read(str(as_written)) == proposal.present_text.encode() != b"":
+        write_if_changed(as_written, text)
     path = shared if goes_to_the_team else proposal.file
     is_changed = goes_to_the_team or text != proposal.present_text
     proposal.remember(text)

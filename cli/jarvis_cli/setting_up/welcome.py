@@ -36,6 +36,7 @@ class Omitted(TypedDict):
 
 class Outcome(TypedDict):
     project: str
+    project_file: str
     sources: list[str]
     found: list[FoundSource]
     left_out: list[Omitted]
@@ -72,9 +73,11 @@ def say_all(outcome: Outcome, report: Report | None) -> None:
         say(f"  synced   {summary(report)}; {count(outcome['rules'], 'hard rule')} in force")
     _list("Left out:", [f"{each['path']}: {each['why']}" for each in outcome["left_out"]])
     _list("Not set up, so that `git status` stays clean:", outcome["not_done"])
-    for always_on in outcome["always_on"]:
+    if outcome["always_on"]:
         say()
-        flow(f"{reach(always_on)} `exclude` in {PROJECT_FILE} keeps one out.")
+        for always_on in outcome["always_on"]:
+            flow(reach(always_on))
+        flow(f"To keep one out, list it under `exclude` in {outcome['project_file']}.")
     _what_is_not_in_force(outcome)
     _next_steps(outcome)
 

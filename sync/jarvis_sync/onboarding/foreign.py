@@ -6,14 +6,14 @@ from pathlib import PurePosixPath
 from jarvis_sync.onboarding.working_files import WorkingFiles
 from jarvis_sync.reading import agent_files
 
-_VENDORED, _FIXTURE, _TEMPLATE = "vendored", "a test fixture", "a template"
+_VENDORED, _FIXTURE, _TEMPLATE, _EXAMPLE = "vendored", "a test fixture", "a template", "an example"
 _FOLDERS = {
     _VENDORED: r"node_modules|bower_components|vendor(?:ed|s)?|(?:third|3rd)[-_]?party|externals?"
     r"|extern|deps|site-packages|venv|pods",
     _FIXTURE: r"(?:.*[-_.])?(?:fixtures?|test[-_]?data)|snapshots|goldens?|mocks|test[-_]?cases",
     _TEMPLATE: r"(?:.*[-_.])?templates?|templates?[-_].*|scaffolds?|scaffolding|skeletons?"
     r"|boilerplates?|starters?|.*\{\{.*",
-    "an example": r"(?:.*[-_.])?(?:examples|samples)|example|sample|demos?",
+    _EXAMPLE: r"(?:.*[-_.])?(?:examples|samples)|example|sample|demos?",
 }
 _NAMES = {why: re.compile(rf"(?i)[._]*(?:{names})_*") for why, names in _FOLDERS.items()}
 _TESTS = re.compile(r"(?i)_*(?:tests?|e2e|evals?|integration[-_]tests?)_*")
@@ -37,7 +37,9 @@ def folder_of_others(files: WorkingFiles, path: str) -> tuple[str, str] | None:
     for depth, name in enumerate(names, 1):
         folder = "/".join(names[:depth])
         if why := next((why for why, pattern in _NAMES.items() if pattern.fullmatch(name)), None):
-            return folder, why
+            # `examples/AGENTS.md` says how to write examples.
+            is_about = why == _EXAMPLE and name[-1] in "sS" and folder == "/".join(names)
+            return None if is_about and agent_file and not among_tests else (folder, why)
         if f"{folder}/SKILL.md" in files.files:
             return folder, "part of a skill"
         # `tests/AGENTS.md` and `tests/unit/AGENTS.md` say how to write tests.

@@ -21,7 +21,11 @@ class Proposal:
         self._repo, self._existing = repo, existing
         self._survey = survey.of(repo)
         self._offered: list[str] = []
-        self.left_out = dict(self._survey.left_out)
+        self.left_out = {
+            path: why
+            for path, why in self._survey.left_out.items()
+            if path in self._survey.never_read or not self._is_read(path)
+        }
         self.new: list[Found] = []
         for found in self._survey.found:
             if why := self._objection(found):
@@ -96,6 +100,9 @@ class Proposal:
 
     def _is_listed(self, path: str) -> bool:
         return self._existing is not None and bool(_with_parents(path) & {*self._existing.sources})
+
+    def _is_read(self, path: str) -> bool:
+        return bool(self._existing and self._is_listed(path) and not self._existing.excludes(path))
 
     def _objection(self, found: Found) -> str | None:
         existing = self._existing

@@ -27,8 +27,9 @@ _NUMBERED = re.compile(r"(?i)(?:[a-z]{1,10}[-_ ]?){0,3}\d{1,14}(?!\d)")
 _DATED = re.compile(r"(?:19|20)\d\d-?[01]\d-?[0-3]\d")
 _FRONT_PAGE = re.compile(r"(?i)_?(?:readme|index|toc|summary|agents|claude|gemini|memory)")
 
-# These fit Markdown, reStructuredText and AsciiDoc alike.
-_LABEL = r"(?im)^[#=*_|:>\-\d. \t]{{0,12}}(?:{})[*_ \t]{{0,4}}(?:[:|]|\r?$)"
+# These fit Markdown, reStructuredText and AsciiDoc alike. Starting at "\n" is many times
+# quicker than at "^", so `_text` puts one first.
+_LABEL = r"(?im)\n[#=*_|:>\-\d. \t]{{0,12}}+(?:{})[*_ \t]{{0,4}}(?:[:|]|\r?$)"
 _STATUS = re.compile(_LABEL.format("status|state|estado|statut|stato|статус|状态|ステータス"))
 _DECISION = re.compile(
     _LABEL.format(
@@ -43,7 +44,8 @@ _WEIGHING = re.compile(
         "|consecuencias|conséquences|konsequenzen|consequências"
     )
 )
-_TITLE = re.compile(r"(?im)^(?:[#=] *|title: *\W?)(?:\w+-)?(?:ADR\b|architect\w+ decision record)")
+_TITLE = re.compile(r"(?i)\n(?:[#=] *|title: *\W?)(?:\w+-)?(?:ADR\b|architect\w+ decision record)")
+_BLANK_DATE = re.compile(r"\n\W{0,4}[Dd]ate\W{1,5}(?:DATE\b|YYYY|yyyy)")  # a form to fill in
 _STATUS_WORD = re.compile(
     r"(?i)\W*(?:accepted|approved|super[sc]eded|rejected|proposed|implement(?:ed|able)|withdrawn)"
 )
@@ -125,7 +127,9 @@ def _evidence(path: str, text: str) -> Literal["sure", "likely"] | None:
     if not _is_one_record(path):  # `docs/adr.md` may only tell how to write one
         is_log = "decision" in stem.lower() or len(_STATUS.findall(text)) > 1
         return "sure" if is_log and path.endswith(".md") else None
-    weighed = len({found.strip("#=*_:| \r").lower() for found in _WEIGHING.findall(text)})
+    if not _has_number(path) and (not (status or decides) or _BLANK_DATE.search(text)):
+        return None
+    weighed = len({found.strip("#=*_:| \r\n").lower() for found in _WEIGHING.findall(text)})
     is_judged = bool(status and _STATUS_WORD.match(text, status.end()))
     if (status and _TITLE.search(text[:1000])) or (is_judged and decides):
         return "sure"
@@ -148,7 +152,7 @@ def _hints(text: str) -> bool:
 def _text(data: bytes) -> str:
     """Without fenced code, in which a guide to writing records shows one."""
     try:
-        return re.sub(r"(?ms)^(```+|~~~+).*?(?:^\1|\Z)", "", decode(data)[0])
+        return re.sub(r"(?s)\n(```+|~~~+).*?(?:\n\1|\Z)", "", f"\n{decode(data)[0]}")
     except RejectedError:
         return ""
 

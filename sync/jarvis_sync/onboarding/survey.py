@@ -9,13 +9,14 @@ from jarvis_sync.git.history import inside
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import foreign, record_folders
 from jarvis_sync.onboarding.working_files import WorkingFiles
-from jarvis_sync.publishing.left_out import may_lead_to_memory
+from jarvis_sync.publishing.left_out import in_another_format, may_lead_to_memory
 from jarvis_sync.reading import agent_files, pointers
 from jarvis_sync.reading.memory_file import is_memory
 
 Kind = Literal["memory", "rules", "instructions", "records", "linked"]
 
 _CLAUDES_MEMORY = ".claude/memory"
+_SUBAGENTS_MEMORY = ".claude/agent-memory"
 _AGENT_FOLDERS = (_CLAUDES_MEMORY, *agent_files.RULE_FOLDERS)
 _AGENT_NAMES = tuple(agent_files.INSTRUCTION_FILES)
 
@@ -33,6 +34,8 @@ class Survey:
     left_out: dict[str, str] = field(default_factory=dict)  # why, by path
     # What lies within a found folder and is not to be read, such as the records' template.
     exclude: list[str] = field(default_factory=list)
+    # Of what is left out, links, stand-ins and other formats. Sync reads none of them.
+    never_read: set[str] = field(default_factory=set)
 
 
 def of(repo: Repository) -> Survey:
@@ -45,11 +48,12 @@ def of(repo: Repository) -> Survey:
         ]
         own = _own(files, sorted(documents), survey)
         _add_agent_files(files, own, survey)
-        is_found = inside([each.path for each in survey.found] + ["memory"])
+        is_found = inside([each.path for each in survey.found] + ["memory", _SUBAGENTS_MEMORY])
         rest = [p for p in own if not (is_found(p) or agent_files.recognise(p))]
         _add_records(files, rest, documents, survey)
         _follow_links(files, survey)
         _drop_unusable(files, survey)
+    survey.never_read |= files.links
     return survey
 
 
@@ -67,7 +71,9 @@ def _add_agent_files(files: WorkingFiles, own: list[str], survey: Survey) -> Non
     in_folders: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
     instructions = []
     for path in own:
-        if path.startswith(f"{_CLAUDES_MEMORY}/"):
+        if path.startswith(f"{_SUBAGENTS_MEMORY}/"):
+            survey.left_out[_SUBAGENTS_MEMORY] = "each subagent's own notes"
+        elif path.startswith(f"{_CLAUDES_MEMORY}/"):
             in_folders[_CLAUDES_MEMORY, None].append(path)
         elif (file := agent_files.recognise(path)) and file.is_instruction:
             instructions.append(path)
@@ -81,6 +87,7 @@ def _add_agent_files(files: WorkingFiles, own: list[str], survey: Survey) -> Non
         survey.found.append(Found(path, "rules" if tool else "memory", paths, tool))
 
     stand_ins = pointers.stand_ins(instructions, files.read)
+    survey.never_read.update(stand_ins)
     for path in sorted(instructions, key=lambda path: (path.count("/"), path)):
         if path in stand_ins:
             survey.left_out[path] = f"one memory with {stand_ins[path]}"
@@ -100,8 +107,16 @@ def _add_records(files: WorkingFiles, own: list[str], documents: list[str], surv
     for folder in records.doubted:
         survey.left_out[folder] = "no file in it has a record's number, status or sections"
     for path, paths in records.sources.items():
+        if paths == [path] and not is_memory(path):
+            survey.left_out[path] = "it reads like a record, but only .md and .mdc files are read"
+            continue
         templates = [each for each in paths if foreign.is_template(each)]
-        survey.found.append(Found(path, "records", [p for p in paths if p not in templates]))
+        readable = [each for each in paths if is_memory(each) and each not in templates]
+        survey.found.append(Found(path, "records", readable))
+        unread = (in_another_format(each, path, "") for each in paths if not is_memory(each))
+        for omission in filter(None, unread):
+            survey.left_out[omission.path] = omission.cause
+            survey.never_read.add(omission.path)
         survey.left_out |= dict.fromkeys(templates, "a template")
         within = (each for each in documents if each.startswith(f"{path}/") and is_memory(each))
         others = dict(filter(None, (foreign.folder_of_others(files, each) for each in within)))
