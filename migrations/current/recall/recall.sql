@@ -168,7 +168,7 @@ begin
     if not exists (select from unnest(matches) where score >= 1) then
         return '[]';
     end if;
-    matches := array(select found from unnest(matches) as found where score >= near);
+    matches := array(select held from unnest(matches) as held where score >= near);
 
     return coalesce((
         with advice as materialized (
