@@ -9,7 +9,9 @@ from jarvis_core import module, outbox
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
-from jarvis_hooks.offline import snapshot
+from jarvis_hooks.offline import projects, snapshot
+from jarvis_hooks.recalling import popularity, refresh
+from jarvis_hooks.recalling.index import Index
 from jarvis_sync.branches import promotion
 from jarvis_sync.definition_files import skills_folder
 from jarvis_sync.git.repository import Repository
@@ -17,13 +19,22 @@ from jarvis_sync.publishing.plan import Report
 
 
 def refresh_snapshot(client: Client, project: str) -> None:
-    """Updates what agents read from this machine: the rules, the guards and the skills."""
+    """Updates what agents read from this machine: rules, guards, skills and what files recall."""
     with contextlib.suppress(JarvisError):
         outbox.introduce(client)
         checkout = Checkout.around(Path.cwd())
         for name in {None, checkout and module.in_use(checkout)}:
             snapshot.save(project, client.call("startup", project=project, module=name), name)
         refresh_skills(client, project)
+    with contextlib.suppress(JarvisError, OSError):
+        refresh_recall(client, project)
+
+
+def refresh_recall(client: Client, project: str) -> None:
+    refresh.refresh(client, project)
+    for here in projects.around(str(Path.cwd()))[:1]:
+        if here.name == project:
+            popularity.count(here.root, Index(project))
 
 
 def refresh_skills(client: Client, project: str) -> None:

@@ -24,6 +24,7 @@ _PANELS = {
     },
     "Memories and their history": {
         "list": "memories:list_memories",
+        "recall": "recall:recall",
         "blame": "history:blame",
         "log": "history:log",
         "sync": "sync:sync",

@@ -7,7 +7,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from jarvis_cli.after_sync import promote_merged, refresh_snapshot
+from jarvis_cli.after_sync import promote_merged, refresh_recall, refresh_snapshot
 from jarvis_cli.failure import reported
 from jarvis_cli.impatient import LOCK_SECONDS, Impatient
 from jarvis_cli.output import count, progress_bar, subject, tell
@@ -44,6 +44,10 @@ def run(arguments: list[str]) -> None:
                 os.chdir(folder)
                 os.nice(10)
                 _catch_up()
+            case ["catch-up", folder, project]:
+                os.chdir(folder)
+                os.nice(10)
+                refresh_recall(connect(), project)
             case _:
                 raise UsageError("Git runs this hook.", "To sync by hand, run `jarvis sync`.")
 

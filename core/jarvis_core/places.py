@@ -29,9 +29,11 @@ if TYPE_CHECKING:
         "accounts",  # for each spine, its tokens' checksums and whose they are
         "snapshots",  # for each account, its projects' opening texts
         "guards",  # and their guards
+        "recall",  # and their scoped memories and numbered records
         "outbox",  # and its writes that wait for the spine
         "usage",  # and its counts for `jarvis stats`, until they are sent
         "news",  # what each session knows of the rules, and what waits for it
+        "recalled",  # what each agent's context has been handed
         "folders",  # the blob ids of each plain folder's files
         "workflows",  # the user's own workflow files
         "hook-failures",  # each agent hook's last failure
@@ -55,6 +57,8 @@ if TYPE_CHECKING:
         "checkout",  # the id of a repository that has no remote
         "caught-up",  # its time is that of the last sync in the background
         "promoted-at",  # the commit at which sync last looked for merged branches
+        "config.json",  # the settings that `config --here` saved
+        "citing.json",  # how many files cite each record
         "sync.lock",
         "skills.lock",
     ]

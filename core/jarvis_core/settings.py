@@ -15,6 +15,7 @@ class Setting(NamedTuple):
     default: str = ""
     choices: tuple[str, ...] = ()
     secret: bool = False
+    per_clone: bool = False  # `config --here` may set it for one repository
 
 
 SETTINGS = {
@@ -26,6 +27,9 @@ SETTINGS = {
     "allow_http": Setting("Send the token unencrypted beyond loopback", "no", ("yes", "no")),
     "timeout": Setting("Seconds that a command waits for an answer", "15"),
     "catch_up": Setting("Sync in the background when an agent starts", "yes", ("yes", "no")),
+    "recall": Setting(
+        "Hand agents memories unasked", "yes", ("yes", "files", "no"), per_clone=True
+    ),
     "semantic": Setting("The MCP server searches by meaning too", "no", ("yes", "no")),
     "model": Setting("The embedding model: a hub name or a folder", "Xenova/all-MiniLM-L6-v2"),
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
@@ -81,11 +85,13 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
-def lookup(name: str) -> tuple[str, str]:
-    """A setting's value, and where it comes from."""
+def lookup(name: str, clone_file: Path | None = None) -> tuple[str, str]:
+    """A setting's value, and where it comes from. `clone_file` has a repository's own settings."""
     variable = f"JARVIS_{name.upper()}"
     if value := os.environ.get(variable):
         return _checked(name, value, variable), variable
+    if clone_file and SETTINGS[name].per_clone and (value := read_json(clone_file).get(name)):
+        return _checked(name, str(value), f"{clone_file}: {name}"), "this repository"
     elsewhere = os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
     if not (name in CONNECTION and elsewhere):
         path = in_home("config.json")
@@ -98,10 +104,10 @@ def get(name: str) -> str:
     return lookup(name)[0]
 
 
-def save(values: dict[str, str | None]) -> None:
+def save(values: dict[str, str | None], clone_file: Path | None = None) -> None:
     """Store settings; None goes back to the default."""
     checked = {name: value and _checked(name, value, name) for name, value in values.items()}
-    path = in_home("config.json")
+    path = clone_file or in_home("config.json")
     with locked(in_home("config.lock")):
         kept = {name: value for name, value in (read_json(path) | checked).items() if value}
         write_atomically(path, json.dumps(kept, indent=2) + "\n", durable=True)

@@ -178,6 +178,7 @@ def read_memories(call, in_shop):
     call("mcp_search", arguments={"query": "redis"})
     in_shop("blame", target="redis")
     in_shop("why", target="ttl")
+    in_shop("file_cues")
     in_shop("impact", target="redis")
     in_shop("mcp_graph", target="ttl", direction="around", max_nodes=10)
     in_shop("mcp_history", target="redis", max_results=10, max_lines=10)

@@ -61,6 +61,7 @@ def test_doctor_sees_the_hooks_of_0_1_0_and_init_upgrades_them(machine):
     path.write_text(json.dumps(as_0_1_0_wrote_it()))
     [found] = [each for each in clone.jarvis("doctor") if each["check"] == "agents"]
     assert (found["severity"], found["remedy"]) == ("warning", "Run `jarvis init`.")
+    assert "lacks PostToolUse and PostToolUseFailure, for recall" in found["detail"]
     clone.jarvis("init")
     upgraded = json.loads(path.read_text())["hooks"]
     tools = [set(hooks["PreToolUse"][0].pop("matcher").split("|")) for hooks in (wanted, upgraded)]

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,6 +13,7 @@ from jarvis_core import account, limits, settings
 from jarvis_core.client import Client
 from jarvis_core.errors import UsageError
 from jarvis_core.postgrest import PostgrestClient
+from jarvis_core.project import Checkout
 from jarvis_core.rows.access import Status
 from jarvis_sync.reading.problems import nearest
 
@@ -73,25 +75,41 @@ def config(
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
     unset: Annotated[bool, typer.Option("--unset", help="Go back to its default.")] = False,
     as_json: Json = False,
+    here: Annotated[bool, typer.Option("--here", help="For this repository only.")] = False,
 ) -> None:
     """Show or change this machine's settings. JARVIS_NAME in the environment outranks them."""
+    checkout = Checkout.of_project(Path.cwd())
+    clone_file = checkout and checkout.kept("config.json")
     if name is not None:
         name = name.lower().replace("-", "_")
         if name not in settings.SETTINGS:
             meant = nearest(name, settings.SETTINGS)
             raise UsageError(f'There is no setting "{name}".', f'Did you mean "{meant}"?')
         if value is not None or unset:
-            _save({name: None if unset else value})
-            if (origin := settings.lookup(name)[1]).startswith("JARVIS_"):
+            if here:
+                _save_here(name, None if unset else value, clone_file)
+            else:
+                _save({name: None if unset else value})
+            origin = settings.lookup(name, clone_file)[1]
+            if origin.startswith("JARVIS_") or (origin == "this repository" and not here):
                 tell(f"jarvis: warning: saved, but {origin} outranks it.")
-    rows = [_row(each) for each in ([name] if name else settings.SETTINGS)]
+    rows = [_row(each, clone_file) for each in ([name] if name else settings.SETTINGS)]
     values = {row[0]: row[1] for row in rows}
     if name is None:
         values |= {"home": str(settings.home()), "cache": str(settings.cache())}
     show(values, as_json, lambda _: table(["Setting", "Value", "From", "What it is"], rows))
 
 
-def _row(name: str) -> list[str]:
-    value, origin = settings.lookup(name)
+def _save_here(name: str, value: str | None, clone_file: Path | None) -> None:
+    if not settings.SETTINGS[name].per_clone:
+        names = ", ".join(each for each, about in settings.SETTINGS.items() if about.per_clone)
+        raise UsageError(f"{name} holds for the whole machine.", f"--here is for: {names}.")
+    if clone_file is None:
+        raise UsageError(f"{Path.cwd()} is not in a repository.", "Go to one, or leave out --here.")
+    settings.save({name: value}, clone_file)
+
+
+def _row(name: str, clone_file: Path | None) -> list[str]:
+    value, origin = settings.lookup(name, clone_file)
     setting = settings.SETTINGS[name]
     return [name, "(hidden)" if value and setting.secret else value, origin, setting.about]

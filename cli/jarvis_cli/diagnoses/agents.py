@@ -52,6 +52,8 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
     paths = (os.path.relpath(path, checkout.root) for path in due)
     if outdated := [path for path in paths if path != mcp_registration.FILE]:
         detail = f"The set-up of {agent} is incomplete or out of date: {', '.join(outdated)}."
+        if events := " and ".join(install.missing_hooks(checkout, agent)):
+            detail += f" It lacks {events}, for recall at a file and at a failure."
         return Diagnosis("agents", "warning", detail, "Run `jarvis init`.")
     if agent == "codex" and (lack := codex_trust.lack(checkout)):
         # Untrusted hooks are only a note if Codex was set up by a teammate and is not used here.

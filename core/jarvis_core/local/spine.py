@@ -50,6 +50,7 @@ def down(*, delete: bool = False) -> bool:
                 if not settings.is_remote():  # or its last rules would outrank git's for good
                     shutil.rmtree(settings.in_home("snapshots"), ignore_errors=True)
                     shutil.rmtree(settings.in_home("guards"), ignore_errors=True)
+                    shutil.rmtree(settings.in_home("recall"), ignore_errors=True)
     return True
 
 

@@ -1,4 +1,4 @@
-"""Memories as recall hands them over."""
+"""Memories as recall hands them over, and what calls for one at a file."""
 
 from typing import Literal, NotRequired, TypedDict
 
@@ -16,3 +16,19 @@ class Recalled(Found):
     sentence: str
     version: str
     replaces: Replaced | None  # the retired memory that matched
+    body: NotRequired[str | None]  # only in the snapshot, for a scoped memory that is short enough
+
+
+class Cue(TypedDict):
+    """The globs and the number of one memory, and that memory or its successor."""
+
+    path: str
+    paths: list[str]
+    number: str | None
+    aliases: list[str]
+    memory: Recalled
+
+
+class Cues(TypedDict):
+    stamp: str
+    cues: list[Cue] | None

@@ -24,6 +24,7 @@ AGENTS: dict[str, Agent] = {name: dialect.hooks for name, dialect in DIALECTS.it
 DEFAULT_AGENT = "claude"
 # Agents run each other's hooks, so a tool is known by its name whoever calls it.
 TOOLS = {tool: kind for dialect in DIALECTS.values() for tool, kind in dialect.tools.items()}
+READING_TOOLS = {tool for dialect in DIALECTS.values() for tool in dialect.reading_tools}
 
 
 def sender(event: Event, agent: str) -> Dialect:

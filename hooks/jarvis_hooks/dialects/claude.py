@@ -18,6 +18,7 @@ EVENTS = {
     "SubagentStart": "session-start",
     "UserPromptSubmit": "user-prompt-submit",
     "PreToolUse": "pre-tool-use",
+    "PostToolUse": "post-tool-use",
     "SessionEnd": "session-end",
 }
 
@@ -34,7 +35,16 @@ class Claude(Dialect):
         "Write": "edit",
         "NotebookEdit": "edit",
     }
-    hooks = Agent(".claude/settings.json", EVENTS, 10, (("PreToolUse", "|".join(tools)),))
+    reading_tools = ("Read",)
+    _matchers = (
+        ("PreToolUse", "|".join(tools)),
+        ("PostToolUse", "|".join([*tools, *reading_tools])),
+        ("PostToolUseFailure", "Bash|PowerShell"),
+    )
+    hooks = Agent(
+        ".claude/settings.json", EVENTS | {"PostToolUseFailure": "post-tool-use"}, 10, _matchers
+    )
+    rule_folders_of = ("claude",)
     # Started in a subfolder, it reads this file of the root and not the one above. It runs a hook
     # that stands in both only once.
     local_settings_file = ".claude/settings.local.json"
@@ -63,3 +73,10 @@ class Claude(Dialect):
             own = [each / "AGENTS.md" for each in folders]
         yield from loading.with_imports([*own, *(each / "CLAUDE.local.md" for each in folders)])
         yield from unscoped(root, ".claude/rules/**/*.md", "paths")
+
+    def loads_in(self, root: Path, folder: Path) -> Iterator[Path]:
+        from jarvis_hooks.dialects import loading
+
+        names = ("CLAUDE.md", ".claude/CLAUDE.md")
+        has_own = any((each / name).exists() for each in (root, folder) for name in names)
+        return loading.with_imports(folder / name for name in (names if has_own else ["AGENTS.md"]))

@@ -8,7 +8,14 @@ from collections.abc import Iterator, Mapping
 
 from jarvis_core import places
 from jarvis_hooks.dialects import claude
-from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect
+from jarvis_hooks.dialects.dialect import (
+    FREE_COMMANDS,
+    Agent,
+    Dialect,
+    Run,
+    leading_status,
+    text_in,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +25,15 @@ if TYPE_CHECKING:
     from jarvis_hooks.dialects.shapes import Answer, Event, ToolKind
 
 _MOST_BYTES_LOADED = 32 * 1024
+_TAIL_BYTES = 256 * 1024
 
 
 class Codex(Dialect):
     name = program = "codex"
     signs = (".codex", "AGENTS.md")
     tools: Mapping[str, ToolKind] = {"Bash": "shell", "apply_patch": "edit"}
-    hooks = Agent(".codex/hooks.json", claude.EVENTS, 10, (("PreToolUse", "|".join(tools)),))
+    _matchers = (("PreToolUse", "|".join(tools)), ("PostToolUse", "|".join(tools)))
+    hooks = Agent(".codex/hooks.json", claude.EVENTS, 10, _matchers)
     mcp_file, mcp_key = ".codex/config.toml", "mcp_servers"
     # A server gets only the variables that are listed. It is not `required`, since Codex would
     # then refuse to start for a teammate who has no Jarvis.
@@ -66,11 +75,49 @@ class Codex(Dialect):
         transcript = places.read(str(event.get("transcript_path")))
         return json.dumps(text, ensure_ascii=False)[1:-1].encode() in transcript
 
+    def command_run(self, event: Event) -> Run:
+        """The event has the output alone. The transcript has the status and the folder."""
+        status, output = leading_status(text_in(event.get("tool_response")), "Exit code: ")
+        if status is not None:
+            return Run(output.partition("Output:\n")[2] or output, status)
+        record = _last_record(str(event.get("transcript_path")), str(event.get("tool_use_id")))
+        folder = _value(record, b"cwd")
+        if isinstance(folder, str) and "%" in (folder := folder.removeprefix("file://")):
+            from urllib.parse import unquote
+
+            folder = unquote(folder)
+        stated = _value(record, b"exit_code")
+        status = stated if isinstance(stated, int) else None
+        return Run(output, status, folder if isinstance(folder, str) else None)
+
     def context(self, event_name: str, text: str, notice: str | None) -> Answer:
         return super().context(event_name, text, None)  # an unknown key makes Codex fail the hook
 
     def can_ask(self) -> bool:
         return False  # Codex ignores "ask", and runs the command
+
+
+def _last_record(transcript: str, call: str) -> bytes:
+    """The transcript's line about a finished command, from its id on. Empty if there is none."""
+    if not os.path.isfile(transcript):
+        return b""
+    try:
+        with open(transcript, "rb") as file:
+            file.seek(max(os.path.getsize(transcript) - _TAIL_BYTES, 0))
+            tail = file.read(_TAIL_BYTES)
+    except OSError:
+        return b""
+    start = tail.rfind(b'"id":%s' % json.dumps(call).encode())
+    return tail[start:].partition(b"\n")[0] if start >= 0 else b""
+
+
+def _value(record: bytes, key: bytes) -> object:
+    """One short value, without parsing all the output that the record holds."""
+    start = record.partition(b'"%s":' % key)[2][:5000].decode(errors="replace")
+    try:
+        return json.JSONDecoder().raw_decode(start)[0]
+    except ValueError:
+        return None
 
 
 def user_config() -> str:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from jarvis_hooks.dialects import claude
-from jarvis_hooks.dialects.dialect import Agent, Dialect, unscoped
+from jarvis_hooks.dialects.dialect import Agent, Dialect, Run, leading_status, text_in, unscoped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,10 +34,14 @@ class Copilot(Dialect):
         "insert_edit_into_file": "edit",
         "edit_notebook_file": "edit",
     }
-    _guarded = ("PreToolUse", "Bash|PowerShell|powershell|Edit|Write|apply_patch")
-    hooks = Agent(
-        ".github/hooks/jarvis.json", _EVENTS, 10, (_guarded, ("PermissionRequest", "Bash"))
+    _guarded = "Bash|PowerShell|powershell|Edit|Write|apply_patch"
+    _matchers = (
+        ("PreToolUse", _guarded),
+        ("PostToolUse", f"{_guarded}|Read"),
+        ("PermissionRequest", "Bash"),
     )
+    hooks = Agent(".github/hooks/jarvis.json", _EVENTS, 10, _matchers)
+    rule_folders_of = ("claude", "copilot")
     hooks_version = 1
     next_step = "Copilot CLI runs hooks once you trust this folder."
     keeps_context_on_resume = False
@@ -51,6 +55,20 @@ class Copilot(Dialect):
         yield from (root / name for name in _INSTRUCTIONS)
         yield from unscoped(root, ".claude/rules/**/*.md", "paths")
         yield from unscoped(root, ".github/instructions/**/*.instructions.md", "applyTo")
+
+    def loads_in(self, root: Path, folder: Path) -> Iterator[Path]:
+        return (folder / name for name in _INSTRUCTIONS)
+
+    def command_run(self, event: Event) -> Run:
+        """A failed command counts as a success, whose last line states the status."""
+        if "tool_result" not in event:
+            run = super().command_run(event)
+            return Run(run.output, run.status or None)  # VS Code states none
+        text = text_in(event["tool_result"], "text_result_for_llm")
+        output, _, last = text.rpartition("\n")
+        _, label, number = last.rpartition("exit code ")
+        status = leading_status(label + number, "exit code ")[0] if last[:1] == "<" else None
+        return Run(text if status is None else output, status)
 
     def is_subagent(self, event: Event) -> bool:
         # Copilot sends a subagent's start without `hook_event_name`.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from jarvis_core import limits, places
-from jarvis_hooks.dialects.dialect import Agent, Dialect
+from jarvis_hooks.dialects.dialect import Agent, Dialect, Run, text_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Cursor(Dialect):
     mcp_file = ".cursor/mcp.json"
     may_start_without_hook = True  # a cloud agent has no sessionStart
     prompt_event = None
+    rule_folders_of = ("cursor",)
 
     def registration(self, event: str, command: str) -> dict[str, object]:
         return {"command": command}
@@ -50,6 +51,12 @@ class Cursor(Dialect):
                 rb"(?m)^alwaysApply: *true\s*$", places.read(str(path), limits.TEXT)
             ):
                 yield path
+
+    def loads_in(self, root: Path, folder: Path) -> Iterator[Path]:
+        yield folder / "AGENTS.md"
+
+    def command_run(self, event: Event) -> Run:
+        return Run(text_in(event.get("tool_output")), None)
 
     def runs_claudes_hook(self, event: Event) -> bool:
         return "cursor_version" in event or "workspace_roots" in event

@@ -23,7 +23,7 @@ FREE_COMMANDS = (
     *("note add", "note list", "note show", "note timeline", "handoff save", "handoff show"),
     *("agents", "message list", "guard list", "guard test", "module list", "module current"),
     *("workflow list", "workflow show", "workflow next", "workflow runs", "branch list"),
-    *("vocab list", "provider list", "pack list", "skill list", "project list"),
+    *("vocab list", "provider list", "pack list", "skill list", "project list", "recall"),
 )
 
 
@@ -36,10 +36,20 @@ class Agent(namedtuple("Agent", "settings_file events timeout matchers", default
     matchers: tuple[tuple[str, str], ...]  # for an event, the tools that it is limited to
 
 
+class Run:
+    """How a shell command ended."""
+
+    def __init__(self, output: str, status: int | None, folder: str | None = None) -> None:
+        self.output = output
+        self.status = status  # None if the agent does not say
+        self.folder = folder  # where it ran, if its input does not say
+
+
 class Dialect:
     name: str  # as in `--agent`, and the agent's folder in the home is `.NAME`
     hooks: Agent
-    tools: Mapping[str, ToolKind]
+    tools: Mapping[str, ToolKind]  # those that are guarded
+    reading_tools: Sequence[str] = ()
 
     # Setting it up
 
@@ -72,6 +82,13 @@ class Dialect:
         """The files of the worktree that are in this context without Jarvis."""
         return iter(())
 
+    # The tools, as `agent_files` names them, whose rule folders it loads, scoped rules included.
+    rule_folders_of: Sequence[str] = ()
+
+    def loads_in(self, root: Path, folder: Path) -> Iterator[Path]:
+        """The instruction files of a subfolder that it loads on touching a file there."""
+        return iter(())
+
     def has_inherited(self, event: Event, text: str) -> bool:
         """Whether a subagent starts with a copy of a conversation that holds this text."""
         return False
@@ -95,6 +112,24 @@ class Dialect:
     def tool_call(self, event: Event) -> tuple[object, object]:
         """The tool's name and its input, as they were sent."""
         return event.get("tool_name"), event.get("tool_input")
+
+    def typed(self, event: Event) -> str:
+        """The prompt, as the person wrote it."""
+        return prompt if isinstance(prompt := event.get("prompt"), str) else ""
+
+    def tool_event(self, event: Event) -> str:
+        """The name of this event after a tool call, as the answer must give it."""
+        has_failed = event.get("hook_event_name") == "PostToolUseFailure"
+        return "PostToolUseFailure" if has_failed else "PostToolUse"
+
+    def command_run(self, event: Event) -> Run:
+        """Reads the event after a shell command. A failure is an event of its own."""
+        if event.get("is_interrupt"):
+            return Run("", 0)
+        if isinstance(error := event.get("error"), str):
+            status, output = leading_status(error, "Exit code ")
+            return Run(output, status or 1)
+        return Run(text_in(event.get("tool_response"), "stdout", "stderr"), 0)
 
     def delegation(self, event: Event, text: str) -> Answer:
         """Gives this text to the subagent that the event is about."""
@@ -121,6 +156,20 @@ class Dialect:
     def silence(self, hook: str) -> Answer | None:
         """The answer of a hook that has nothing to say."""
         return None
+
+
+def text_in(result: object, *keys: str) -> str:
+    """A tool's result, which is text or has it under these keys."""
+    values = [result.get(key) for key in keys] if isinstance(result, dict) else [result]
+    return "\n".join(value for value in values if value and isinstance(value, str))
+
+
+def leading_status(text: str, label: str) -> tuple[int | None, str]:
+    """The exit status that the first line gives after this label, and the other lines."""
+    first, _, rest = text.partition("\n")
+    number = first.removeprefix(label).rstrip(">").removeprefix("-")
+    is_stated = first.startswith(label) and number.isdecimal() and len(number) < 12
+    return (int(number), rest) if is_stated else (None, text)
 
 
 def unscoped(root: Path, pattern: str, key: str) -> Iterator[Path]:

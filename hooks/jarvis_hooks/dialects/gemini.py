@@ -6,7 +6,14 @@ import json
 import os
 from collections.abc import Iterator, Mapping
 
-from jarvis_hooks.dialects.dialect import FREE_COMMANDS, Agent, Dialect
+from jarvis_hooks.dialects.dialect import (
+    FREE_COMMANDS,
+    Agent,
+    Dialect,
+    Run,
+    leading_status,
+    text_in,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +25,7 @@ _EVENTS = {
     "SessionStart": "session-start",
     "BeforeAgent": "user-prompt-submit",
     "BeforeTool": "pre-tool-use",
+    "AfterTool": "post-tool-use",
     "SessionEnd": "session-end",
 }
 _POLICY_FILE = ".gemini/policies/jarvis.toml"
@@ -46,8 +54,12 @@ class Gemini(Dialect):
         "replace": "edit",
     }
     delegating_tool = "invoke_agent"
-    _matcher = ("BeforeTool", "|".join([*tools, delegating_tool]))
-    hooks = Agent(".gemini/settings.json", _EVENTS, 10_000, (_matcher,))
+    reading_tools = ("read_file",)
+    _matchers = (
+        ("BeforeTool", "|".join([*tools, delegating_tool])),
+        ("AfterTool", "|".join([*tools, *reading_tools, delegating_tool])),
+    )
+    hooks = Agent(".gemini/settings.json", _EVENTS, 10_000, _matchers)
     mcp_file = hooks.settings_file
     next_step = "Gemini CLI runs hooks once you trust this folder, and only when started in it."
     keeps_context_on_resume = False
@@ -66,6 +78,29 @@ class Gemini(Dialect):
 
         if not self.is_subagent(event):
             yield from loading.with_imports([root / "GEMINI.md"])
+
+    def loads_in(self, root: Path, folder: Path) -> Iterator[Path]:
+        from jarvis_hooks.dialects import loading
+
+        return loading.with_imports([folder / "GEMINI.md"])
+
+    def typed(self, event: Event) -> str:
+        # Headless, it puts the startup hook's text in front of the first prompt.
+        return super().typed(event).rpartition("</hook_context>")[2]
+
+    def tool_event(self, event: Event) -> str:
+        return "AfterTool"
+
+    def command_run(self, event: Event) -> Run:
+        """Its text states the status after the output, and only if it is not 0."""
+        text = text_in(event.get("tool_response"), "llmContent")
+        text = text.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>")
+        body, _, last = text.rpartition("\n")
+        text = body if last.startswith("Process Group PGID: ") else text
+        output, _, last = text.rpartition("\n")
+        status = leading_status(last, "Exit Code: ")[0]
+        output = (text if status is None else output).removeprefix("Output: ")
+        return Run("" if output == "(empty)" else output, status or 0)
 
     def is_subagent(self, event: Event) -> bool:
         return event.get("tool_name") == self.delegating_tool or super().is_subagent(event)

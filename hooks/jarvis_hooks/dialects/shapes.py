@@ -7,7 +7,7 @@ this one only under `TYPE_CHECKING`, which they define themselves.
 from typing import Literal, TypedDict
 
 Answer = dict[str, object]
-ToolKind = Literal["shell", "powershell", "edit", "delete"]
+ToolKind = Literal["shell", "powershell", "read", "edit", "delete"]
 
 
 class Event(TypedDict, total=False):
@@ -22,7 +22,13 @@ class Event(TypedDict, total=False):
     agent_type: str
     tool_name: str
     tool_input: dict[str, object] | str
+    tool_use_id: str
+    tool_response: object
+    error: str  # only after a tool call that failed
+    is_interrupt: bool
+    prompt: str
     # Copilot's
+    tool_result: dict[str, object]
     timestamp: str | int
     agentName: str
     toolName: str
@@ -33,3 +39,4 @@ class Event(TypedDict, total=False):
     generation_id: str
     workspace_roots: list[str]
     command: str
+    tool_output: str

@@ -14,6 +14,7 @@ from jarvis_hooks.handlers import mismatch
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.offline import from_git, snapshot
 from jarvis_hooks.offline.projects import Project
+from jarvis_hooks.recalling import refresh
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Startup
@@ -40,6 +41,7 @@ def fetch(
             failures.record("session-start", error)
         if isinstance(error, NotFoundError):
             snapshot.discard(project.name, module)
+            refresh.discard(project.name)
         is_ours = mismatch.last(checkout) != "unrelated"
         kept = _from_snapshot(project, module, error) if is_ours else None
         if found := kept or _from_git(project, module, error):

@@ -3,14 +3,13 @@ permissions."""
 
 from __future__ import annotations
 
-import os
-
 from jarvis_core import limits
 from jarvis_hooks.dialects.agents import TOOLS, sender
 from jarvis_hooks.dialects.event import call_of, folders_of, session_of
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
 from jarvis_hooks.guarding.objection import Objection
+from jarvis_hooks.guarding.tool_call import actions_of
 from jarvis_hooks.offline import projects
 
 TYPE_CHECKING = False
@@ -53,7 +52,7 @@ def _count(objection: Objection, event: Event) -> None:
 
 def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
     def judge() -> Objection | None:
-        return Guards().objection(_actions(tool, given, homes[0]), homes)
+        return Guards().objection(actions_of(TOOLS.get(tool), given, homes[0]), homes)
 
     def give_up(*_: object) -> None:
         raise _LateError
@@ -75,23 +74,3 @@ def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
     finally:
         signal.alarm(0)
         signal.signal(signal.SIGALRM, before)
-
-
-def _actions(tool: str, given: object, folder: str) -> Actions:
-    fields = given if isinstance(given, dict) else {"input": given}
-
-    def text(*keys: str) -> str:
-        return next((value for key in keys if isinstance(value := fields.get(key), str)), "")
-
-    actions, kind = Actions(), TOOLS.get(tool)
-    folder = os.path.join(folder, text("dir_path", "workdir", "working_directory", "cwd"))
-    if kind == "shell":
-        actions.add_line(text("command"), folder)
-    elif kind == "powershell":
-        actions.add_powershell(text("command"), folder)
-    elif kind:
-        path = text("file_path", "notebook_path", "path", "filePath")
-        actions.add_file(path, folder, removed=kind == "delete")
-        if not path:  # Copilot calls a patch an edit
-            actions.add_patch(text("command", "input", "patch"), folder)
-    return actions

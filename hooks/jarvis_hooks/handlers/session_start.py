@@ -26,6 +26,8 @@ from jarvis_hooks.offline import snapshot
 from jarvis_hooks.offline.projects import Project
 from jarvis_hooks.offline.wire import wire_size
 from jarvis_hooks.presence import branches, sessions, work
+from jarvis_hooks.recalling import opening
+from jarvis_hooks.recalling.refresh import refresh
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Section, Startup
@@ -34,6 +36,7 @@ _WAIT_SECONDS = 1.2  # leaves room to answer within 2 s on a busy machine
 _SHORT_WAIT_SECONDS = 0.5
 _CATCH_UP_EVERY = 15
 _MOST_BYTES = 9200
+_RECALL_SECONDS, _RECALL_ROWS = 0.25, 100
 
 
 def respond(event: Event, agent: str) -> Answer | None:
@@ -65,8 +68,7 @@ def _context(visit: Visit) -> tuple[str, str | None]:
     project, checkout, session = visit.project, visit.checkout, visit.session
     is_subagent = visit.dialect.is_subagent(visit.event)
     in_use, began = module.in_use(checkout), time.monotonic()
-    if not is_subagent:
-        _catch_up(checkout)
+    is_catching_up = not is_subagent and _catch_up(checkout)
     if session:
         with contextlib.suppress(OSError, JarvisError):
             if has_spine():  # or the session's end would wait in the outbox for ever
@@ -96,6 +98,7 @@ def _context(visit: Visit) -> tuple[str, str | None]:
         known = startup
         if is_the_spines and not is_subagent:
             snapshot.save(project.name, startup, in_use)
+            _refresh_recall(project, may_detach=not is_catching_up)
         given = once.without_loaded(visit, checkout.root, startup, refit if is_the_spines else None)
         sections = [each for each in given if not (is_subagent and each["kind"] == "work")]
     by_project = {project.name: sections}
@@ -104,6 +107,8 @@ def _context(visit: Visit) -> tuple[str, str | None]:
         sections = _within(outers.startup, sections)
         by_project[outer.name] = outers.startup.get("sections", [])
         marker, notice = outers.marker or marker, outers.notice or notice
+    with contextlib.suppress(OSError):
+        opening.begin(visit.dialect, visit.event, by_project, sections)
     text = once.still_to_say(visit, sections)
     if known and sections[0]["text"] in text:  # or a resumed session goes on from what it knew
         _begin_news(visit, known)
@@ -159,14 +164,28 @@ def _arrive(client: Client, visit: Visit, session: str) -> None:
             sessions.check_in(*who, work.changed_files(visit.checkout))
 
 
-def _catch_up(checkout: Checkout) -> None:
+def _refresh_recall(project: Project, *, may_detach: bool) -> None:
+    """A small snapshot is ready before the first tool call. A large one comes in the background."""
+    is_fresh = False
+    with contextlib.suppress(JarvisError, OSError):
+        is_fresh = with_spine(
+            _RECALL_SECONDS, lambda client: refresh(client, project.name, _RECALL_ROWS)
+        )
+    if may_detach and not is_fresh:
+        with contextlib.suppress(OSError):
+            background.start("jarvis_cli", "hook", "catch-up", project.root, project.name)
+
+
+def _catch_up(checkout: Checkout) -> bool:
     """Syncs in the background, because a merge made on the forge ran no hook on any machine."""
     stamp = checkout.kept("caught-up")
     with contextlib.suppress(OSError, JarvisError):
         # A clone in which nobody ran `init` is only read.
         if settings.get("catch_up") == "no" or not checkout.kept("hook").exists():
-            return
+            return False
         if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _CATCH_UP_EVERY:
-            return
+            return False
         stamp.touch()
         background.start("jarvis_cli", "hook", "catch-up", str(checkout.root))
+        return True
+    return False

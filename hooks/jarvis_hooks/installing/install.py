@@ -102,13 +102,18 @@ def hooks_path(checkout: Checkout, agent: str) -> Path:
 
 def is_working(checkout: Checkout, agent: str) -> bool:
     """Whether each essential hook is registered, and its program exists."""
-    file = SettingsFile(*_first_hook_file(checkout, agent))
+    return set(missing_hooks(checkout, agent).values()) <= {"post-tool-use"}
+
+
+def missing_hooks(checkout: Checkout, agent: str) -> dict[str, str]:
+    """The events at which the agent would not run Jarvis, each with its hook."""
+    file, missing = SettingsFile(*_first_hook_file(checkout, agent)), {}
     for event, hook in AGENTS[agent].events.items():
         groups = file.list_at("hooks", event)
         runs = any(hook_entries.can_run(handler) for _, handler in hook_entries.ours(groups))
-        if not (runs or hook_entries.is_run_by_user(groups, hook) or hook == "post-tool-use"):
-            return False
-    return True
+        if not (runs or hook_entries.is_run_by_user(groups, hook)):
+            missing[event] = hook
+    return missing
 
 
 def main_worktree(checkout: Checkout) -> Checkout:

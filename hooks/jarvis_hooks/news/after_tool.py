@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from jarvis_core.rows.startup import Section
     from jarvis_hooks.dialects.shapes import Event
     from jarvis_hooks.offline.projects import Project
 
@@ -21,8 +22,8 @@ _LOOK_EVERY_SECONDS = 15
 
 def tell(
     event: Event, project: Project, say: Callable[[str], None], text: str, *, is_subagent: bool
-) -> None:
-    """Says the hook's own `text`, after any news that waits and fits beside it.
+) -> list[Section]:
+    """Says the hook's own `text`, after any news that waits and fits. Returns the rules told.
 
     A subagent is told no news, because it would keep it from the session's own agent.
     """
@@ -38,6 +39,7 @@ def tell(
         news.confirm()
     if mailbox:
         _look(mailbox, at_once=bool(news and news.messages))
+    return news.rules if news else []
 
 
 def _look(mailbox: Mailbox, *, at_once: bool) -> None:

@@ -15,6 +15,7 @@ from jarvis_hooks.news import fetching
 from jarvis_hooks.news.mailbox import Mailbox
 from jarvis_hooks.offline.projects import Project
 from jarvis_hooks.presence import told
+from jarvis_hooks.recalling import refresh
 
 _SECONDS = 45  # so that a hung spine piles up no processes
 
@@ -35,6 +36,7 @@ def main(root: str, project: str, session: str) -> None:
         client = connect(revive=False)
         with contextlib.suppress(JarvisError):
             look(client, Mailbox(Project(root, project), session))
+        refresh.keep_fresh(client, project)
         sending.send(client)
     told.forget_old(settings.in_home("news"))
 

@@ -1,0 +1,63 @@
+"""Matches touched files against the snapshot. Most tool calls end here, so this imports little."""
+
+from __future__ import annotations
+
+import os
+
+from jarvis_core import places
+from jarvis_hooks.offline import projects
+from jarvis_hooks.recalling import level, matching
+from jarvis_hooks.recalling.given import Given, name_of
+from jarvis_hooks.recalling.index import Index
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from jarvis_hooks.offline.projects import Project
+    from jarvis_hooks.recalling.matching import Match
+
+    Matched = tuple[Project, Index, list[Match]]
+
+
+def first_matched(files: list[str], own: list[Project], given: Given) -> Matched | None:
+    """Where the files are of two projects, the second one's memories come with its next file."""
+    try:
+        for project, paths in _by_project(files, own).items():
+            index = Index(project.name)
+            if matches := _new_matches(project, index, paths, given):
+                return project, index, matches
+    except OSError:  # with no record of what was said, every call would say it again
+        pass
+    return None
+
+
+def _by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]:
+    """The files of the session's own projects, in any worktree, as paths from their roots."""
+    names, found = {each.name for each in own}, dict["Project", list[str]]()
+    holders = {tuple(projects.checkouts_around(own[0].root)): own}
+    for file in files:
+        if (roots := tuple(projects.checkouts_around(os.path.dirname(file)))) not in holders:
+            holders[roots] = projects.holding_in(roots)
+        for project in holders[roots]:
+            if project.name in names:
+                found.setdefault(project, []).append(os.path.relpath(file, project.root))
+    return found
+
+
+def _new_matches(project: Project, index: Index, files: list[str], given: Given) -> list[Match]:
+    def is_new(match: Match) -> bool:
+        is_had = given.has(match.name, match.version) and given.holds("related", match.name)
+        return not (is_had or given.holds("passed", match.name, match.file))
+
+    if not level.at_files(project.root) or _is_of_another_repository(project):
+        return []
+    # An agent that opens a memory's file needs no word of it.
+    opened = (file for file in files if file.endswith((".md", ".mdc")))
+    given.add("known", ((name_of(project.name, file),) for file in opened))
+    found = [each for file in files for each in matching.of_file(index, project.root, file, is_new)]
+    given.add("related", ((each.name,) for each in found))
+    return [each for each in found if not given.has(each.name, each.version)]
+
+
+def _is_of_another_repository(project: Project) -> bool:
+    folders = places.git_folders(project.root)
+    return bool(folders and places.read(places.in_worktree(folders[0], "mismatch")) == b"unrelated")

@@ -1,0 +1,63 @@
+"""Asks the spine which memories and notes a prompt or an error text calls for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal
+
+from jarvis_core import module, worktree
+from jarvis_hooks.recalling import wording
+from jarvis_hooks.recalling.given import Given, name_of, version_of
+from jarvis_hooks.recalling.wording import Handed
+
+if TYPE_CHECKING:
+    from jarvis_core.client import Client
+    from jarvis_core.project import Checkout
+    from jarvis_core.rows.cues import Recalled
+
+Occasion = Literal["prompt", "failure"]
+
+_END_CHARACTERS = 10_000  # the spine reads this much of each end
+_MOST_PATHS = 100
+
+
+def ask(
+    client: Client,
+    project: str,
+    checkout: Checkout | None,
+    given: Given,
+    because: Occasion,
+    words: str,
+) -> list[Recalled]:
+    if len(words) > 2 * _END_CHARACTERS:
+        words = f"{words[:_END_CHARACTERS]}\n{words[-_END_CHARACTERS:]}"
+    # JSON can hold a NUL and half of a surrogate pair, and Postgres cannot.
+    text = words.strip().replace("\0", " ").encode(errors="replace").decode()
+    return client.call(
+        "recall",
+        project=project,
+        words=text,
+        because=because,
+        module=checkout and module.in_use(checkout),
+        branch=checkout and worktree.branch(checkout),
+        loaded=_array(given.paths("loaded", project)[:_MOST_PATHS]),
+        related=_array(given.paths("related", project)[-_MOST_PATHS:]),
+    )
+
+
+def _array(paths: list[str]) -> str | None:
+    """A Postgres array as text, since the direct transport would send a list as jsonb."""
+    quoted = (path.replace("\\", "\\\\").replace('"', '\\"') for path in paths)
+    return '{"' + '","'.join(quoted) + '"}' if paths else None
+
+
+def hand_over(found: list[Recalled], project: str, given: Given) -> Handed:
+    """Those that the context has not had. Worse matches never take their places."""
+    with given:
+        fresh = [each for each in found if not given.has(*_entry(each))]
+        handed = wording.at_words(fresh, project)
+        given.add("given", map(_entry, handed.memories))
+    return handed
+
+
+def _entry(memory: Recalled) -> tuple[str, str]:
+    return name_of(memory["project"], memory["path"]), version_of(memory)

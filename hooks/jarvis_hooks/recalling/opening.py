@@ -1,0 +1,38 @@
+"""Starts the record of what a context has been given."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from jarvis_hooks.recalling import given
+from jarvis_hooks.recalling.given import Given
+
+if TYPE_CHECKING:
+    from jarvis_core.rows.startup import Section
+    from jarvis_hooks.dialects.dialect import Dialect
+    from jarvis_hooks.dialects.shapes import Event
+
+
+def begin(
+    dialect: Dialect, event: Event, rules: dict[str, list[Section]], said: list[Section]
+) -> None:
+    """`rules` has each project's sections, and `said` those that the agent gets."""
+    is_forked = bool(said and dialect.is_subagent(event)) and dialect.has_inherited(
+        event, said[0]["text"]
+    )
+    context = _context(dialect, event, is_forked=is_forked)
+    for project, sections in rules.items():
+        context.add_rules(project, [each for each in sections if each in said])
+
+
+def _context(dialect: Dialect, event: Event, *, is_forked: bool) -> Given:
+    """A context starts empty, unless it is resumed or is a copy of its parent."""
+    context = given.context_of(event)
+    if context is None or event.get("source") == "resume":
+        return Given(context)
+    is_unnamed = dialect.is_subagent(event) and "agent_id" not in event
+    fresh = given.begin(given.delegate_of(context) if is_unnamed else context)
+    if is_forked:
+        fresh.inherit(Given(event.get("session_id")))
+    given.forget_old()
+    return fresh
