@@ -31,10 +31,25 @@ class Clone:
 
     @cached_property
     def refs(self) -> list[str]:
-        """The full names, newest first."""
-        return (
-            self.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)") or ""
-        ).split()
+        """The full names."""
+        if os.path.isdir(f"{self._shared}/reftable"):
+            return (self.git("for-each-ref", "--format=%(refname)") or "").split()
+        packed = os.fsdecode(places.read(f"{self._shared}/packed-refs")).split()
+        loose = (
+            f"{folder[len(self._shared) + 1 :]}/{name}"
+            for kind in (_HEADS, _TAGS, _REMOTES)
+            for folder, _, names in os.walk(f"{self._shared}/{kind[:-1]}")
+            for name in names
+            if not name.endswith(".lock")
+        )
+        return sorted({*loose, *(word for word in packed if word.startswith("refs/"))})
+
+    def newest(self, refs: list[str], count: int) -> list[str]:
+        if len(refs) <= count:
+            return refs
+        by_age = self.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)")
+        wanted = set(refs)
+        return [ref for ref in (by_age.split() if by_age else refs[::-1]) if ref in wanted][:count]
 
     @cached_property
     def branches(self) -> list[str]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import time
-from datetime import datetime
 
 from jarvis_core import places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from datetime import datetime
     from typing import TypedDict
 
     class Pause(TypedDict):
@@ -37,7 +37,7 @@ def in_force(root: str) -> list[Pause]:
         return [
             {"path": str(each["path"]), "title": str(each["title"]), "until": each["until"]}
             for each in kept
-            if each["until"] > moment() and datetime.fromisoformat(each["until"])
+            if each["until"] > moment() and _time_of(each["until"])
         ]
     except (ValueError, KeyError, TypeError):
         return []
@@ -73,6 +73,12 @@ def announcement(root: str) -> str:
 
 def end_of(pause: Pause) -> str:
     """In this machine's time."""
-    until = datetime.fromisoformat(pause["until"]).astimezone()
-    day = "" if until.date() == datetime.now().astimezone().date() else "%Y-%m-%d "
+    until = _time_of(pause["until"])
+    day = "" if until.timetuple()[:3] == time.localtime()[:3] else "%Y-%m-%d "
     return until.strftime(f"{day}%H:%M %Z")
+
+
+def _time_of(text: str) -> datetime:
+    from datetime import datetime  # late, so that a pause that has run out slows no guard
+
+    return datetime.fromisoformat(text).astimezone()

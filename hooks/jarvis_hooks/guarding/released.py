@@ -22,7 +22,7 @@ class Released:
         }
         fitting = [ref for ref in clone.refs if ref in names and matches_command(glob, names[ref])]
         local = [f"refs/heads/{name}" for name in clone.branches if matches_command(glob, name)]
-        return (fitting or local)[:_NEWEST]
+        return clone.newest(fitting or local, _NEWEST)
 
     def files(self, globs: list[str], folder: str) -> set[str] | None:
         """Those under one folder of the root, or with "" all. None if git does not say."""

@@ -8,6 +8,7 @@ from jarvis_hooks.guarding.branches import Branches
 from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
 from jarvis_hooks.guarding.pushes import Push
+from jarvis_hooks.guarding.released import Released
 from tests.support.guarded_repository import Sample, rule
 from tests.support.world import write_files
 
@@ -187,7 +188,17 @@ def test_except_paths_lets_a_command_pass_that_changes_nothing_else(clone):
     answers(clone, guards, {"rm -rf build src/build": None} | dict.fromkeys(stopped, "deny"))
 
 
-def test_only_released_files_are_guarded(clone):
+def test_of_many_releases_the_five_newest_count(clone, monkeypatch):
+    for year, tag in enumerate("gfedcba", 2020):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00")
+        clone.git("tag", "-m", "Release", f"r/{tag}")
+    assert Released(str(clone.root)).refs("r/*") == [f"refs/tags/r/{tag}" for tag in "abcde"]
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_only_released_files_are_guarded(clone, is_packed):
+    if is_packed:
+        clone.git("pack-refs", "--all")
     lines = [f"touch db/{number}.sql" for number in (1, 2, 3, 4)] + ["rm -r db"]
     for ref, released in {"main": 2, "v*": 1, "fresh": 3, "nothing": 0}.items():
         expected = ["deny"] * released + [None] * (4 - released) + ["deny" if released else None]
