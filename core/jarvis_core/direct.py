@@ -4,6 +4,7 @@ import copy
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any
 
 import psycopg
@@ -15,9 +16,7 @@ from jarvis_core import lock_waits, pool, settings
 from jarvis_core.connections import as_jarvis_errors, log_in, watch
 from jarvis_core.connections import database as database
 from jarvis_core.connections import public_url as public_url
-from jarvis_core.errors import (
-    OutdatedError,
-)
+from jarvis_core.errors import OutdatedError
 from jarvis_core.older_spines import retry_without_newer_arguments
 from jarvis_core.watched import WatchedConnection
 
@@ -92,7 +91,8 @@ class DirectClient:
     def _transaction(
         self, patience: float, lock_seconds: float | None
     ) -> Iterator[WatchedConnection]:
-        begin = self._begin(lock_seconds)
+        role = None if self._as_owner else self._role
+        begin = _begin(role, self._viewer, self._timeout, lock_seconds)
         kept = self._begun_on_kept(begin, patience)
         connection = kept or log_in(self._database_url, patience)
         try:
@@ -104,23 +104,7 @@ class DirectClient:
         finally:
             self._release(connection)
 
-    def _begin(self, lock_seconds: float | None) -> sql.Composed:
-        is_reader = self._role == "jarvis_reader"
-        values = {
-            "statement_timeout": str(int(self._timeout * 1000)),
-            "lock_timeout": lock_seconds and f"{lock_seconds:g}s",
-            "request.headers": is_reader and json.dumps({"jarvis-viewer": self._viewer or None}),
-        }
-        setting = sql.SQL("set_config({}, {}, true)")
-        return _BEGIN.format(
-            access=sql.SQL("READ ONLY" if is_reader else ""),
-            settings=sql.SQL(", ").join(
-                setting.format(*pair) for pair in values.items() if pair[1]
-            ),
-            role=None if self._as_owner else self._role,
-        )
-
-    def _begun_on_kept(self, begin: sql.Composed, patience: float) -> WatchedConnection | None:
+    def _begun_on_kept(self, begin: str, patience: float) -> WatchedConnection | None:
         """None if no kept connection answers, or if its role may no longer log in."""
         if not (connection := self._pool and self._pool.take()):
             return None
@@ -143,6 +127,31 @@ class DirectClient:
             connection.close()
 
 
+@lru_cache(maxsize=64)  # composing a statement takes longer than Postgres does to run this one
+def _begin(role: str | None, viewer: str, seconds: float, lock_seconds: float | None) -> str:
+    is_reader = role == "jarvis_reader"
+    values = {
+        "statement_timeout": str(int(seconds * 1000)),
+        "lock_timeout": lock_seconds and f"{lock_seconds:g}s",
+        "request.headers": is_reader and json.dumps({"jarvis-viewer": viewer or None}),
+    }
+    setting = sql.SQL("set_config({}, {}, true)")
+    return _BEGIN.format(
+        access=sql.SQL("READ ONLY" if is_reader else ""),
+        settings=sql.SQL(", ").join(setting.format(*pair) for pair in values.items() if pair[1]),
+        role=role,
+    ).as_string()
+
+
+@lru_cache(maxsize=256)
+def _statement(function: str, *names: str) -> str:
+    named = (
+        sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name)) for name in names
+    )
+    statement = sql.SQL("select {}({})::text, pg_current_xact_id_if_assigned()::text")
+    return statement.format(sql.Identifier("api", function), sql.SQL(", ").join(named)).as_string()
+
+
 def _select(
     connection: WatchedConnection, function: str, arguments: dict[str, Any]
 ) -> tuple[str, str | None]:
@@ -151,13 +160,7 @@ def _select(
         for name, value in arguments.items()
         if value is not None
     }
-    statement = sql.SQL("select {}({})::text, pg_current_xact_id_if_assigned()::text").format(
-        sql.Identifier("api", function),
-        sql.SQL(", ").join(
-            sql.SQL("{} => {}").format(sql.Identifier(name), sql.Placeholder(name))
-            for name in given
-        ),
-    )
+    statement = _statement(function, *given)
     try:
         [(result, transaction)] = connection.execute(statement, given).fetchall()
     except (psycopg.errors.UndefinedFunction, psycopg.errors.InvalidSchemaName) as error:

@@ -1,8 +1,9 @@
 """The spine as a server beside it reads it, for hours and across restarts of the spine."""
 
+from functools import lru_cache
 from typing import Any
 
-from jarvis_core import settings
+from jarvis_core import places, settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
 from jarvis_core.local_state import LocalState
@@ -40,4 +41,10 @@ class _Reviving:
 
 
 def reader() -> Client:
+    """The same client until the settings or the local spine's ports change."""
+    return _reader(*(places.read(places.in_home(name)) for name in ("config.json", "local.json")))
+
+
+@lru_cache(maxsize=1)
+def _reader(*_made_from: bytes) -> Client:
     return _Reviving()
