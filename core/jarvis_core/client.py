@@ -1,11 +1,9 @@
 """The one way to talk to a spine: `call(name, **arguments)`, over either transport."""
 
-from typing import TYPE_CHECKING, Any, Protocol
-
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import TYPE_CHECKING, Any, Protocol
 from jarvis_core.local_state import LocalState
-from jarvis_core.postgrest import PostgrestClient
 
 if TYPE_CHECKING:
     from jarvis_core.rows.calls import Call
@@ -40,12 +38,12 @@ def connect(*, revive: bool = True, is_resident: bool = False) -> Client:
     stopped is started again. A process that `is_resident`, such as a server, needs no relay."""
     timeout = float(settings.get("timeout"))
     if url := settings.get("url"):
-        return PostgrestClient(url, settings.get("token"), settings.get("apikey"), timeout)
+        return _postgrest(url, settings.get("token"), settings.get("apikey"), timeout)
     if database_url := settings.get("database_url"):
         return _direct(database_url, timeout, is_resident)
     state = local_state(revive)
     if state.url:
-        return PostgrestClient(state.url, settings.get("token") or state.token, "", timeout)
+        return _postgrest(state.url, settings.get("token") or state.token, "", timeout)
     return _direct(state.database_url("writer"), timeout, is_resident)
 
 
@@ -91,6 +89,14 @@ def connect_as_owner() -> Client:
     from jarvis_core.direct import DirectClient
 
     return DirectClient(owner_url(), timeout=600, as_owner=True)
+
+
+def _postgrest(url: str, token: str, apikey: str, timeout: float) -> Client:
+    from jarvis_core.postgrest import (
+        PostgrestClient,  # a hook loads only the transport that it uses
+    )
+
+    return PostgrestClient(url, token, apikey, timeout)
 
 
 def _direct(database_url: str, timeout: float, is_resident: bool) -> Client:

@@ -5,11 +5,11 @@ import json
 import os
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.files import write_atomically
+from jarvis_core.light_typing import NamedTuple
 
 DATABASE = "jarvis"
 HOST = "127.0.0.1"

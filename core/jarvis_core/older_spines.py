@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
 
 from jarvis_core.errors import OutdatedError
+from jarvis_core.light_typing import Any
 
 # Arguments that release 0.1.0 lacks, and without which it gives the best answer that it has.
 _NEWER = {

@@ -9,7 +9,6 @@ import os
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal
 
 from jarvis_core import account, settings
 from jarvis_core.client import Client, has_spine
@@ -21,6 +20,7 @@ from jarvis_core.errors import (
     UnreachableError,
 )
 from jarvis_core.files import write_atomically
+from jarvis_core.light_typing import Any, Literal
 
 Write = Literal["save_notes", "save_handoff", "close_session"]
 
@@ -111,7 +111,8 @@ def timestamp(seconds: float) -> str:
 
 
 def _listed(suffix: str, accounts: list[str]) -> list[Path]:
-    found = (path for name in accounts for path in _folder(name).glob(f"[!.]*{suffix}"))
+    folders = filter(Path.is_dir, map(_folder, accounts))  # compiling the glob takes longer
+    found = (path for folder in folders for path in folder.glob(f"[!.]*{suffix}"))
     return sorted(found, key=lambda path: path.name)
 
 

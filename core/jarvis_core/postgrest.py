@@ -10,7 +10,6 @@ import os
 import time
 from contextlib import closing
 from functools import cache
-from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from jarvis_core import lock_waits, settings
@@ -22,6 +21,7 @@ from jarvis_core.errors import (
     outage,
     refusal,
 )
+from jarvis_core.light_typing import TYPE_CHECKING, Any
 from jarvis_core.local_state import HOST
 from jarvis_core.older_spines import retry_without_newer_arguments
 

@@ -4,10 +4,10 @@ import json
 import posixpath
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Final, NamedTuple
 
 from jarvis_core import globs, limits, places
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import Final, NamedTuple
 
 PROJECT_FILE: Final = ".jarvis.toml"
 # Where git does not say which branch is the default, it is the first of these that exists.

@@ -3,11 +3,11 @@
 import json
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from jarvis_core import limits, places
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked, write_atomically
+from jarvis_core.light_typing import Any, NamedTuple
 
 
 class Setting(NamedTuple):

@@ -174,6 +174,8 @@ def leading_status(text: str, label: str) -> tuple[int | None, str]:
 
 def unscoped(root: Path, pattern: str, key: str) -> Iterator[Path]:
     """The rule files that apply everywhere: they lack this frontmatter key, or it matches all."""
+    if not (root / pattern.partition("/*")[0]).exists():  # spares compiling the patterns
+        return
     import re
 
     scope = re.compile(rb"(?m)^%s *:(.*(?:\n[ \t-]+[^-\n].*)*)" % key.encode())

@@ -11,8 +11,9 @@ from jarvis_core import limits, places
 from jarvis_hooks.dialects.shapes import Event
 from jarvis_sync.reading.agent_files import INSTRUCTION_FILES
 
-_IMPORT = re.compile(r"(?<!\S)@([\w.][\w./-]*\w)")
-_CODE = re.compile(r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`")
+# These are compiled only if a file has an @.
+_IMPORT = r"(?<!\S)@([\w.][\w./-]*\w)"
+_CODE = r"(?ms)^ *```.*?(?:^ *```|\Z)|`[^`\n]*`"
 _MOST_HOPS = 4
 
 
@@ -35,7 +36,7 @@ def with_imports(files: Iterable[Path]) -> Iterator[Path]:
             (each.parent / name).resolve()
             for each, text in texts
             if "@" in text
-            for name in _IMPORT.findall(_CODE.sub("", text))
+            for name in re.findall(_IMPORT, re.sub(_CODE, "", text))
             if len(name) < 255
         ]
 

@@ -2,10 +2,10 @@
 
 import _thread
 from collections.abc import Callable
-from typing import TypeVar
 
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
+from jarvis_core.light_typing import TypeVar
 
 Result = TypeVar("Result")
 # Importing the database driver can take seconds while an agent starts its MCP servers. That is no

@@ -6,11 +6,11 @@ name is this repository. The finding is kept in the worktree, where the guard ho
 
 import contextlib
 from pathlib import Path
-from typing import Literal
 
 from jarvis_core import places, worktree
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
+from jarvis_core.light_typing import Literal
 from jarvis_core.project import Checkout
 from jarvis_hooks import git
 from jarvis_hooks.handlers.deadline import with_spine

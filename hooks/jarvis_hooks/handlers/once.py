@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jarvis_core.account import checksum
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.dialects import loading
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.presence import told

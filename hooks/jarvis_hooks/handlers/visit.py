@@ -1,8 +1,8 @@
 """Who sent an event, and from which project."""
 
 from pathlib import Path
-from typing import NamedTuple
 
+from jarvis_core.light_typing import NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.agents import sender
 from jarvis_hooks.dialects.dialect import Dialect

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from jarvis_core import module, places, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import NotAllowedError, OutdatedError
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
 from jarvis_hooks.news.delivery import repeats
 from jarvis_hooks.news.mailbox import Mailbox

@@ -5,10 +5,10 @@ from __future__ import annotations
 import contextlib
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jarvis_core import account, settings
 from jarvis_core.files import write_if_changed
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.offline.guards_snapshot import guards_path
 
 if TYPE_CHECKING:

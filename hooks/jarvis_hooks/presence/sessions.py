@@ -7,11 +7,11 @@ import contextlib
 import json
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.files import write_atomically
+from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks import processes
 from jarvis_hooks.dialects.shapes import Event

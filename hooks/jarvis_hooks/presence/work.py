@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from typing import TYPE_CHECKING
 
 from jarvis_core import worktree
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
 from jarvis_hooks import git
 

@@ -1,6 +1,6 @@
 """Knows, from a path alone, the files in which coding agents keep their instructions and rules."""
 
-from typing import NamedTuple
+from jarvis_core.light_typing import NamedTuple
 
 # Each instruction file's path from the folder that it governs, and the tool that it was made for.
 # The names are exact: `docs/agents.md` is a page about agents, and no tool loads it.
