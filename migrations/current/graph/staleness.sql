@@ -114,9 +114,11 @@ declare
     few constant integer := cardinality(retired) + 200;
     causes jsonb;
 begin
+    if retired = '{}' then
+        causes := '{}';
     -- If only a few nodes are asked for and many are stale, it is cheaper to walk from each of them
     -- to a retired premise. Otherwise, all stale nodes are found in one walk.
-    if cardinality(ids) <= 60
+    elsif cardinality(ids) <= 60
         and (select count(*) from (
             select from jarvis.resting_on(retired, exempt) limit few) as reached) = few
     then

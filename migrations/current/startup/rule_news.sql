@@ -23,8 +23,10 @@ declare
     ids constant bigint[] := jarvis.rule_ids(project);
 begin
     return query
-    select m.id, jarvis.label(m.id, project.id), left(encode(sha256(convert_to(
-        row(m.title, m.description, m.body, m.guards, m.module)::text, 'UTF8')), 'hex'), 16),
+    select m.id,
+        case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
+        left(encode(sha256(convert_to(
+            row(m.title, m.description, m.body, m.guards, m.module)::text, 'UTF8')), 'hex'), 16),
         m.blob, m.module
     from unnest(ids) with ordinality as rule (id, place)
     cross join lateral (select * from jarvis.memories as m where m.id = rule.id limit 1) as m

@@ -2,6 +2,13 @@
 -- so the text is fitted to that. It is fitted in SQL so that `jarvis check` can report the rules
 -- that do not fit.
 
+-- A text without its spaces and Markdown's emphasis. `translate` is slower on UTF-8.
+create or replace function jarvis.unformatted(content text) returns text
+language sql immutable
+return replace(replace(replace(replace(replace(replace(
+    content, ' ', ''
+), e'\n', ''), e'\t', ''), '*', ''), '_', ''), '`', '');
+
 -- Fits up to 25 rules into `room` bytes. The longest rules are shortened to their descriptions
 -- first. If that is not enough, the descriptions are clipped, and only then are the last rules left
 -- out.
@@ -15,7 +22,7 @@ begin
     with rule as materialized (
         select loaded.place,
             format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
-                jarvis.label(m.id, project.id),
+                case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
                 'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
             m.description, m.title, m.body,
             case when m.project_id = project.id and cards.card ->> 'warning' is null
@@ -37,8 +44,8 @@ begin
             -- heading that repeats the title is taken off the body.
             concat_ws(e'\n',
                 case when strpos(
-                    translate(prose.body, e' \n\t*_`', ''),
-                    translate(rule.description, e' \n\t*_`…', '')) = 0
+                    jarvis.unformatted(prose.body),
+                    jarvis.unformatted(replace(rule.description, '…', ''))) = 0
                     and rule.description <> rule.title then rule.description end,
                 nullif(prose.body, '')) as whole
         from rule
@@ -62,7 +69,7 @@ begin
                 || e' [shortened]\n' as short
         from worded cross join cap
     ),
-    sized as (
+    sized as materialized (
         select *, least(jarvis.wire_size(short), jarvis.wire_size(long)) as least_size,
             greatest(jarvis.wire_size(long) - jarvis.wire_size(short), 0) as growth
         from formed
@@ -89,7 +96,7 @@ $$;
 -- The newest decisions and reversals, in at most 600 bytes. A retired hard rule is not named: an
 -- agent that reads it here might follow it.
 create or replace function jarvis.news(project jarvis.projects, in_use text) returns text
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     heading constant text := e'\n# Latest decisions\n';
     retired constant bigint[] := jarvis.retired_ids();
@@ -224,5 +231,5 @@ $$;
 
 grant execute on function
 jarvis.fit_rules, jarvis.news, jarvis.already_loaded, jarvis.section, jarvis.sections_text,
-jarvis.rules_page
+jarvis.rules_page, jarvis.unformatted
 to jarvis_reader;

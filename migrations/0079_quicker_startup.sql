@@ -1,0 +1,223 @@
+-- BEGIN copied from migrations/current/. `make migration` rewrites this part.
+
+-- migrations/current/graph/staleness.sql
+-- The status in effect of each node and, if it is stale, the retired premise that makes it so.
+create or replace function jarvis.standing(ids bigint[])
+returns table (node_id bigint, status text, cause_id bigint)
+language plpgsql stable set jit = off as $$
+declare
+    retired constant bigint[] := jarvis.retired_ids();
+    exempt constant bigint[] := jarvis.exempt_edges();
+    few constant integer := cardinality(retired) + 200;
+    causes jsonb;
+begin
+    if retired = '{}' then
+        causes := '{}';
+    -- If only a few nodes are asked for and many are stale, it is cheaper to walk from each of them
+    -- to a retired premise. Otherwise, all stale nodes are found in one walk.
+    elsif cardinality(ids) <= 60
+        and (select count(*) from (
+            select from jarvis.resting_on(retired, exempt) limit few) as reached) = few
+    then
+        select jsonb_object_agg(id, cause.node_id) into causes
+        from unnest(ids) as id
+        cross join lateral (
+            select premise.node_id from jarvis.premises_of(id, exempt) as premise
+            where premise.node_id = any(retired) limit 1) as cause
+        where cause.node_id <> id;
+    else
+        select jsonb_object_agg(stale.node_id, stale.cause_id) into causes
+        from jarvis.stale_nodes(retired, exempt) as stale;
+    end if;
+
+    return query
+    select node.id,
+        case when node.id in (select unnest(retired))
+            then jarvis.retired_as(node.id) else node.status end,
+        (causes -> node.id::text)::bigint
+    from (select distinct unnest(ids) as id) as wanted
+    cross join lateral (select * from jarvis.nodes where id = wanted.id limit 1) as node;
+end;
+$$;
+
+-- migrations/current/startup/rule_news.sql
+-- The hard rules of every module. A rule's `digest` leaves out what an agent need not hear of, such
+-- as a new path or `verified` date.
+create or replace function jarvis.rules_in_force(project jarvis.projects)
+returns table (id bigint, path text, digest text, blob text, module text)
+language plpgsql stable as $$
+declare
+    ids constant bigint[] := jarvis.rule_ids(project);
+begin
+    return query
+    select m.id,
+        case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
+        left(encode(sha256(convert_to(
+            row(m.title, m.description, m.body, m.guards, m.module)::text, 'UTF8')), 'hex'), 16),
+        m.blob, m.module
+    from unnest(ids) with ordinality as rule (id, place)
+    cross join lateral (select * from jarvis.memories as m where m.id = rule.id limit 1) as m
+    order by rule.place;
+end;
+$$;
+
+-- migrations/current/startup/rules.sql
+-- A text without its spaces and Markdown's emphasis. `translate` is slower on UTF-8.
+create or replace function jarvis.unformatted(content text) returns text
+language sql immutable
+return replace(replace(replace(replace(replace(replace(
+    content, ' ', ''
+), e'\n', ''), e'\t', ''), '*', ''), '_', ''), '`', '');
+
+-- Fits up to 25 rules into `room` bytes. The longest rules are shortened to their descriptions
+-- first. If that is not enough, the descriptions are clipped, and only then are the last rules left
+-- out.
+create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
+returns table (sections jsonb, shortened bigint[])
+language plpgsql stable as $$
+declare
+    controls constant text := '[\u0001-\u0008\u000e-\u001f]';
+begin
+    return query
+    with rule as materialized (
+        select loaded.place,
+            format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
+                case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
+                'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
+            m.description, m.title, m.body,
+            case when m.project_id = project.id and cards.card ->> 'warning' is null
+                then jsonb_build_object('path', m.path, 'blob', m.blob)
+                else jsonb_build_object('label', jarvis.label(m.id, project.id)) end as file
+        from unnest(ids[:25]) with ordinality as loaded (id, place)
+        inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
+        cross join lateral (
+            -- Hooks remove control characters, which would take six bytes of the room each.
+            select id, project_id, path, blob,
+                regexp_replace(title, controls, '', 'g') as title,
+                regexp_replace(description, controls, '', 'g') as description,
+                regexp_replace(body, controls, '', 'g') as body
+            from jarvis.memories where id = loaded.id limit 1) as m
+    ),
+    worded as materialized (
+        select rule.place, rule.heading, rule.description,
+            -- The description is left out if the body has it or it equals the title. Below, a
+            -- heading that repeats the title is taken off the body.
+            concat_ws(e'\n',
+                case when strpos(
+                    jarvis.unformatted(prose.body),
+                    jarvis.unformatted(replace(rule.description, '…', ''))) = 0
+                    and rule.description <> rule.title then rule.description end,
+                nullif(prose.body, '')) as whole
+        from rule
+        -- OFFSET 0 makes Postgres compute each text once, instead of once for each use.
+        cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body offset 0) as raw
+        cross join lateral (
+            select case when btrim(split_part(raw.body, e'\n', 1), '# ') = rule.title
+                    and raw.body like '#%'
+                then ltrim(substr(raw.body, length(split_part(raw.body, e'\n', 1)) + 1), e'\n')
+                else raw.body end as body offset 0) as prose
+    ),
+    cap as (
+        select greatest((room - sum(jarvis.wire_size(heading) + 14)) / count(*), 60)::integer as tight,
+            sum(jarvis.wire_size(heading) + 14
+                + least(jarvis.wire_size(description), jarvis.wire_size(whole))) <= room as roomy
+        from worded having count(*) > 0
+    ),
+    formed as materialized (
+        select place, heading || whole || e'\n' as long,
+            heading || jarvis.clip(description, case when cap.roomy then room else cap.tight end)
+                || e' [shortened]\n' as short
+        from worded cross join cap
+    ),
+    sized as materialized (
+        select *, least(jarvis.wire_size(short), jarvis.wire_size(long)) as least_size,
+            greatest(jarvis.wire_size(long) - jarvis.wire_size(short), 0) as growth
+        from formed
+    ),
+    kept as (
+        select * from (select *, sum(least_size) over (order by place) as used from sized) as summed
+        where used <= room
+    ),
+    chosen as (
+        select place, long, short,
+            max(used) over () + sum(growth) over (order by growth, place) <= room as is_whole
+        from kept
+    )
+    select
+        coalesce(jsonb_agg(
+            rule.file || jsonb_build_object(
+                'kind', 'rule', 'text', case when is_whole then long else short end)
+            order by place), '[]'),
+        coalesce(array_agg(ids[place]) filter (where not is_whole), '{}')
+    from chosen inner join rule using (place);
+end;
+$$;
+
+-- The newest decisions and reversals, in at most 600 bytes. A retired hard rule is not named: an
+-- agent that reads it here might follow it.
+create or replace function jarvis.news(project jarvis.projects, in_use text) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+    heading constant text := e'\n# Latest decisions\n';
+    retired constant bigint[] := jarvis.retired_ids();
+begin
+    return (
+        with reversal as (
+            select node.id, node.title, node.name, greatest(
+                (select max(changed_at) from jarvis.provenance
+                    where node_id = node.id and relation is null and jarvis.is_retired(status)),
+                (select max(record.changed_at) from jarvis.edges as edge
+                    cross join lateral (
+                        select changed_at from jarvis.provenance
+                        where node_id = edge.from_id and to_id = node.id
+                            and relation = edge.relation offset 0) as record
+                    where edge.to_id = node.id and edge.workspace_id = project.workspace_id
+                        and edge.retires_as is not null)) as at
+            from unnest(retired) as listed (id)
+            cross join lateral (select * from jarvis.nodes where id = listed.id limit 1) as node
+            where node.project_id = project.id and node.status <> 'rejected'
+                and coalesce((
+                    select tier <> 'hard' and jarvis.in_module(module, in_use)
+                    from jarvis.memories where id = node.id), true)
+            order by at desc nulls last, node.name desc limit 3
+        ),
+        -- An edit does not make a decision new. So the 25 decisions that were edited last are
+        -- sorted by when they were added.
+        decision as (
+            select id, title, path, (
+                select min(changed_at) from jarvis.revisions where memory_id = edited.id) as at
+            from (
+                select id, title, path from jarvis.memories
+                where project_id = project.id and kind = 'decision' and not deleted
+                    and jarvis.in_module(module, in_use)
+                order by changed_at desc, path desc limit 25) as edited
+            where (select status from jarvis.nodes where id = edited.id) = 'active'
+                and id not in (select unnest(retired))
+            order by at desc, path desc limit 3
+        ),
+        item as (
+            select at, 1 as sort, name, format('"%s" (%s) %s', jarvis.clip(title, 80), name,
+                jarvis.fate(id, project.id)) as text
+            from reversal
+            union all
+            select at, 2, path collate "default", format(
+                '"%s" (%s) was decided', jarvis.clip(title, 80), path collate "default")
+            from decision
+        ),
+        worded as (
+            select *, sum(jarvis.wire_size(line)) over (order by at desc, sort, name desc) as used
+            from item cross join lateral (
+                select format(e'- %s.\n', jarvis.clip(regexp_replace(text, '\s+', ' ', 'g'), 400))
+            ) as formed (line)
+        )
+        select coalesce(heading || string_agg(line, '' order by used), '')
+        from worded where used <= 600 - jarvis.wire_size(heading));
+end;
+$$;
+
+grant execute on function
+jarvis.fit_rules, jarvis.news, jarvis.already_loaded, jarvis.section, jarvis.sections_text,
+jarvis.rules_page, jarvis.unformatted
+to jarvis_reader;
+
+-- END copied from migrations/current/.
