@@ -146,13 +146,24 @@ def test_a_record_is_read_as_leniently_as_frontmatter(team):
     ]
 
 
+def test_a_status_is_read_as_in_a_decision_record(team):
+    said = ["Accepted", "deferred", "⌛ Deprecated", "Rechazado"]
+    import_here(team, *(node(f"n{at}", status=each) for at, each in enumerate(said)))
+    statuses = [each.get("status", "active") for each in exported(team, "node")]
+    assert statuses == ["active", "proposed", "superseded", "rejected"]
+
+
 def test_search_finds_what_was_imported(team):
     team.publish({"queue.md": memory("Jobs wait here.")})
     kind = team.call("show", project="shop", target="queue")["kind"]
     import_here(
         team,
-        node("Cache", observations=["Holds prices", "Evicts after ninety seconds"]),
-        node("queue.md", kind, observations=["Jobs are drained nightly"]),
+        node(
+            "Cache",
+            aliases=["hot tier"],
+            observations=["Holds prices", "Evicts after ninety seconds"],
+        ),
+        node("queue.md", kind, aliases=["backlog"], observations=["Jobs are drained nightly"]),
     )
 
     def found(query, **filters):
@@ -162,6 +173,8 @@ def test_search_finds_what_was_imported(team):
     assert found("evicting") == [("Cache", "Evicts after ninety seconds")]
     assert found("nightly") == [("queue.md", "Jobs are drained nightly")]
     assert found("jobs") == [("queue.md", "Jobs wait here.")]
+    assert found("tiers") == [("Cache", "hot tier")]
+    assert [path for path, _ in found("our backlogs")] == ["queue.md"]
     assert found("evicting", tier="hard") == []
 
 

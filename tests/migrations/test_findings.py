@@ -142,3 +142,19 @@ def test_new_memories_get_their_ids_in_path_order_however_full_the_table_is(
             connection.execute("vacuum analyze jarvis.memories")
     ids = [each["id"] for each in owner.call("list", project="few")]
     assert ids == sorted(ids)
+
+
+def test_a_link_that_is_history_or_names_the_successor_too_is_no_finding(team):
+    cites = "Status: accepted\n\nSee [1](0001-old.md)."
+    team.publish(
+        {
+            "adr/0001-old.md": "Status: superseded by [3](0003-new.md)",
+            "adr/0002-earlier.md": cites,
+            "adr/0003-new.md": "Status: accepted",
+            "adr/0004-later.md": cites,
+            "adr/0005-aware.md": f"{cites} Now [3](0003-new.md).",
+            "guide.md": "See [[0001-old]].",
+        }
+    )
+    found = [(each["check"], each["subject"]) for each in team.call("check", project="shop")]
+    assert sorted(found) == [("cites_retired", "adr/0004-later.md"), ("cites_retired", "guide.md")]

@@ -1,9 +1,15 @@
 """The inputs that release 0.1.0 read wrongly. Each row of RIGHT says what one of them must give."""
 
 import json
+import subprocess
 from pathlib import Path
 
 import pytest
+
+from jarvis_core.project import Checkout
+from jarvis_sync.git.repository import Repository
+from jarvis_sync.onboarding import survey
+from tests.support.world import write_files
 
 CASES = json.loads((Path(__file__).parents[1] / "support/misread.json").read_text())["cases"]
 HARD_RULE = {"tier": "hard", "type": "rule"}
@@ -67,9 +73,30 @@ RIGHT = {
 }  # fmt: skip
 
 
+# The sources that init finds, by the case's first file.
+FOUND = {
+    ".windsurf/rules/a.md": [
+        ".github/instructions",
+        ".kiro/steering",
+        ".windsurf/rules",
+        "docs/adr",
+    ],
+    "apps/web/.cursor/rules/styles.mdc": ["apps/web/.cursor/rules"],
+}
+
+
 def test_every_case_of_reading_has_its_row():
-    kinds = ("adr-status", "title", "description", "tier", "link", "credential")
-    assert {next(iter(case["files"])) for case in CASES if case["kind"] in kinds} <= RIGHT.keys()
+    """Other tests hold the cases of links and formats left out, of imports and of search."""
+    elsewhere = ("discovery", "silent-skip", "graph-import", "search")
+    firsts = {next(iter(case["files"])) for case in CASES if case["kind"] not in elsewhere}
+    assert firsts - {"seed.md"} <= RIGHT.keys()
+
+
+@pytest.mark.parametrize("files", [case["files"] for case in CASES if case["kind"] == "discovery"])
+def test_the_sources_are_found(tmp_path, files):
+    subprocess.run(["git", "init", "-q", write_files(tmp_path, files)], check=True)
+    found = survey.of(Repository(Checkout.around(tmp_path))).found
+    assert sorted(each.path for each in found) == FOUND[next(iter(files))]
 
 
 @pytest.mark.parametrize("first_file", RIGHT)

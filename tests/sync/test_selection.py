@@ -122,3 +122,12 @@ def test_a_plain_folder_names_them_too_and_only_to_those_who_may_read_it(team, t
     assert team.client("reader", person="bo").call("check", all_projects=True) == []
     team.publish({"adr/2-utc.rst": None, "far.md": None}, shared=False)
     assert left_out(team) == {}
+
+
+def test_a_link_to_an_excluded_file_does_not_dangle(team, machine):
+    clone = machine.repository()
+    files = {"memory/a.md": "[Form](form.md), [gone](gone.md)", "memory/form.md": "Fill in."}
+    clone.commit(files | {".jarvis.toml": 'project = "shop"\nexclude = ["memory/form.md"]'})
+    sync(team, clone)
+    [finding] = team.call("check", project="shop")
+    assert "gone.md" in finding["detail"]

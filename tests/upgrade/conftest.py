@@ -7,7 +7,7 @@ import pytest
 from tests.mcp_readonly.serving import App, serving
 from tests.support.local import state
 from tests.support.world import Clone, Machine
-from tests.upgrade import reads, work
+from tests.upgrade import misread, reads, work
 from tests.upgrade.in_one_process import run_all
 from tests.upgrade.installation import RELEASED, ROOT, Installation, extract
 
@@ -42,6 +42,7 @@ class Upgrade:
     mcp_port: str = ""
     mcp_client: App | None = None
     sign_in: dict | None = None
+    records: Clone | None = None  # a project whose files the release misread
 
     @property
     def machine(self):
@@ -49,6 +50,8 @@ class Upgrade:
 
     def fill(self):
         work.keep_diary(self.machine)
+        self.records = misread.start_project(self.machine)
+        self.reads["misread"] = run_all(self.records, misread.READS)
         roles = {"bo": "writer", "gone": "writer", "chat": "mcp"}
         making = {name: f"token create --name {name} --role {role}" for name, role in roles.items()}
         made = run_all(self.repo, [*making.values(), "token revoke gone", "pack add pack"])

@@ -10,7 +10,7 @@ from jarvis_core.postgrest import PostgrestClient
 from tests.mcp_readonly.serving import serving
 from tests.support.local import state
 from tests.support.world import Clone, paths
-from tests.upgrade import reads, work
+from tests.upgrade import misread, reads, work
 from tests.upgrade.in_one_process import run_all
 
 
@@ -107,3 +107,24 @@ def test_a_sync_adds_no_revision_and_an_edit_then_changes_the_blame_of_one_line(
     added, *older = repo.jarvis("log")
     assert paths([added]) == [work.MENU]
     assert reads.differences(before["log"]["answer"], older) == []
+
+
+def test_what_the_release_misread_is_corrected_with_no_revision_and_the_same_blame(upgrade):
+    def facts(read):
+        return [(each["title"], each["tier"], each["status"]) for each in read["list"]["answer"]]
+
+    before = upgrade.reads["misread"]
+    assert facts(before) == [
+        ("Sessions in Redis", "hard", "active"),
+        ("cents", "soft", "active"),
+        ("Background", "soft", "active"),
+    ]
+    assert upgrade.records.jarvis("sync")["updated"] == 0
+    after = run_all(upgrade.records, misread.READS)
+    assert facts(after) == [
+        ("Sessions in Redis", "hard", "rejected"),
+        ("cents", "hard", "active"),
+        ("Refund window", "soft", "active"),
+    ]
+    assert paths(upgrade.records.jarvis("rules")) == ["memory/cents.md"]
+    assert reads.differences({read: before[read] for read in misread.HISTORY}, after) == []

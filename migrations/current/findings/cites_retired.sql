@@ -15,8 +15,32 @@ begin
 end;
 $$;
 
--- Finds live nodes that link to a retired one. Premises are left to stale_premise, which reports
--- them as errors.
+-- Whether an accepted record's link to a retired one is history, which nobody should rewrite. It is
+-- not if the retired record had a successor already, as their numbers show.
+create or replace function jarvis.cites_as_history(citing bigint, cited bigint) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from jarvis.memories as record
+        where record.id = citing and record.status = 'active' and record.adr_number ~ '^\d+$'
+            and not exists (
+                select from jarvis.memories as successor
+                where successor.id = any(array(select jarvis.successors(cited)))
+                    and lpad(successor.adr_number, 20, '0') < lpad(record.adr_number, 20, '0')));
+end;
+$$;
+
+create or replace function jarvis.cites_a_successor(citing bigint, cited bigint) returns boolean
+language plpgsql stable as $$
+declare
+    later constant bigint[] := array(select jarvis.successors(cited));
+begin
+    return exists (select from jarvis.edges where from_id = citing and to_id = any(later));
+end;
+$$;
+
+-- Finds live nodes that link to a retired one, and not to its successor as well. Premises are left
+-- to stale_premise, which reports them as errors.
 create or replace view jarvis.cites_retired with (security_invoker = true) as
 select distinct on (edge.from_id, edge.to_id)
     node.workspace_id,
@@ -37,7 +61,11 @@ cross join lateral jarvis.node(edge.from_id) as node
 where
     jarvis.retired_as(node.id) is null
     and node.id not in (select jarvis.successors(edge.to_id))
+    and not jarvis.cites_as_history(node.id, edge.to_id)
+    and not jarvis.cites_a_successor(node.id, edge.to_id)
 order by edge.from_id, edge.to_id;
 
 grant select on jarvis.cites_retired to jarvis_reader;
-grant execute on function jarvis.node, jarvis.citations to jarvis_reader;
+grant execute on function
+jarvis.node, jarvis.citations, jarvis.cites_as_history, jarvis.cites_a_successor
+to jarvis_reader;

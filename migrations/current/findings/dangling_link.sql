@@ -1,5 +1,5 @@
--- Whether a link is a Markdown link to a page outside the source's folders. Such a link is not
--- meant to reach a memory, so it is not reported as dangling.
+-- Whether a link is a Markdown link to a page outside the source's folders, or excluded from them.
+-- Such a link is not meant to reach a memory, so it is not reported as dangling.
 create or replace function jarvis.leaves_source(link jarvis.links, source jarvis.sources)
 returns boolean
 language sql stable
@@ -12,6 +12,9 @@ begin atomic
                     select 1 from jsonb_array_elements_text((source).folders) as folder
                     where folder = '.' or starts_with((link).path, folder || '/')
                 )
+            ) or exists (
+                select 1 from jsonb_array_elements_text(nullif((source).exclusions, 'null')) as glob
+                where jarvis.covers_subject(glob, (link).path)
             )
         );
 end;

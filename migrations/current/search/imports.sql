@@ -11,8 +11,8 @@ return array_to_string(
     e'\n'
 );
 
--- Returns the nodes whose imported text matches a query, scored as notes are. `listed` holds the
--- memories that search lists already.
+-- Returns the nodes whose imported text or aliases match a query, scored as notes are. `listed`
+-- holds the memories that search lists already.
 create or replace function jarvis.matching_imports(
     projects bigint[], sources bigint[], sought jarvis.sought[], usual_bytes double precision,
     in_use text, listed jsonb, enough integer
@@ -20,6 +20,9 @@ create or replace function jarvis.matching_imports(
 language plpgsql stable set enable_bitmapscan = on as $$
 declare
     wanted constant text[] := array(select term collate "default" from unnest(sought) where not weak);
+    by_alias constant bigint[] := array(
+        select node_id from jarvis.names
+        where form = 6 and jarvis.terms_of(name) && wanted and project_id = any(projects));
 begin
     return query
     select jsonb_build_object('path', best.name, 'tier', 'soft', 'type', 'context', 'topic', best.name)
@@ -29,12 +32,19 @@ begin
     from (
         select n.id, n.name, n.source_id, imported.text,
             (0.5 + jarvis.saturated(1, octet_length(imported.text) / usual_bytes))
-                * (select sum(weight) from unnest(sought) where term = any(n.terms)) as score
+                * (select sum(weight) from unnest(sought) where term = any(n.terms || alias.terms))
+                as score
         from jarvis.nodes as n,
+            lateral (
+                select array_agg(name) as names, jarvis.terms_of(string_agg(name, ' ')) as terms
+                from jarvis.names
+                where n.id = any(by_alias) and node_id = n.id and form = 6 and name <> n.name
+            ) as alias,
             jarvis.imported_text(
-                n.source_id is not null, n.name, n.title, n.description, n.observations
+                n.source_id is not null, n.name, n.title, n.description,
+                alias.names || n.observations
             ) as imported (text)
-        where n.terms && wanted and n.project_id = any(projects)
+        where (n.terms && wanted or n.id = any(by_alias)) and n.project_id = any(projects)
             and (n.source_id is null or n.source_id = any(sources))
             and not listed @> jsonb_build_array(jsonb_build_object('id', n.id))
         order by score desc, n.id limit enough) as best

@@ -18,6 +18,7 @@ from jarvis_sync.exchange import graph_lines
 from jarvis_sync.publishing.publish import BATCH_CHARACTERS, WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.problems import nearest
+from jarvis_sync.reading.status import read_status
 
 if TYPE_CHECKING:
     from jarvis_core.rows.graph import ImportOutcomes
@@ -164,9 +165,15 @@ def _record(line: str) -> Record:
                 raise ValueError(
                     f'"{key}" holds {credential[1]}; if not, add "allow_secrets": true'
                 )
-    if (status := record.get("status", "active").lower()) not in STATUSES:
-        raise ValueError(f'there is no such status; did you mean "{nearest(status, STATUSES)}"')
+    if "status" in record:
+        record["status"] = _status(record["status"])
     return record
+
+
+def _status(text: str) -> str:
+    if status := read_status(text):
+        return status
+    raise ValueError(f'there is no such status; did you mean "{nearest(text.lower(), STATUSES)}"')
 
 
 def _word(text: str) -> str:

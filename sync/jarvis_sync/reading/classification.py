@@ -33,7 +33,8 @@ def classify(path: str, keys: Keys, kinds: tuple[str, ...], *, is_record: bool) 
     """With no `kinds`, any kind passes."""
     word = keys.word("type") or ""
     word = _FOREIGN_TYPES.get(word, word)
-    if word and word not in _TYPE_WORDS:
+    # In a vault, `type: "[[Cities]]"` is a link to a category.
+    if word and word not in _TYPE_WORDS and not word.startswith("[["):
         keys.unknown("type", TYPES, _TYPE_WORDS)
     if word not in _TYPE_WORDS:
         word = "rule" if _is_rule(path, keys) else "decision" if is_record else "context"

@@ -60,6 +60,8 @@ def read(
     # A template's status and links are placeholders.
     is_template = not is_record and adr.in_folder(place) and adr.is_template(place)
     stated = as_record or record.of_frontmatter(keys)
+    is_aside = is_instruction or is_template or adr.is_index(path)
+    ignored = None if is_record or is_aside or keys.text("status") else record.ignored_status(page)
     number = adr.number(path) if is_record and not adr.is_dated(path) else None
     stem = PurePosixPath(path).stem
     title = keys.text("title") or _title(path, keys, page, is_instruction)
@@ -80,13 +82,17 @@ def read(
         "verified": keys.day("verified"),
         "verify_every": keys.days("verify_every"),
         "guards": guard_keys.read(keys, classification["tier"]),
-        "paths": scope.paths(keys, agent_file.scope if agent_file else ""),
+        "paths": scope.paths(keys, agent_file.scope if agent_file else "", is_record=is_record),
         "extra": keys.extra,
         "links": [],
         "body": parts.body,
         "body_line": parts.body_line,
         "reader": READER_VERSION,
     }
+    if ignored:
+        cause = f"status {quoted(ignored.text)} is ignored, since this is not a decision record"
+        document["unread_status"] = {"line": ignored.number, "detail": cause}
+        keys.warnings.append((ignored.number, f"{cause}. Put `status:` in the frontmatter."))
     if not is_template:
         document["links"] = links.stated_links(
             path, keys, relations, page, stated.statements, is_record=is_record

@@ -20,6 +20,7 @@ _SECOND_BLOCK = re.compile(
     r"\s*+-{3,}+[^\S\n]*+\n(?=[a-z_][\w-]*+ ?:|\w++: *+\S*+ *+\n)(?:.*+\n){1,200}?-{3,}+[^\S\n]*+$",
     re.MULTILINE,
 )
+_TOML_BLOCK = re.compile(r"\+{3} *+\n((?:.*+\n)*?)\+{3} *+(?:\n|\Z)")
 _KEY_AFTER_RETURN = re.compile(r"\r *+[\w-]++:\s")
 
 
@@ -45,6 +46,8 @@ class Parts(NamedTuple):
 
 def split(text: str) -> Parts:
     """Some tools put a block of their own above a file's frontmatter, so a second is read too."""
+    if in_toml := _TOML_BLOCK.match(text, 0, MAX_BYTES):
+        return _toml_block(in_toml[1], text[in_toml.end() :])
     first = _first_block(text)
     if first.body_line == 1 or not _SECOND_BLOCK.match(first.body):
         return first
@@ -83,6 +86,13 @@ def _first_block(text: str) -> Parts:
     if stray_lines and not fields:  # prose between two horizontal rules
         return no_frontmatter
     return Parts(fields, text[closing.end() :], text.count("\n", 0, closing.end()) + 1, stray_lines)
+
+
+def _toml_block(block: str, body: str) -> Parts:
+    """Hugo's frontmatter. Above its first table, it reads as YAML once each "=" is a colon."""
+    top = re.split(r"(?m)^\[", block)[0]
+    fields = _read(re.sub(r"(?m)^([\w-]++) *+= *", r"\1: ", top), 2, [], depth=1)
+    return Parts(fields, body, block.count("\n") + 3, [])
 
 
 def plain(value: Value) -> Any:

@@ -13,6 +13,7 @@ _MAY_STATE_STATUS = re.compile(rf"(?:{LABEL})[*_: \t]*+(?:[:：|*\n-]|$)")
 _DECISION_HEADING = re.compile(
     r"(?im)^[#*\d. ]*+(?:decision(?: outcome)?|consequences)[#*: ]*+$|^# *+\W*+adr\b"
 )
+_RETIRING_WORD = re.compile("super[sc]ede|replaced|deprecated|obsolete|rejected|withdrawn|revers")
 _ENGLISH_HEADING = re.compile(
     r"(?i)\b(?:context|decision|consequences|summary|problem|rationale)\b"
 )
@@ -43,7 +44,8 @@ def read(path: str, keys: Keys, page: Page) -> Record | None:
         return None
 
     body = status_places.entries(page)
-    places = [*_in_frontmatter(keys), *filter(None, status_places.places(body))]
+    places = _in_frontmatter(keys) or _under_other_keys(keys)
+    places += filter(None, status_places.places(body))
     notices = status_places.notices(body)
     is_filed = in_folder and (is_numbered or notices or _DECISION_HEADING.search(page.body))
     if not (places or is_filed or is_declared or (in_folder and _is_foreign(page))):
@@ -63,8 +65,28 @@ def of_frontmatter(keys: Keys) -> Record:
     return _with_status(places, [], Page("")) if places else Record(None, None, [])
 
 
+def ignored_status(page: Page) -> Line | None:
+    """In a file that is no record, a status near the top that would have retired one."""
+    if not (_may_state_status(page.body) and _RETIRING_WORD.search(page.body[:4000].lower())):
+        return None
+    places = status_places.places(status_places.entries(page))
+    first = next((place[0] for place in places if place), None)
+    if first and status.is_bare(first.text) and status.read_status(first.text) in status.RETIRED:
+        return first
+    return None
+
+
 def _in_frontmatter(keys: Keys) -> list[list[Line]]:
     return [[Line(keys.line("status"), text)]] if (text := keys.text("status")) else []
+
+
+def _under_other_keys(keys: Keys) -> list[list[Line]]:
+    return [
+        [Line(line, text)]
+        for key in ("state", "adr_status", "decision_status")
+        for line, text in keys.items(key)
+        if status.read_status(text)
+    ]
 
 
 def _may_state_status(body: str) -> bool:

@@ -27,10 +27,10 @@ def _spelt(keys: Keys, key: str) -> str:
     return re.sub(r"[-_ ]", "", word) if (word := keys.word(key)) else ""
 
 
-def paths(keys: Keys, folder: str) -> list[str]:
+def paths(keys: Keys, folder: str, *, is_record: bool = False) -> list[str]:
     """The memory's globs, from the repository's root. `folder` is what its file governs."""
     found = []
-    for key in _SCOPE_KEYS:
+    for key in (*_SCOPE_KEYS, "files") if is_record else _SCOPE_KEYS:  # `files` is Archgate's
         for line, each in _globs(keys, key):
             if each.startswith("!"):
                 cause = "starts with !, but a scope has no exceptions."

@@ -17,7 +17,7 @@ _WORD = re.compile(
 )
 _LEAD = re.compile(
     r"(?:(?:this|the) (?:adr|decision|record|proposal|rfc|document) )?"
-    r"(?:(?:is|was|has|been|now|then|later|currently|fully|conditionally) )*"
+    r"(?:(?:is|was|has|been|now|then|later|subsequently|currently|fully|conditionally) )*"
     rf"(?P<partly>(?:{PARTLY}|partial) )?"
 )
 _IN_PART = re.compile(
@@ -33,6 +33,7 @@ _BY_NOTHING = re.compile(
 CHANGED_BY = re.compile(r"(?i)[\W_]*+(?:amended|extended|updated|revised|clarified|refined) by\b")
 _STRUCK = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>")
 _DATE = re.compile(r"\d{4}[-/.]\d\d[-/.]\d\d")
+_AFTERWARDS = re.compile(rf"{_DATE.pattern}|^\W*(?:then|later|now|subsequently) ")
 
 
 def unstruck(text: str) -> str:
@@ -43,7 +44,7 @@ def read_status(text: str) -> str | None:
     """None if the phrase does not begin with a status, or is a template's list of them."""
     if text in STATUS_WORDS:
         return STATUS_WORDS[text]
-    text = _plain(text)
+    text = _plain(re.sub(r"^\[\[([^\[\]|]*)\]\]$", r"\1", text))  # a vault's "[[Draft]]"
     steps = [status for step in re.split(r"→|[-=]>|⇒|➡", text) if (status := _opening(step))]
     if not _opening(text) or _is_a_choice(text):
         return None
@@ -53,10 +54,15 @@ def read_status(text: str) -> str | None:
     # "Accepted, then superseded by 7" is superseded. "Accepted (B was rejected)" is accepted.
     for clause in re.split(r"[,;.—–·|]|\((?!\d)| - | (?:but|and) ", text[:_OWN_WORDS])[1:]:
         later = _opening(clause, must_stand_alone=True)
-        is_news = later in ("superseded", "reversed") or (later and _DATE.search(clause))
+        is_news = later in ("superseded", "reversed") or (later and _AFTERWARDS.search(clause))
         if status not in RETIRED and is_news:
             status = later
     return status
+
+
+def is_bare(text: str) -> bool:
+    """Whether a phrase is a status and little else, unlike "Deprecated APIs are still in use"."""
+    return _opening(_plain(text), must_stand_alone=True) is not None
 
 
 def _opening(text: str, *, must_stand_alone: bool = False) -> str | None:
@@ -93,7 +99,7 @@ def stated_status(section: list[Line]) -> str | None:
     for _, text in section:
         opening_date = LOG_DATE.match(text)
         text, date = text[opening_date.end() if opening_date else 0 :], _DATE.search(text[:60])
-        is_entry = not found or opening_date or _opening(_plain(text), must_stand_alone=True)
+        is_entry = not found or opening_date or is_bare(text)
         if is_entry and (status := read_status(text)):
             is_partial = _IN_PART.search(_plain(text)) or "amended" in text.lower()
             logged += [(re.sub(r"\D", "", date[0]), status)] if date and not is_partial else []

@@ -31,6 +31,7 @@ _NOTICE = re.compile(
     r"|(?:super[sc]eded|deprecated|obsolete|rejected|withdrawn)[*_]*+(?:[.!]|$|[:*]+ this\b).*)"
 )
 _MARKED_TITLE = re.compile(r"(?i)^[\[(]([a-z]+)[\])]|[\[(]([a-z]+(?: by [^\])]+)?)[\])]$")
+_OPTIONS = re.compile(r"(?i)option|alternativ|consider|phase|approach|example")
 _SUCCESSION = re.compile(r"super[sc]ede[sd](?: by)?|replace[sd](?: by)?")
 
 
@@ -79,16 +80,36 @@ def places(body: list[Entry]) -> list[list[Line]]:
     for index, entry in enumerate(body):
         is_heading = entry.block.kind == "heading"
         in_head = sections < 2 and index < _MOST_LINES
-        if (is_heading or in_head) and _NAME.fullmatch(heading_words(entry.text)):
+        if (is_heading or in_head) and _names_status(body, index):
             # Further down, a low heading gives the status of an option or a phase.
             if not found or (is_heading and entry.block.level <= 2):
-                found.append(_section(body[index + 1 :][:_MOST_LINES], is_heading))
+                found.append(_section(body[index + 1 : index + _MOST_LINES], is_heading))
             if is_heading:
                 break
         elif (in_head or is_heading) and (lines := _labelled(body, index)):
             found += [lines] if in_head or not found else []
         sections += is_heading and not re.match(r"(?i)meta|info|change ?log", entry.text)
-    return found
+    return found or _closing_label(body)
+
+
+def _names_status(body: list[Entry], index: int) -> bool:
+    """A section called "Current state" is mostly about the system, and not about the record."""
+    name = heading_words(body[index].text)
+    if not _NAME.fullmatch(name):
+        return False
+    below = body[index + 1].text if index + 1 < len(body) else ""
+    return not name.endswith("state") or status.is_bare(below)
+
+
+def _closing_label(body: list[Entry]) -> list[list[Line]]:
+    """A status label further down counts if it is the only one, and is not an option's."""
+    found, of_option = [], False
+    for index, (_, text, block) in enumerate(body[:_MOST_LINES]):
+        if block.kind == "heading":
+            of_option = block.level > 2 or bool(_OPTIONS.search(text))
+        elif _LABELLED.match(text):
+            found.append([] if of_option or block.depth else _labelled(body, index))
+    return found if len(found) == 1 and status.stated_status(found[0]) else []
 
 
 def _section(below: list[Entry], is_heading: bool) -> list[Line]:

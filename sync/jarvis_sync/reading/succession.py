@@ -13,9 +13,11 @@ _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
 _PARTLY = re.compile(
     rf"(?i)\b(?:{status.PARTLY}|partial|(?<!as )(?<!as a )parts? of)\b(?! implement)"
 )
-# "Supersedes [3](0003-x.md)'s retry policy", or "Supersedes ADR-3 (the retry policy only)".
+# After the target: "'s retry policy", "(the retry policy only)", "option C", "for the event path".
 _ONE_PART = re.compile(
     r"(?i)^\W*['’]s\b|^[^.;]*(?:§|\b(?:only|sections?|portions?|parts?)\b(?! of the))"
+    r"|^\W*(?:(?:option|decision|point|item|clause|step|phase|rule)s? +#?(?-i:[A-Z]?\d|[A-Z]\b)"
+    r"|for (?!(?:\w+ ){0,2}reasons?\b|good\b|all\b))"
 )
 # "Supersedes the retry policy in [3](0003-x.md)", but not "the decision in".
 _SOMETHING_IN = re.compile(

@@ -21,6 +21,8 @@ _SECTION = re.compile(
     r"|problem(?: statement)?|proposal|decision|rationale|details|notes?|tl;? ?dr|to ?-?do|title"
     r"|scope|usage|examples?|references|links|related|resumen|resumo|résumé|contexto|contexte"
     r"|kontext|zusammenfassung|übersicht|introducción|контекст|概要|概述|背景|摘要|개요|요약"
+    # The heading of a template, left as it was.
+    r"|(?:.* [-–—|] )?(?:adr|architectur(?:e|al) decision record)(?: template)?"
 )
 # "Date: 2024-01-01" and the like, which open most decision records.
 _FIELD = re.compile(
@@ -54,12 +56,16 @@ def title(page: Page, stem: str, *, has_name: bool = False) -> str | None:
     if _SECTION.fullmatch(text.strip(":").lower()) and words != stem_words:
         return None
     is_bare = not below or (below[0].starts_section and below[0].line <= heading.end + 1)
-    if heading.level == 1 or is_bare:
-        return text
-    # A lower heading with text under it begins a section, unless it reads as the file's title.
     levels = [block.level for block in below if block.starts_section]
+    # One word, such as "Persona", begins a section if more top headings follow.
+    is_one_of_many = levels.count(1) > 1 and " " not in text and text.isascii()
+    if is_bare or (heading.level == 1 and not is_one_of_many):
+        return text
+    # A heading with text under it begins a section, unless it reads as the file's title.
     is_over_all = min(levels, default=7) > heading.level and (bool(levels) or len(words) > 2)
-    is_like_stem = bool(stem_words) and 2 * len(words & stem_words) > len(stem_words)
+    is_like_stem = bool(stem_words) and (
+        2 * len(words & stem_words) > len(stem_words) or (is_one_of_many and words <= stem_words)
+    )
     return text if (is_over_all or is_like_stem) and not has_name else None
 
 
@@ -80,7 +86,7 @@ def _paragraphs(page: Page, is_record: bool) -> Iterator[str]:
     for block in page.blocks:
         name = heading_words(block.text) if len(block.text) < 100 else ""
         if block.starts_section or (block.is_text and _SECTION.fullmatch(name)):
-            is_skipping = bool(_ABOUT_THE_FILE.fullmatch(name))
+            is_skipping = bool(_ABOUT_THE_FILE.fullmatch(name)) and name != "current state"
             headings += 1 + bool(_SECTION.fullmatch(name))
         elif not is_skipping:
             # Above a record's first section, a quotation is a notice and any label is a field.

@@ -163,3 +163,50 @@ def test_a_records_folder_may_give_its_status():
 def test_a_templates_placeholders_are_no_status_and_no_links():
     document, warnings = read("---\nstatus: '{a | b}'\n---\n[x](yyyy-x.md)", "adr/template.md")
     assert (document["status"], document["links"], warnings) == ("active", [], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("# A\n\n## Current state\n\nDeprecated APIs remain.\n\n## Status\n\nDraft\n", "proposed"),
+        ("# A\n\n## Context\n\nWhy.\n\n## Decision\n\nSo.\n\n**Status:** Rejected\n", "rejected"),
+        ("# A\n\n## Context\n\nWhy.\n\n## Option B\n\n**Status:** Rejected\n", "active"),
+        ("# A\n\n## Status\n\nAccepted but later abandoned\n", "rejected"),
+        ("---\nstate: rejected\n---\n# A\n", "rejected"),
+        ("---\nstate: Ohio\n---\n# A\n", "active"),
+        ('---\nstatus: "[[Draft]]"\ntype: "[[Plans]]"\n---\n# A\n', "proposed"),
+        (
+            '+++\ntitle = "A"\nstatus = "deprecated"\n[menu]\nstatus = "x"\n+++\nText.\n',
+            "superseded",
+        ),
+    ],
+)
+def test_a_status_in_a_rarer_place(text, status):
+    assert standing(text) == (status, [])
+
+
+@pytest.mark.parametrize(
+    ("rest", "relation"),
+    [
+        ("decision #3 (the database)", "amends"),
+        ("Option C", "amends"),
+        ("for the event path", "amends"),
+        ("for the following reasons", "supersedes"),
+    ],
+)
+def test_replacing_one_point_of_a_record_does_not_retire_it(rest, relation):
+    text = f"# A\n\nStatus: accepted\n\n- Supersedes [3](0003-x.md) {rest}\n"
+    assert standing(text) == ("active", [(relation, False, "0003-x.md")])
+
+
+def test_a_retiring_status_outside_a_record_is_not_ignored_in_silence():
+    document, [warning] = read("# Use Mongo\n\n## Status\n\nRejected\n", "notes/mongo.md")
+    assert (document["status"], document["unread_status"]["line"]) == ("active", 5)
+    assert warning.message.startswith('status "Rejected" is ignored')
+    assert read("# Move\n\n## Status\n\nDeprecated calls remain.\n", "notes/a.md").warnings == []
+
+
+def test_only_a_record_is_scoped_by_its_files():
+    text = '---\nfiles: ["src/**/*.ts"]\n---\n# A\n'
+    assert read(text).document["paths"] == ["src/**/*.ts"]
+    assert read(text, "notes/a.md").document["paths"] == []
