@@ -115,17 +115,21 @@ return in_use is null or module is null or jarvis.fold(module) = jarvis.fold(in_
 -- The active hard rules, in the order in which they load: the project's own first.
 create or replace function jarvis.rule_ids(project jarvis.projects, in_use text default null)
 returns bigint[]
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     projects constant bigint[] := jarvis.binding_projects(project);
-    retired constant bigint[] := jarvis.retired_ids();
-begin
-    return array(
+    hard constant bigint[] := array(
         select m.id from jarvis.memories as m
         where m.project_id = any(projects) and m.tier = 'hard' and not m.deleted
-            and m.status = 'active' and m.id not in (select unnest(retired))
-            and jarvis.in_module(m.module, in_use)
+            and m.status = 'active' and jarvis.in_module(m.module, in_use)
         order by m.project_id <> project.id, m.project_id, m.path, m.source_id);
+    -- Every prompt asks, so this does not list all that the workspace has retired.
+    retired constant bigint[] := array(
+        select node_id from jarvis.retirements where node_id = any(hard));
+begin
+    return array(
+        select id from unnest(hard) with ordinality as rule (id, place)
+        where id not in (select unnest(retired)) order by place);
 end;
 $$;
 

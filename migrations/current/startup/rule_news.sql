@@ -3,7 +3,7 @@
 
 -- Changes whenever a hard rule or its file does. It reads no rule's text, so every prompt can ask.
 create or replace function jarvis.rules_version(project jarvis.projects) returns text
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     ids constant bigint[] := jarvis.rule_ids(project);
 begin
@@ -18,7 +18,7 @@ $$;
 -- as a new path or `verified` date.
 create or replace function jarvis.rules_in_force(project jarvis.projects)
 returns table (id bigint, path text, digest text, blob text, module text)
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     ids constant bigint[] := jarvis.rule_ids(project);
 begin
