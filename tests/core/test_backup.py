@@ -38,7 +38,7 @@ def test_a_backup_round_trips_into_an_empty_spine_and_overwrites_nothing(origina
     laptop.jarvis("db", "backup", "again")
     assert contents(laptop.home / "again") == contents(backup)
     assert laptop.jarvis("db", "contract", "--check") == []
-    for command in (("blame", "redis"), ("search", "rows")):
+    for command in (("blame", "redis"), ("search", "rows"), ("stats", "--since", "2020-01-01")):
         assert laptop.jarvis(*command, "--project", "shop") == repo.jarvis(*command)
     assert "never overwrites" in laptop.fails("db", "restore", backup)
 

@@ -111,7 +111,8 @@ def test_counts_wait_for_a_token_of_the_same_person_that_may_record(team, monkey
     assert reads(team) == 1
 
 
-def test_recording_makes_no_home_and_never_fails(monkeypatch, tmp_path):
+def test_without_a_spine_recording_makes_no_home_and_never_fails(monkeypatch, tmp_path):
+    monkeypatch.delenv("JARVIS_URL")
     (tmp_path / "file").touch()
     for home in ("none", "file"):
         monkeypatch.setenv("JARVIS_HOME", str(tmp_path / home))

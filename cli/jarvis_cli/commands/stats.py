@@ -84,8 +84,8 @@ def _summary(found: Stats) -> None:
             f"{found['sessions']:,} sessions, and at most {found['most_bytes']:,}."
         )
     flow(
-        f"Agents were handed a memory {count(sum(m['delivered'] for m in memories), 'time')}, "
-        f"and opened one {count(sum(m['read'] for m in memories), 'time')}."
+        f"Memories were delivered {count(sum(m['delivered'] for m in memories), 'time')}, "
+        f"and read {count(sum(m['read'] for m in memories), 'time')}."
     )
     flow(f"Guards stopped or asked about {count(sum(m['guarded'] for m in memories), 'action')}.")
 

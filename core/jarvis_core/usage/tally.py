@@ -1,7 +1,7 @@
 """Appends a count to this account's local file. The guard hook imports this, so it is light."""
 
-# The guard hook has no time to import pathlib or contextlib.
-# ruff: noqa: PTH102, PTH112, PTH116, PTH120, SIM105
+# The guard hook has no time to import pathlib.
+# ruff: noqa: PTH103, PTH112, PTH116
 
 from __future__ import annotations
 
@@ -72,9 +72,8 @@ def _append(path: str, line: bytes) -> None:
 
 
 def _opened(path: str) -> int:
-    if not os.path.isdir(folder := os.path.dirname(path)):
-        try:
-            os.mkdir(folder, 0o700)  # without a JARVIS_HOME there is no spine to count for
-        except FileExistsError:
-            pass
+    # With no home and no address in the environment, there is no spine to count for.
+    if os.path.isdir(places.home()) or account.spine_name():
+        for folder in (places.home(), places.in_home("usage")):
+            os.makedirs(folder, 0o700, exist_ok=True)
     return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
