@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 
 from jarvis_hooks.dialects.agents import READING_TOOLS, TOOLS, emit, sender
-from jarvis_hooks.dialects.event import folders_of
+from jarvis_hooks.dialects.event import call_of, folders_of, session_of
 from jarvis_hooks.guarding.tool_call import actions_of
-from jarvis_hooks.news import after_tool
+from jarvis_hooks.news.after_tool import WaitingNews
 from jarvis_hooks.offline import projects
 from jarvis_hooks.recalling import at_files, failing, given, touches
 from jarvis_hooks.recalling.given import Given
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from jarvis_hooks.dialects.dialect import Dialect
     from jarvis_hooks.dialects.shapes import Answer, Event
     from jarvis_hooks.offline.projects import Project
+
+_MEMORY_ENDINGS = (".md", ".mdc", "rules")  # the last, as in `.cursorrules`
 
 
 def respond(event: Event, agent: str) -> Answer | None:
@@ -34,37 +36,50 @@ def respond(event: Event, agent: str) -> Answer | None:
         given.end_delegate(event)
 
     context, text = Given.of(event), ""
-    files, failure = _what_happened(dialect, event, folders[0], own[0])
+    is_subagent = "agent_id" in event or "parent_agent_id" in event or context.is_delegated
+    news = WaitingNews(event, own[0], is_subagent=is_subagent)
+    context.add_rules(own[0].name, news.rules)  # or recall would hand them over as well
+    files, read, failure = _what_happened(dialect, event, folders[0], own[0])
+    _count_reads(event, read, own)
     if (matched := at_files.first_matched(files, own, context)) or failure:
         from jarvis_hooks.handlers import reminding
 
         text = reminding.after_tool(event, agent, context, matched, failure)
 
-    def say(text: str) -> None:
-        emit(dialect.context(dialect.tool_event(event), text, None))
-
-    is_subagent = "agent_id" in event or "parent_agent_id" in event or context.is_delegated
-    if told_rules := after_tool.tell(event, own[0], say, text, is_subagent=is_subagent):
-        context.add_rules(own[0].name, told_rules)
+    news.tell(lambda whole: emit(dialect.context(dialect.tool_event(event), whole, None)), text)
     return None
 
 
 def _what_happened(
     dialect: Dialect, event: Event, folder: str, project: Project
-) -> tuple[list[str], str]:
-    """The files that the call touched, and its output if it is a command that failed."""
+) -> tuple[list[str], list[str], str]:
+    """The files that the call touched, those that it only read, and a failed command's output."""
     tool, asked = dialect.tool_call(event)
     kind = "read" if str(tool) in READING_TOOLS else TOOLS.get(str(tool))
     if kind not in ("shell", "powershell"):
-        return touches.of(actions_of(kind, asked, folder)) if "error" not in event else [], ""
+        files = touches.of(actions_of(kind, asked, folder)) if "error" not in event else []
+        return files, files if kind == "read" else [], ""
     run = dialect.command_run(event)
     actions = actions_of(kind, asked, run.folder or folder)
     files = touches.of(actions)
     line = str(asked.get("command") if isinstance(asked, dict) else "")
     # Claude Code's shell keeps its folder, and the event names the one that the line ended in.
     while not files and "cd " in line and folder.startswith(f"{project.root}/"):
-        files = touches.of(actions_of(kind, asked, folder := os.path.dirname(folder)))
-    return files, run.output if failing.has_failed(line, actions, run) else ""
+        folder = os.path.dirname(folder)
+        files = touches.of(actions := actions_of(kind, asked, folder))
+    written = {os.path.realpath(path) for path, _ in actions.files} if files else set()
+    read = [each for each in files if each not in written]
+    return files, read, run.output if failing.has_failed(line, actions, run) else ""
+
+
+def _count_reads(event: Event, files: list[str], own: list[Project]) -> None:
+    """Only the spine knows which of the files are memories, and it drops the others."""
+    if not (documents := [each for each in files if each.lower().endswith(_MEMORY_ENDINGS)]):
+        return
+    from jarvis_core.usage import tally
+
+    for project, paths in at_files.by_project(documents, own).items():
+        tally.record(project.name, "read", paths, session=session_of(event), event=call_of(event))
 
 
 def _missed_start(event: Event, agent: str) -> Answer | None:

@@ -15,31 +15,39 @@ if TYPE_CHECKING:
 
     from jarvis_core.rows.startup import Section
     from jarvis_hooks.dialects.shapes import Event
+    from jarvis_hooks.news.delivery import Fetched
     from jarvis_hooks.offline.projects import Project
 
 _LOOK_EVERY_SECONDS = 15
 
 
-def tell(
-    event: Event, project: Project, say: Callable[[str], None], text: str, *, is_subagent: bool
-) -> list[Section]:
-    """Says the hook's own `text`, after any news that waits and fits. Returns the rules told.
+class WaitingNews:
+    def __init__(self, event: Event, project: Project, *, is_subagent: bool) -> None:
+        """A subagent is told no news, because it would keep it from the session's own agent."""
+        self._mailbox = Mailbox(project, session) if (session := session_of(event)) else None
+        self._fetched: Fetched | None = None
+        if self._mailbox and not is_subagent:
+            self._fetched = self._mailbox.read("waiting")
 
-    A subagent is told no news, because it would keep it from the session's own agent.
-    """
-    session, news = session_of(event), None
-    mailbox = Mailbox(project, session) if session else None
-    if mailbox and not is_subagent and mailbox.age("waiting") is not None:
-        from jarvis_hooks.news.delivery import Delivery
+    @property
+    def rules(self) -> list[Section]:
+        """Those that this hook or a later one will tell."""
+        news = self._fetched["news"] if self._fetched else None
+        return news["sections"] if news else []
 
-        news = Delivery(mailbox, mailbox.read("waiting"), beside=text)
-    if whole := "\n".join(filter(None, (news.text if news else "", text))):
-        say(whole)
-    if news:
-        news.confirm()
-    if mailbox:
-        _look(mailbox, at_once=bool(news and news.messages))
-    return news.rules if news else []
+    def tell(self, say: Callable[[str], None], text: str) -> None:
+        """Says the hook's own `text`, after any news that fits beside it."""
+        news = None
+        if self._mailbox and self._fetched:
+            from jarvis_hooks.news.delivery import Delivery
+
+            news = Delivery(self._mailbox, self._fetched, beside=text)
+        if whole := "\n".join(filter(None, (news.text if news else "", text))):
+            say(whole)
+        if news:
+            news.confirm()
+        if self._mailbox:
+            _look(self._mailbox, at_once=bool(news and news.messages))
 
 
 def _look(mailbox: Mailbox, *, at_once: bool) -> None:

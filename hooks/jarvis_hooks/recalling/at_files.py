@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def first_matched(files: list[str], own: list[Project], given: Given) -> Matched | None:
     """Where the files are of two projects, the second one's memories come with its next file."""
     try:
-        for project, paths in _by_project(files, own).items():
+        for project, paths in by_project(files, own).items():
             index = Index(project.name)
             if matches := _new_matches(project, index, paths, given):
                 return project, index, matches
@@ -30,7 +30,7 @@ def first_matched(files: list[str], own: list[Project], given: Given) -> Matched
     return None
 
 
-def _by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]:
+def by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]:
     """The files of the session's own projects, in any worktree, as paths from their roots."""
     names, found = {each.name for each in own}, dict["Project", list[str]]()
     holders = {tuple(projects.checkouts_around(own[0].root)): own}
