@@ -36,9 +36,7 @@ def test_a_prompt_brings_back_the_memory_that_it_is_about(known, prompt, path):
     assert paths(recall(known, prompt)) == [path]
 
 
-@pytest.mark.parametrize(
-    "prompt", [*EVERYDAY_PROMPTS, "", "???", "'); select 1; --", "a" * 9000]
-)
+@pytest.mark.parametrize("prompt", [*EVERYDAY_PROMPTS, "", "???", "'); select 1; --", "a" * 9000])
 def test_an_everyday_prompt_brings_nothing(known, prompt):
     assert recall(known, prompt) == []
 

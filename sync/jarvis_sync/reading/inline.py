@@ -15,9 +15,7 @@ if TYPE_CHECKING:
 MAY_HIDE_OR_LINK = re.compile(r"[`<\\]|\][(:]")
 
 _MARKUP = re.compile(r"[*<&\\\[~]|\b_")
-_FORMATTING = re.compile(
-    r"<!--|</?(?:a|b|i|u|p|br|em|img|sub|sup|kbd|div|span|code|strong|small|mark|font)\b"
-)
+_NO_WORDS = re.compile(r"<!--|</|<br\b|<img\b.*[./]|<a (?:name|id)=|<(?:p|div) align=", re.DOTALL)
 # Some of the parser's inline rules are quadratic, so a longer paragraph is parsed in pieces.
 _PIECE = re.compile(r".{1,4000}\Z|.{1,4000}\n|.{1,4000} |.{1,4000}", re.DOTALL)
 
@@ -27,11 +25,11 @@ def plain(text: str, references: dict[str, Any] | None = None) -> str:
     if _MARKUP.search(text):
         # `__init__` and `src/*.ts` only look like emphasis.
         kept = ("__", "~~", "*", "**") if "/*" in text else ("__", "~~")
-        text = "".join(_words(token, kept) for token in _spans(text[:4000], references))
+        text = "".join(_words(token, kept, text) for token in _spans(text[:4000], references))
     return re.sub(r"[ \t]*\n[ \t]*", " ", text).strip()
 
 
-def _words(token: Token, kept_markup: tuple[str, ...]) -> str:
+def _words(token: Token, kept_markup: tuple[str, ...], whole: str) -> str:
     match token.type:
         case "text" | "text_special" | "wiki_link":
             return token.content
@@ -39,8 +37,9 @@ def _words(token: Token, kept_markup: tuple[str, ...]) -> str:
             return " "
         case "code_inline":
             return f"{token.markup}{token.content}{token.markup}"
-        case "html_inline":  # the `<T>` of `Result<T>` is no formatting
-            return "" if _FORMATTING.match(token.content) else token.content
+        case "html_inline":  # a tag that is never closed is a word: "Result<T>", "no <div> here"
+            closing = "</" + re.split(r"[\s/>]", token.content[1:])[0] + ">"
+            return "" if _NO_WORDS.match(token.content) or closing in whole else token.content
     return token.markup if token.markup in kept_markup else ""
 
 

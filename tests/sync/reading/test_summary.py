@@ -23,6 +23,7 @@ def read(text, path="notes/Kyoto.md"):
         ('<h1 align="center">A trip</h1>\n\nSpring.\n', "A trip"),
         ("# Persona\n\nA guide.\n\n# Temples\n\nMany.\n\n# Food\n", "Kyoto"),
         ("# Shop - Architecture Decision Record template\n\nTemples.\n", "Kyoto"),
+        ('# <img src="logo.png"> A <b>trip</b>\n', "A trip"),
         ("> # Quoted\n\n- # Listed\n", "Kyoto"),
         ("Two lines\nof text\n---\n", "Kyoto"),
     ],
@@ -52,7 +53,13 @@ def test_a_description_is_the_first_prose(above):
 
 
 @pytest.mark.parametrize(
-    "sentence", ["Rule: never push.", "Return Result<T> from src/*.ts and lib/*.ts.", "See [[a]]."]
+    "sentence",
+    [
+        "Rule: never push.",
+        "Return Result<T> from src/*.ts and lib/*.ts.",
+        "See [[a]].",
+        "Give each <img> a text, and use no <div>.",
+    ],
 )
 def test_a_description_keeps_what_only_looks_like_markup(sentence):
     assert read(f"{sentence} More.")["description"] == sentence
