@@ -115,7 +115,10 @@ def test_a_damaged_snapshot_counts_as_none(team, shop):
 def test_the_hook_imports_only_the_standard_library(shop):
     def imported(*command):
         report = shop.run(sys.executable, "-X", "importtime", *command).stderr
-        return {name.partition(".")[0] for name in re.findall(r"(?m)\| +([\w.]+)$", report)}
+        names = set(re.findall(r"(?m)\| +([\w.]+)$", report))
+        # Of sync, it may have only the table of the files that agents load themselves.
+        names -= {"jarvis_sync", "jarvis_sync.reading", "jarvis_sync.reading.agent_files"}
+        return {name.partition(".")[0] for name in names}
 
     extra = imported("-m", "jarvis_cli", "hook", "session-start") - imported("-c", "import copy")
     assert extra - set(sys.stdlib_module_names) == {"jarvis_cli", "jarvis_core", "jarvis_hooks"}
