@@ -8,7 +8,7 @@ from ci.bench.notes import Notes
 from jarvis_core.direct import DirectClient
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.reading import memory_file
-from tests.support.world import as_role
+from tests.support.world import as_role, hard_rule, memory, write_files
 
 NOTES = Notes(1500)
 LEAF = NOTES.stem(30)  # little rests on it
@@ -121,3 +121,28 @@ def test_a_link_to_the_file_beside_it_does_not_read_every_namesake(publish):
     files = {f"skill-{n}/usage.md": "See [more](reference.md)." for n in range(200)}
     files |= {f"skill-{n}/reference.md": "More." for n in range(200)}
     assert publish(files, at_least=200 * 50) == {}
+
+
+def test_a_push_does_not_read_the_stale_memories_of_another_project(
+    spine, migrated_database, owner, tmp_path
+):
+    client = DirectClient(migrated_database, 120)
+    theirs = {f"{n}.md": memory(rests_on="old") for n in range(1500)}
+    theirs |= {"old.md": memory(status="superseded")}
+    sync_folder(client, write_files(tmp_path / "theirs", theirs), "bank", shared=True)
+    rules = {f"{n}.md": hard_rule(f"Rule {n}") for n in range(70)}
+    sync_folder(client, write_files(tmp_path / "ours", rules), "shop", shared=True)
+    client.call("register_repository", names=["shop"], branch="main", checkout="here")
+    draft = memory_file.read("a.md", b"A", memory_file.Vocabulary()).document
+    draft["links"] = [{"line": 1, "relation": "rests_on", "target": "@bank/7"}]
+    files = [{"path": "a.md", "blob": "1", "document": draft}]
+    client.call("save_drafts", project="shop", branch="feature", files=files)
+    [finding] = client.call("preview_drafts", project="shop", branch="feature")
+    assert finding["detail"] == "through @bank/7.md, rests on @bank/old.md, which was superseded"
+
+    calls = ["api.preview_drafts('shop', 'feature')", "api.startup('shop')", "api.list('shop')"]
+    for preparation in ("select", "analyze"):
+        owner.execute(preparation)
+        with as_role(spine.database_url("writer", owner.info.dbname)) as writer:
+            assert tables_read(writer, "api.check('bank')", at_least=1500), "nothing is counted"
+            assert [tables_read(writer, call, at_least=1500) for call in calls] == [{}, {}, {}]
