@@ -51,6 +51,14 @@ CASES = {
         ("warning", "adr/0001-c.md", 3, 'status "blue" is not understood'),
         {"adr/0001-c.md": "# C\n\nStatus: accepted"},
     ),
+    "status_disagrees": (
+        {
+            "adr/0001-c.md": "# C\n\n## Status\n\nAccepted",
+            "adr/0002-d.md": "# D\n\n## Status\n\nAccepted\n\nSupersedes [1](0001-c.md)",
+        },
+        ("warning", "adr/0001-c.md", 5, 'by adr/0002-d.md, but still says "Accepted"'),
+        {"adr/0001-c.md": "# C\n\n## Status\n\nSuperseded by [2](0002-d.md)"},
+    ),
     "duplicate_node": (
         {"c.md": "# Deploy day", "d.md": "# deploy-day"},
         ("warning", "d.md", None, "so is the context c.md"),
@@ -84,6 +92,25 @@ def test_a_check_goes_clean_broken_mended(team, name):
     assert first["remedy"]
     team.publish(mending)
     assert team.call("check", project="shop") == []
+
+
+def test_a_status_disagrees_only_in_a_record_that_is_retired_and_does_not_say_so(team):
+    team.publish(
+        {
+            "adr/0001-a.md": memory(status="accepted"),
+            "adr/0002-b.md": memory(status="accepted", superseded_by="0004-d"),
+            "adr/0003-c.md": memory(status="accepted"),
+            "adr/0004-d.md": memory(status="accepted", supersedes="[0001-a, unnumbered, plain]"),
+            "adr/0005-e.md": memory(status="proposed", supersedes="0003-c"),
+            "adr/unnumbered.md": "# U\n\n- **Status:** approved",
+            "plain.md": memory(type="decision"),
+        }
+    )
+    found = team.call("check", project="shop", name="status_disagrees")
+    assert [(each["subject"], each["line"]) for each in found] == [
+        ("adr/0001-a.md", None),
+        ("adr/unnumbered.md", 3),
+    ]
 
 
 def test_an_imported_node_is_an_orphan_until_something_links_to_it(team):

@@ -15,6 +15,8 @@ select 'supersession_cycle', * from jarvis.supersession_cycle
 union all
 select 'contradiction', * from jarvis.contradiction
 union all
+select 'status_disagrees', * from jarvis.status_disagrees
+union all
 select 'cites_retired', * from jarvis.cites_retired
 union all
 select 'dangling_link', * from jarvis.dangling_link
