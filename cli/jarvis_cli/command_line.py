@@ -59,6 +59,7 @@ _PANELS = {
         "message": "fleet:message_app",
     },
     "Rules that hold": {
+        "adopt": "adopt:adopt",
         "guard": "guard:app",
         "workflow": "workflows:app",
         "provider": "providers:app",

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli import options, writing
+from jarvis_cli.advice import when_in_force
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_cli.sync_report import tell_warnings
@@ -111,7 +112,7 @@ def new(
             tell(f"Once this is accepted, say so in the status of {path} too.")
     if is_guarded:
         tell(f'Try it first: jarvis guard test "COMMAND" --rule {file.path}')
-    tell("Agents see it once it is committed and on the default branch.")
+    tell(when_in_force(file.path))
 
 
 def _existing(memories: WorkingMemories, target: str) -> str:

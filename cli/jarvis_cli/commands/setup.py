@@ -21,6 +21,7 @@ from jarvis_core.project import PROJECT_FILE
 from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
 from jarvis_hooks.installing import choosing, git_exclude, install, mcp_registration, skill
 from jarvis_hooks.offline import snapshot
+from jarvis_sync.adopting import offers
 from jarvis_sync.definition_files import skills_folder
 from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git import hooks as git_hooks
@@ -82,6 +83,7 @@ def init(
     unpushed = discovery.unpublished(repo, in_git, status["commit"])
     unpushed = [path for path in unpushed if not project_file.excludes(path)]
     auto_memory, own_folder = discovery.auto_memory(repo), this_clone.own_folder(repo.checkout)
+    offered = offers.gather(repo).open
     outcome: welcome.Outcome = {
         "project": name,
         "project_file": _shown(repo, proposal.file),
@@ -108,6 +110,7 @@ def init(
         "unpushed_rules": discovery.hard_rules(repo, unpushed),
         "rules": len(client.call("rules", project=name)),
         "auto_memory": str(auto_memory) if auto_memory else None,
+        "adoptable": {"rules": len(offered), "with_guards": sum(bool(o.guards) for o in offered)},
     }
     show(outcome, as_json, lambda _: welcome.say_all(outcome, report))
 

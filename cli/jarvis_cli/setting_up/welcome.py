@@ -34,6 +34,13 @@ class Omitted(TypedDict):
     why: str
 
 
+class Adoptable(TypedDict):
+    """The lines that `jarvis adopt` would offer."""
+
+    rules: int
+    with_guards: int
+
+
 class Outcome(TypedDict):
     project: str
     project_file: str
@@ -57,6 +64,7 @@ class Outcome(TypedDict):
     unpushed_rules: list[str]
     rules: int
     auto_memory: str | None
+    adoptable: Adoptable
 
 
 def say_all(outcome: Outcome, report: Report | None) -> None:
@@ -80,6 +88,7 @@ def say_all(outcome: Outcome, report: Report | None) -> None:
         flow(f"To keep one out, list it under `exclude` in {outcome['project_file']}.")
     _what_is_not_in_force(outcome)
     _next_steps(outcome)
+    _invite_to_adopt(outcome["adoptable"])
 
 
 def _found(sources: list[FoundSource]) -> str:
@@ -109,7 +118,8 @@ def _what_is_not_in_force(outcome: Outcome) -> None:
     )
     if ignored := outcome["ignored"]:
         say(f"\nGit ignores memory files in {', '.join(ignored)}, so no push will carry them.")
-    if not (outcome["rules"] or rules or outcome["always_on"] or outcome["private"]):
+    has_a_start = outcome["always_on"] or outcome["private"] or outcome["adoptable"]["rules"]
+    if not (outcome["rules"] or rules or has_a_start):
         say(f"\nThere is no hard rule yet, and agents start with those only.\n{HOW_TO_MAKE_A_RULE}")
 
 
@@ -137,3 +147,12 @@ def _next_steps(outcome: Outcome) -> None:
         say()
         for step in steps:
             flow(step)
+
+
+def _invite_to_adopt(adoptable: Adoptable) -> None:
+    if rules := adoptable["rules"]:
+        say()
+        flow(
+            f"`jarvis adopt` can offer {count(rules, 'hard rule')} from your instruction files, "
+            f"{adoptable['with_guards']:,} with guards."
+        )

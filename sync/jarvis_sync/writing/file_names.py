@@ -19,4 +19,6 @@ def slug(title: str) -> str:
     joined = "-".join(word for word in words if any(map(str.isalnum, word)))
     if not joined:
         raise JarvisError("The title has no letter or digit to name a file by.", "Choose another.")
-    return joined[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore").rstrip("-")
+    cut = joined[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore")
+    is_mid_word = joined[len(cut) : len(cut) + 1] not in ("", "-")
+    return re.sub(r"-[^-]{0,15}$", "", cut) if is_mid_word else cut
