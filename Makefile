@@ -6,7 +6,7 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check 
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
 .PHONY: demo test interop lint acceptance contract release-fixture install-check bench corpus
-.PHONY: agents retrieval constraints migration upgrade test-fast
+.PHONY: agents retrieval recall constraints migration upgrade test-fast
 
 demo: $(INSTALLED)  ## Run the main job in a throw-away spine and repository
 	@$(BIN)/python -m ci.demo
@@ -63,6 +63,9 @@ corpus: $(INSTALLED)  ## Push a folder of real memory files from one clone, read
 
 retrieval: $(DEVELOPING)  ## Measure search on LoCoMo and SciFact; SEMANTIC=1 with vectors
 	$(BIN)/python -m ci.retrieval "$(DATA)" $(if $(SEMANTIC),--semantic)
+
+recall: $(INSTALLED)  ## Measure what the prompt hook hands over, on public decision records
+	$(BIN)/python -m ci.recall "$(DATA)"
 
 constraints:  ## Pin the newest versions that fit pyproject.toml
 	rm -rf .venv && $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet -e '.[dev]'
