@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from jarvis_hooks.offline import from_git
+from jarvis_hooks.offline import from_git, rule_files
 from jarvis_hooks.offline.projects import Project
 from tests.support.world import Machine, hard_rule, memory, write_files
 
@@ -149,3 +149,15 @@ def test_a_repository_that_is_no_project_is_left_untouched(machine):
     assert not (clone.root / ".git/jarvis").exists()
     write_files(clone.root, {".jarvis.toml": "project = "})
     assert "could not load this project's hard rules" in clone.context()
+
+
+def test_a_record_that_is_no_rule_retires_one_from_its_body(machine):
+    clone = machine.repository()
+    files = {f"memory/adr/000{n}-café {n}.md": hard_rule(f"Rule {n}") for n in (1, 2, 3, 4)}
+    files["memory/adr/0007-a.md"] = "# A\n\nSupersedes [it](0001-caf%C3%A9%201.md)\n"
+    files["memory/adr/0008-b.md"] = "# B\n\n## Estado\n\nAceptado. Sustituye a ADR-2\n".encode(
+        "utf-16"
+    )
+    clone.commit(files | {".jarvis.toml": 'project = "shop"\n'})
+    rules, _ = rule_files.hard_rules(str(clone.root), "HEAD")
+    assert [rule.document["title"] for rule in rules] == ["Rule 3", "Rule 4"]

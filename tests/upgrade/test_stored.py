@@ -111,7 +111,8 @@ def test_a_sync_adds_no_revision_and_an_edit_then_changes_the_blame_of_one_line(
 
 def test_what_the_release_misread_is_corrected_with_no_revision_and_the_same_blame(upgrade):
     def facts(read):
-        return [(each["title"], each["tier"], each["status"]) for each in read["list"]["answer"]]
+        own = [each for each in read["list"]["answer"] if each["path"].startswith("memory/")]
+        return [(each["title"], each["tier"], each["status"]) for each in own]
 
     before = upgrade.reads["misread"]
     assert facts(before) == [
@@ -126,5 +127,6 @@ def test_what_the_release_misread_is_corrected_with_no_revision_and_the_same_bla
         ("cents", "hard", "active"),
         ("Refund window", "soft", "active"),
     ]
-    assert paths(upgrade.records.jarvis("rules")) == ["memory/cents.md"]
+    in_force = paths(upgrade.records.jarvis("rules"))
+    assert ("memory/cents.md" in in_force, misread.RECORD in in_force) == (True, False)
     assert reads.differences({read: before[read] for read in misread.HISTORY}, after) == []

@@ -10,20 +10,26 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import selection
-from jarvis_sync.reading.memory_file import Vocabulary, read
+from jarvis_sync.reading import succession
+from jarvis_sync.reading.decoding import decode
+from jarvis_sync.reading.memory_file import Vocabulary, read, skim
 from jarvis_sync.reading.problems import RejectedError
 
 if TYPE_CHECKING:
     from jarvis_core.rows.publishing import Document
 
 _RETIRING = ("supersedes", "reverses")
+_VOCABULARY = Vocabulary(relations=_RETIRING)
 _ENDING = 8  # the form of a name that is the end of a path
 
 
@@ -35,15 +41,27 @@ class Memory(NamedTuple):
 
 def hard_rules(root: str, commit: str) -> tuple[list[Memory], list[str]]:
     """The rules, and the path and line of each file that was rejected."""
-    repo, memories, rejected = _repository(root), [], []
+    repo, readable, hard, rejected = _repository(root), {}, [], []
     files = selection.contents(repo, commit, selection.at(repo, commit, None)).files
-    vocabulary = Vocabulary(relations=_RETIRING)
     with repo.blobs() as content:
         for path, blob in sorted(files.items()):
             try:
-                memories.append(Memory(path, blob, read(path, content(blob), vocabulary).document))
+                if skim(path, data := content(blob), _VOCABULARY)["tier"] == "hard":
+                    hard.append(path)
+                readable[path] = data
             except RejectedError as error:
                 rejected.append(f"{path}:{error.line}")
+
+    @cache
+    def whole(path: str) -> Memory:
+        return Memory(path, files[path], read(path, readable[path], _VOCABULARY).document)
+
+    # Parsing every record would outlast the hook, and is needed only if a rule may be retired.
+    memories = list(map(whole, hard))
+    names = _Names(memories)
+    suspects = (whole(path) for path, data in readable.items() if names.may_be_replaced_in(data))
+    if hard and any(map(names.is_touched_by, chain(memories, suspects))):
+        memories = list(map(whole, readable))
     retired = set(_retired(memories))
     rules = [
         each
@@ -95,6 +113,27 @@ class _Names:
             for form, name in names:
                 if name:
                     self._by_key[_key(name)].append((form, name, memory))
+        endings = (unicodedata.normalize("NFKC", key.rpartition("/")[2]) for key in self._by_key)
+        self._words = {tuple(re.findall(r"[^\W_]+", ending)) for ending in endings}
+        self._paths = {memory.path for memory in memories}
+
+    def may_be_replaced_in(self, data: bytes) -> bool:
+        """False only if the text has no word for replacing, or no part of these memories' names."""
+        text = unicodedata.normalize("NFKC", decode(data)[0]).lower()
+        if not succession.REPLACING.search(text):
+            return False
+        text = unquote(text)
+        return any(all(word in text for word in words) for words in self._words)
+
+    def is_touched_by(self, writer: Memory) -> bool:
+        """Whether a link of the writer's could retire one of these memories."""
+        return any(
+            writer.path in self._paths
+            if link["inbound"]
+            else self._by_key.keys() & {_key(link["target"]), _key(link["path"] or "")}
+            for link in writer.document["links"]
+            if link["relation"] in _RETIRING
+        )
 
     def meant_by(self, writer: Memory, target: str, path: str | None) -> Memory | None:
         """The one memory that fits best. `path` is the target as seen from the writer's folder."""

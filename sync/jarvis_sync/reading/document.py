@@ -36,7 +36,13 @@ _INSTRUCTION_STEMS = ("AGENTS", "CLAUDE", "GEMINI")
 
 
 def read(
-    path: str, data: bytes, folder: str, kinds: tuple[str, ...], relations: tuple[str, ...]
+    path: str,
+    data: bytes,
+    folder: str,
+    kinds: tuple[str, ...],
+    relations: tuple[str, ...],
+    *,
+    with_body: bool = True,
 ) -> tuple[Document, list[Problem]]:
     """The document, and the warnings about it. Raises RejectedError."""
     text, guessed_at = decode(data)
@@ -54,6 +60,7 @@ def read(
             "is no secret, add `allow_secrets: true` to the frontmatter.",
         )
     _check_merged(text, page)
+    page = page if with_body else Page("", parts.body_line)
 
     as_record = None if is_instruction else record.read(place, keys, page)
     is_record = as_record is not None

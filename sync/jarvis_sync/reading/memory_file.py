@@ -1,4 +1,4 @@
-"""Which files are memories, and the one function that reads them."""
+"""Which files are memories, and the functions that read them."""
 
 from __future__ import annotations
 
@@ -48,6 +48,14 @@ def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Re
 
     _check_path(path)
     return Reading(*document.read(path, data, folder, vocabulary.kinds, vocabulary.relations))
+
+
+def skim(path: str, data: bytes, vocabulary: Vocabulary) -> Document:
+    """What the frontmatter alone says, which settles whether a file is hard, or is rejected."""
+    from jarvis_sync.reading import document
+
+    _check_path(path)
+    return document.read(path, data, "", *vocabulary, with_body=False)[0]
 
 
 def _check_path(path: str) -> None:

@@ -9,6 +9,9 @@ from jarvis_sync.reading import inline, status
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.status_words import in_english
 
+# In lower case, a part of every word with which a file can say that it replaces another.
+REPLACING = re.compile("super[sc]e|repla|empla|deprecate|obsolete|rever[st]|stitu|ersetzt|vervangt")
+
 _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
 _PARTLY = re.compile(
     rf"(?i)\b(?:{status.PARTLY}|partial|(?<!as )(?<!as a )parts? of)\b(?! implement)"
