@@ -39,6 +39,10 @@ _NO_HOOKS = re.compile(
     r"(?i)(?:skip|bypass)(?:ping|ing)? (?:the )?(?:git|pre-commit|pre-push|commit) hooks?"
     rf"(?: (?:with|via|using) {SPAN})?"
 )
+_NO_CHECKS = re.compile(
+    r"(?i)(?:skip|bypass)(?: [\w-]+){0,3} (?:with |via |using |(?P<aside>\())"
+    rf"(?P<how>{SPAN})(?(aside)[^()]*\))"
+)
 # A ban that no guard can hold, before one that may: "commit secrets or " in "Never …".
 _OTHER_BAN = re.compile(
     rf"(?i)(?!forget|assume|expect|hesitate|worry|think)[a-z-]+(?: (?:[a-z-]+|{SPAN})){{1,2}}?"
@@ -156,7 +160,10 @@ def _is_whole(ban: Ban, before: str, after: str) -> bool:
 
 def _verb_phrase(masked: Masked, text: str, before: str) -> tuple[list[Ban], str] | None:
     """The bans of one verb, or of several with one object, and the text after them."""
-    if hooks := _NO_HOOKS.match(text):
+    hooks = _NO_CHECKS.match(text)
+    if not (hooks and masked.spans(hooks["how"]) == ["--no-verify"]):
+        hooks = _NO_HOOKS.match(text)
+    if hooks:
         return [Ban("run", ["--no-verify"])], text[hooks.end() :]
     for pattern, plainer in _REWORDED.items():
         text = re.sub(f"(?i)^(?:{pattern})", plainer, text)

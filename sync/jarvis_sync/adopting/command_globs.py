@@ -55,6 +55,10 @@ def commands(code: str, *, is_run: bool, shown: Collection[str]) -> list[Command
         return []
     if len(words) == 1 and words[0] in _FLAG_OWNERS:
         return [(*owner.split(), *words) for owner in _FLAG_OWNERS[words[0]]]
+    if words[:3] == ("git", "checkout", "*"):  # a file or a branch? No glob can tell
+        return []
+    if re.match(r"(?:sudo )?(?:rm|git add) ", code) and not _PLACEHOLDER.search(code):
+        words = tuple(word.replace("*", "[*]") for word in words)  # the shell's star, as typed
     program = words[0]
     is_script = bool(re.fullmatch(r"\./[\w./-]+|[\w./-]+\.sh|(?:bin|scripts)/[\w./-]+", program))
     is_known = program in PROGRAMS or program in shown

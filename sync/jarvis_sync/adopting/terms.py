@@ -14,7 +14,7 @@ IDLE = (
     r"(?:,? (?:directly|manually|by hand|yourself|ever|here|at all|anywhere|locally|alone|either"
     r"|in your responses?"
     r"|in (?:this|the) (?:repo|repository|project|codebase|monorepo|workspace)"
-    r"|(?:under|in|for|on) any (?:circumstances?|reason|environment|branch)"
+    r"|(?:under|in|for|on) any (?:circumstances?|reason|environment|branch|directory)"
     r"|to (?:skip|bypass|get (?:a?round|past)) [\w -]{1,30}?(?:hooks?|checks?))\b|\))*"
 )
 CONSENT = re.compile(
@@ -34,7 +34,7 @@ _WITH = re.compile(rf"(?i) (?:with|using|on|to) (?:the )?({SPAN}(?:{OR}{SPAN})*)
 _USUAL = {"main", "master", "develop", "trunk"}
 _BRANCH = rf"(?:(?:main|master|develop|trunk|dev|production|staging|release)\b(?!-)|{SPAN})"
 _BRANCHES = re.compile(
-    rf"(?i)(?: directly| straight)?(?: (?P<how>to|on|onto|into))? (?:the )?(?:protected )?"
+    rf"(?i)(?: directly| straight| while)?(?: (?P<how>to|on|onto|into))? (?:the )?(?:protected )?"
     rf"(?P<names>{_BRANCH}(?:(?:{OR}| and ){_BRANCH})*)(?P<noun> branch(?:es)?)?"
 )
 _CLAUSE_END = re.compile(
