@@ -180,6 +180,7 @@ def test_a_link_that_is_history_or_names_the_successor_too_is_no_finding(team):
             "adr/0003-new.md": "Status: accepted",
             "adr/0004-later.md": cites,
             "adr/0005-aware.md": f"{cites} Now [3](0003-new.md).",
+            "adr/README.md": "- [1](0001-old.md)",
             "guide.md": "See [[0001-old]].",
         }
     )

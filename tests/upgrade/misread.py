@@ -7,8 +7,8 @@ _FILES = {
     "memory/cents.md": "---\npermalink: x\n---\n\n---\ntier: hard\n---\nKeep whole cents.\n",
     "memory/refunds.md": "---\nname: Refund window\n---\n14 days.\n\n## Background\n\nLegal.\n",
 }
-HISTORY = ("log", f"blame {RECORD}", "blame refunds", "blame cents")
-READS = (*HISTORY, "list")
+HISTORY = ("log", f"blame {RECORD}", "blame refunds")
+READS = (*HISTORY, "blame cents", "list")
 
 
 def start_project(machine):

@@ -130,3 +130,5 @@ def test_what_the_release_misread_is_corrected_with_no_revision_and_the_same_bla
     in_force = paths(upgrade.records.jarvis("rules"))
     assert ("memory/cents.md" in in_force, misread.RECORD in in_force) == (True, False)
     assert reads.differences({read: before[read] for read in misread.HISTORY}, after) == []
+    # Blame shows the body, and the second frontmatter block is no longer a part of it.
+    assert after["blame cents"]["answer"] == before["blame cents"]["answer"][-1:]

@@ -15,18 +15,25 @@ begin
 end;
 $$;
 
--- Whether an accepted record's link to a retired one is history, which nobody should rewrite. It is
--- not if the retired record had a successor already, as their numbers show.
+-- Whether a link to a retired memory is history, which nobody should rewrite. An index lists all
+-- the records in its folder. A record may cite one whose successor, by the numbers, came later.
 create or replace function jarvis.cites_as_history(citing bigint, cited bigint) returns boolean
 language plpgsql stable as $$
+declare
+    own_path text;
+    own_number text;
 begin
-    return exists (
-        select from jarvis.memories as record
-        where record.id = citing and record.status = 'active' and record.adr_number ~ '^\d+$'
-            and not exists (
-                select from jarvis.memories as successor
-                where successor.id = any(array(select jarvis.successors(cited)))
-                    and lpad(successor.adr_number, 20, '0') < lpad(record.adr_number, 20, '0')));
+    select path, adr_number into own_path, own_number from jarvis.memories where id = citing;
+    if own_number is null then
+        return exists (
+            select from jarvis.memories
+            where id = cited and kind = 'decision'
+                and starts_with(path, substring(own_path from '(?i)^(|.*/)(?:readme|index)\.md$')));
+    end if;
+    return not exists (
+        select from jarvis.memories
+        where id = any(array(select jarvis.successors(cited)))
+            and lpad(adr_number, 20, '0') < lpad(own_number, 20, '0'));
 end;
 $$;
 

@@ -26,10 +26,11 @@ from namesakes
 cross join lateral unnest(namesakes.ids[2:]) as later (id)
 inner join jarvis.nodes as node on later.id = node.id
 inner join jarvis.nodes as earlier on earlier.id = namesakes.ids[1]
-where not (
-    strpos('/' || node.name, '/' || node.title || '.md') > 0
-    and strpos('/' || earlier.name, '/' || earlier.title || '.md') > 0
-)
+where
+    not (
+        strpos('/' || node.name, '/' || node.title || '.md') > 0
+        and strpos('/' || earlier.name, '/' || earlier.title || '.md') > 0
+    )
 order by node.id, earlier.id;
 
 grant select on jarvis.duplicate_node to jarvis_reader;

@@ -1,5 +1,5 @@
--- Presents what `jarvis graph import` brought as search results: its nodes, and the observations that
--- it added to memories.
+-- Presents what `jarvis graph import` brought as search results: its nodes, and the observations
+-- that it added to memories.
 
 -- The text that is searched. A memory's own text is in the search index already.
 create or replace function jarvis.imported_text(
