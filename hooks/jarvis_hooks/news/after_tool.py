@@ -5,7 +5,6 @@ A hook starts a look in the background, and a later hook prints what that look h
 
 from __future__ import annotations
 
-from jarvis_hooks import background
 from jarvis_hooks.dialects.event import session_of
 from jarvis_hooks.news.mailbox import Mailbox
 
@@ -57,6 +56,8 @@ def _look(mailbox: Mailbox, *, at_once: bool) -> None:
         return
     if mailbox.age("rules") is None:  # the session began without a spine
         return
+    from jarvis_hooks import background
+
     try:
         mailbox.touch("looked")
         background.start("jarvis_hooks.news.look", *mailbox.project, mailbox.session)

@@ -13,7 +13,6 @@ lock     held from choosing what to print until that is recorded
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
 import time
@@ -74,6 +73,8 @@ class Mailbox:
 
     def lock(self) -> bool:
         """False if another hook has the lock. A hook that is killed lets go of it."""
+        import fcntl
+
         try:
             self._lock = self._opened("lock")
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
