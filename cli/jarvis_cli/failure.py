@@ -14,7 +14,11 @@ from jarvis_core.files import write_atomically
 @contextlib.contextmanager
 def reported() -> Iterator[None]:
     try:
-        yield
+        try:
+            yield
+        finally:  # a short output is still in the buffer, and would fail only at exit
+            if sys.stdout:
+                sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has closed the pipe
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:

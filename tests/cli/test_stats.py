@@ -41,6 +41,10 @@ def test_a_sessions_uses_are_counted_without_its_words(team, shop):
     assert 0 < stats["bytes_per_session"] - len(opening.encode()) < 300  # and the guard's reason
     assert "SECRET" not in json.dumps(team.fingerprint())
     assert "idle.md" in shop.run("jarvis", "stats").stdout.partition("Never used")[2]
+    assert (
+        shop.run("sh", "-c", "jarvis stats --json | true", env={"PYTHONUNBUFFERED": ""}).stderr
+        == ""
+    )
     assert "soon" in shop.fails("stats", "--since", "soon", status=2)
 
 
