@@ -4,7 +4,7 @@ Importing `typing` would add a tenth to the guard's time. So the modules that th
 this one only under `TYPE_CHECKING`, which they define themselves.
 """
 
-from typing import Literal, TypedDict
+from jarvis_core.light_typing import Literal, TypedDict
 
 Answer = dict[str, object]
 ToolKind = Literal["shell", "powershell", "read", "edit", "delete"]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
 
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
+from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks.handlers import mismatch
 from jarvis_hooks.handlers.deadline import with_spine

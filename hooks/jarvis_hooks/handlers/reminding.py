@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-from typing import TYPE_CHECKING
 
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.usage import tally
 from jarvis_hooks.dialects.event import session_of
 from jarvis_hooks.handlers import mismatch

@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from jarvis_core import module, outbox, settings, this_clone
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
 from jarvis_core.usage import tally
 from jarvis_hooks import background

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import time
-from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.dialects.agents import emit
 from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.handlers import reminding

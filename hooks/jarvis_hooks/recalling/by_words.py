@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
-
 from jarvis_core import module, worktree
+from jarvis_core.light_typing import TYPE_CHECKING, Literal
 from jarvis_hooks.recalling import wording
 from jarvis_hooks.recalling.given import Given, name_of, version_of
 from jarvis_hooks.recalling.wording import Handed

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.dialects import loading
 from jarvis_hooks.recalling.given import Given, name_of
 from jarvis_sync.reading import agent_files

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.recalling import given
 from jarvis_hooks.recalling.given import Given
 

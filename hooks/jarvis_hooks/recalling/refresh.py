@@ -7,11 +7,11 @@ import os
 import time
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from jarvis_core import account, citations, globs
 from jarvis_core.errors import JarvisError, OutdatedError
 from jarvis_core.files import write_atomically
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.recalling import index, scopes
 from jarvis_hooks.recalling.given import name_of, version_of
 from jarvis_hooks.recalling.index import Index

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
-
 from jarvis_core import untrusted
+from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_hooks.offline.wire import clip, wire_size
 
 if TYPE_CHECKING:
