@@ -25,8 +25,12 @@ def test_cues_are_sent_only_when_they_have_changed_and_are_few_enough(team):
     assert [cue["path"] for cue in first["cues"]] == ["a.md", "b.md"]
     assert team.call("file_cues", project="shop", known=first["stamp"])["cues"] is None
     assert team.call("file_cues", project="shop", at_most=1)["cues"] is None
+    assert team.call("startup", project="shop")["cues_stamp"] == first["stamp"]
     team.publish({"a.md": None})
-    assert len(team.call("file_cues", project="shop", known=first["stamp"])["cues"]) == 1
+    second = team.call("file_cues", project="shop", known=first["stamp"])
+    assert len(second["cues"]) == 1
+    team.owner.call("redact", workspace=team.name, secrets=["in no row at all"], reason="A leak")
+    assert team.call("file_cues", project="shop", known=second["stamp"])["cues"]
 
 
 def test_a_colleagues_private_memory_is_no_cue(team):

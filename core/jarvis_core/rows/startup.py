@@ -53,3 +53,4 @@ class Startup(TypedDict):
     skipped: NotRequired[int]
     guards: list[Guard]
     known: NotRequired[KnownRules]  # only from a spine that is newer than 0.1.0
+    cues_stamp: NotRequired[str]  # the `stamp` of `file_cues`, which spares a hook that call

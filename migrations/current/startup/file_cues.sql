@@ -57,17 +57,27 @@ begin
 end;
 $$;
 
+-- Changes whenever the cues may have. Only a publish or a redaction changes a memory, and a publish
+-- writes its source's row, which changes that row's xmin. What is retired elsewhere can make a
+-- memory stale.
+create or replace function jarvis.cues_stamp(projects bigint[]) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+begin
+    return (
+        select left(encode(sha256(convert_to(concat_ws(' ',
+            projects, count(*), sum(xmin::text::bigint), (select count(*) from jarvis.redactions),
+            jarvis.retired_ids()), 'UTF8')), 'hex'), 32)
+        from jarvis.sources where project_id = any(projects));
+end;
+$$;
+
 create or replace function api.file_cues(
     project text, known text default null, at_most integer default null
 ) returns jsonb
 language plpgsql stable set jit = off as $$
 declare
     projects constant bigint[] := jarvis.scope(project, false);
-    -- A row's xmin changes with every write to it. What is retired elsewhere can make one stale.
-    stamp constant text := (
-        select left(encode(sha256(convert_to(concat_ws(' ',
-            projects, count(*), sum(xmin::text::bigint), jarvis.retired_ids()), 'UTF8')), 'hex'), 32)
-        from jarvis.memories where project_id = any(projects) and not deleted);
+    stamp constant text := jarvis.cues_stamp(projects);
 begin
     if stamp = known or at_most is not null and at_most < (select count(*) from jarvis.cued(projects))
     then
@@ -94,5 +104,6 @@ comment on function api.file_cues is
 'The scoped memories and numbered records, for recall at a file. `cues` is null if `known` is '
 'still the `stamp`, or if there are more than `at_most`.';
 
-grant execute on function jarvis.sentences, jarvis.what_was_decided, jarvis.cued, api.file_cues
+grant execute on function
+jarvis.sentences, jarvis.what_was_decided, jarvis.cued, jarvis.cues_stamp, api.file_cues
 to jarvis_reader;

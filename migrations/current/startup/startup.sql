@@ -34,7 +34,8 @@ begin
         'text', jarvis.sections_text(sections), 'sections', sections, 'rules', page.rules,
         'guards', jarvis.guards(home), 'skipped', cardinality(skipped),
         'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out),
-        'known', jarvis.known_rules(home));
+        'known', jarvis.known_rules(home),
+        'cues_stamp', jarvis.cues_stamp(jarvis.scope(project, false)));
 end;
 $$;
 comment on function api.startup is
