@@ -58,6 +58,11 @@ class Notes:
         ending = f"See [[{second}]] and [[{third}]], and ticket {self.rare_word(number)}."
         return "\n".join([*lines, *prose, "", ending, ""])
 
+    def subject(self, number: int) -> str:
+        """A file's title and description, as words for a prompt."""
+        title, description = self.text(number).split("\n")[1:3]
+        return f"{title.partition(' ')[2]}: {description.partition(' ')[2]}"
+
     def queries(self, count: int) -> list[str]:
         """Three words out of a file, as someone who half remembers it would ask."""
         draw = random.Random(0)

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from ci.bench import mcp_server, qmd, work
 from ci.bench.clock import Trial, medians
-from ci.bench.notes import Notes
+from ci.bench.notes import HARD_RULES, Notes
 from ci.bench.table import Row
 from ci.stage import Stage, stage
+from jarvis_core.errors import JarvisError
 
 _SYNCS, _COMMANDS, _HOOKS, _QUERIES = 5, 15, 30, 100  # rounds
 _PYTHON = "`python -c pass`"
@@ -131,17 +132,11 @@ def _searches(notes: Notes, both: tuple[Install, Install], peer: Qmd) -> Iterato
 
 
 def _hooks(notes: Notes, both: tuple[Install, Install]) -> Iterator[Row]:
-    direct, asked = both[0], notes.queries(_HOOKS + 1)
+    direct = both[0]
     for scene, clone in both:
         scene.jarvis(clone, "init")
     alone = copy.copy(direct.scene)
     alone.environment = alone.environment | {"JARVIS_RELAY": "no"}
-
-    def prompt(install: Install, number: int) -> float:
-        text = f"Why did we change the {asked[number]}, and what should I do about it?"
-        event = {"hook_event_name": "UserPromptSubmit", "cwd": str(install.clone), "prompt": text}
-        stdin = json.dumps({**event, "session_id": "prompting"})
-        return work.timed(*install, "jarvis", "hook", "user-prompt-submit", stdin=stdin)[0]
 
     def python(_: int) -> float:
         return work.timed(*direct, sys.executable, "-c", "pass")[0]
@@ -150,8 +145,26 @@ def _hooks(notes: Notes, both: tuple[Install, Install]) -> Iterator[Row]:
     yield _row("startup hook", times, _PYTHON, 4)
     slow, empty = medians(_SYNCS, work.startup(alone, direct.clone), python)
     yield Row("startup hook, no relay running", slow, empty, _PYTHON)
-    times = medians(_HOOKS, *(partial(prompt, install) for install in both), python)
-    for scene, clone in both:  # this hook says nothing when it fails
+    times = medians(_HOOKS, *(_prompts(notes, install) for install in both), python)
+    for scene, clone in both:  # a failed check-in leaves no trace in the hook's output
         present = scene.run(clone, "jarvis", "agents", "--json")
-        work.expect("prompting" in present, "the prompt hook did not reach the spine.")
-    yield _row("prompt hook", times, _PYTHON, 5)
+        work.expect("prompting" in present, "the prompt hook did not check in.")
+    yield _row("prompt hook, recalling", times, _PYTHON, 5)
+
+
+def _prompts(notes: Notes, install: Install) -> Trial:
+    """Each prompt is about another file. One that recalls nothing does not count."""
+    event = {"hook_event_name": "UserPromptSubmit", "cwd": str(install.clone)}
+    subjects = map(notes.subject, range(HARD_RULES, min(notes.count, 10 * _HOOKS)))
+
+    def trial(_: int) -> float:
+        for subject in subjects:
+            stdin = json.dumps({**event, "session_id": "prompting", "prompt": f"{subject}?"})
+            took, printed = work.timed(
+                *install, "jarvis", "hook", "user-prompt-submit", stdin=stdin
+            )
+            if "They may bear on this request" in printed:
+                return took
+        raise JarvisError("The benchmark went wrong: too few prompts recalled a memory.")
+
+    return trial
