@@ -25,10 +25,14 @@ _NEEDED = (
     # An emoji's variant and joiner, and the joiners of Arabic and Indic scripts.
     "|(?<=[^\x00-\xa8\xaa-\xad\xaf-\u02ff\\s])(?:[\ufe00-\ufe0f]\u200d?|[\u200c\u200d])"
 )
+_USUAL = "\n\t…—–‘’“”→·"  # in English prose, beyond what ASCII prints
 
 
 def removed(text: str) -> str:
-    if text.isascii() and text.replace("\n", "").isprintable():  # spares a hook the pattern
+    plain = text
+    for character in _USUAL:
+        plain = plain.replace(character, "")
+    if plain.isascii() and plain.isprintable():  # spares a hook the pattern
         return text
     # One match takes a whole run, so that nothing counts as needed after an invisible character.
     return re.sub(f"(?=[{INVISIBLE}])({_NEEDED})?[{INVISIBLE}]*", r"\1", text)

@@ -72,7 +72,7 @@ def cache() -> Path:
     return Path(places.cache())
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path | str) -> dict[str, Any]:
     """One of our own files; empty if it is not there yet."""
     try:
         content = json.loads(limits.SETTINGS.read_file(path))
@@ -94,7 +94,7 @@ def lookup(name: str, clone_file: Path | None = None) -> tuple[str, str]:
         return _checked(name, str(value), f"{clone_file}: {name}"), "this repository"
     elsewhere = os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
     if not (name in CONNECTION and elsewhere):
-        path = in_home("config.json")
+        path = places.in_home("config.json")
         if value := read_json(path).get(name):
             return _checked(name, str(value), f"{path}: {name}"), "config.json"
     return SETTINGS[name].default, "default"

@@ -15,11 +15,14 @@ LONGEST_LABEL = 200
 _BRACKETS = "<\uff1c\ufe64\u2039\u2329\u3008\u27e8"
 _FILLER = f"[^a-z0-9ſ{_BRACKETS}]*+"
 _LETTERS = ["u", "n", "t", "r", "u", "[sſ]", "t", "e", "d"]
-_TAG = re.compile(f"[{_BRACKETS}](?={_FILLER}{_FILLER.join(_LETTERS)})", re.IGNORECASE | re.ASCII)
+_TAG = f"(?ai)[{_BRACKETS}](?={_FILLER}{_FILLER.join(_LETTERS)})"
 
 
 def inert(text: str) -> str:
-    return _TAG.sub("&lt;", invisible.removed(text))
+    text = invisible.removed(text)
+    if text.isascii() and "<" not in text:  # spares a hook the pattern
+        return text
+    return re.sub(_TAG, "&lt;", text)
 
 
 def clip(text: str, length: int) -> str:

@@ -121,6 +121,7 @@ def test_the_hook_imports_only_the_standard_library(shop):
         return {name.partition(".")[0] for name in names}
 
     extra = imported("-m", "jarvis_cli", "hook", "session-start") - imported("-c", "import copy")
+    assert extra.isdisjoint({"typing", "socket", "subprocess", "tomllib"})  # each is slow to import
     assert extra - set(sys.stdlib_module_names) == {"jarvis_cli", "jarvis_core", "jarvis_hooks"}
 
 

@@ -8,7 +8,6 @@ import socket
 import sys
 import threading
 import time
-from pathlib import Path
 
 from jarvis_core import pool
 from jarvis_core.direct import DirectClient, public_url
@@ -61,7 +60,7 @@ class Server:
         return is_connected and None not in self._as_started and self._stamps() == self._as_started
 
     def _stamps(self) -> list[tuple[int, int] | None]:
-        return [_stamp(Path(file)) for file in self._files]
+        return [_stamp(file) for file in self._files]
 
     def _answer(self, line: socket.socket) -> None:
         """If the caller has gone, sending the result fails, and so nothing is committed."""
@@ -88,9 +87,9 @@ class Server:
                 send("{}")
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: str) -> tuple[int, int] | None:
     try:
-        about = path.stat()
+        about = os.stat(path)  # noqa: PTH116 - making a Path takes longer, before every call
     except OSError:
         return None
     return about.st_ino, about.st_mtime_ns

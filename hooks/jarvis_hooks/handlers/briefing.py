@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from jarvis_core.client import Client, has_spine
+from jarvis_core.client import has_spine
 from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, UnreachableError
 from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks.handlers import mismatch
-from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.offline import from_git, snapshot
 from jarvis_hooks.offline.projects import Project
-from jarvis_hooks.recalling import refresh
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Startup
@@ -27,26 +24,27 @@ class Briefing(NamedTuple):
     is_the_spines: bool = False  # the spine has just given this text
 
 
-def fetch(
-    project: Project, module: str | None, ask: Callable[[Client], Startup], seconds: float
-) -> Briefing:
+def of(project: Project, module: str | None, answer: Startup | Exception) -> Briefing:
+    """`answer` is the spine's, or why there is none."""
     checkout = Checkout.around(Path(project.root))
     assert checkout is not None
-    try:
-        startup = with_spine(seconds, ask)
-    except Exception as error:
+    if isinstance(answer, Exception):
+        error = answer
         if not isinstance(error, JarvisError):
             from jarvis_hooks import failures
 
             failures.record("session-start", error)
         if isinstance(error, NotFoundError):
+            from jarvis_hooks.recalling import refresh
+
             snapshot.discard(project.name, module)
             refresh.discard(project.name)
         is_ours = mismatch.last(checkout) != "unrelated"
         kept = _from_snapshot(project, module, error) if is_ours else None
         if found := kept or _from_git(project, module, error):
             return found
-        raise
+        raise error
+    startup = answer
     differs = mismatch.check(checkout, project.name)
     if differs and (in_git := from_git.startup(project, module)):
         if differs == "unrelated":

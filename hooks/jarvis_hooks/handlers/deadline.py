@@ -1,6 +1,7 @@
 """A hook answers in time, whatever the spine does."""
 
 import _thread
+import time
 from collections.abc import Callable
 
 from jarvis_core.client import Client, connect
@@ -14,7 +15,14 @@ _IMPORT_SECONDS = 2
 
 
 def with_spine(seconds: float, work: Callable[[Client], Result]) -> Result:
-    """Runs in a thread, since socket timeouts do not cover a stuck name lookup."""
+    return begin(seconds, work)()
+
+
+def begin(seconds: float, work: Callable[[Client], Result]) -> Callable[[], Result]:
+    """Starts the work, and returns a function that waits for its result.
+
+    The work runs in a thread, since socket timeouts do not cover a stuck name lookup.
+    """
     outcome: list[Result | Exception] = []
     ready, finished = _thread.allocate_lock(), _thread.allocate_lock()
     ready.acquire()
@@ -33,8 +41,21 @@ def with_spine(seconds: float, work: Callable[[Client], Result]) -> Result:
 
     _thread.start_new_thread(run, ())
     ready.acquire(timeout=_IMPORT_SECONDS)
-    if not finished.acquire(timeout=seconds):
-        raise UnreachableError("The spine did not answer in time.", "Run `jarvis doctor`.")
-    if isinstance(result := outcome[0], Exception):
-        raise result
-    return result
+    due = time.monotonic() + seconds
+
+    def wait() -> Result:
+        if not finished.acquire(timeout=max(due - time.monotonic(), 0)):
+            raise UnreachableError("The spine did not answer in time.", "Run `jarvis doctor`.")
+        if isinstance(result := outcome[0], Exception):
+            raise result
+        return result
+
+    return wait
+
+
+def attempt(seconds: float, work: Callable[[Client], Result]) -> Result | Exception:
+    """As `with_spine`, but a failure is returned."""
+    try:
+        return with_spine(seconds, work)
+    except Exception as error:
+        return error

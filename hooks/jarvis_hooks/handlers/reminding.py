@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Callable
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.usage import tally
 from jarvis_hooks.dialects.event import session_of
-from jarvis_hooks.handlers import mismatch
-from jarvis_hooks.handlers.deadline import with_spine
+from jarvis_hooks.handlers import deadline, mismatch
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.recalling import by_words, level, wording
 from jarvis_hooks.recalling.given import Given, name_of
@@ -22,27 +22,32 @@ SECONDS = 0.8  # for all of a hook's calls to the spine, so that it ends within 
 
 
 def at_words(
-    visit: Visit, given: Given, because: by_words.Occasion, words: str, seconds: float
-) -> str:
-    """Startup announces an outage, and `doctor` a spine without recall. Here both mean silence."""
-    project, checkout = visit.project, visit.checkout
-    if not (words.strip() and seconds > 0 and level.at_words(project.root)):
-        return ""
-    with contextlib.suppress(JarvisError, OSError):
-        if mismatch.last(checkout) == "unrelated":
-            return ""
-        found = with_spine(
-            seconds,
-            lambda client: by_words.ask(client, project.name, checkout, given, because, words),
-        )
-        if not found:
-            return ""
-        from jarvis_hooks.recalling import native
+    visit: Visit, given: Given, because: by_words.Occasion, words: str
+) -> Callable[[], str]:
+    """Asks the spine, and returns a function that waits for the memories and hands them over.
 
-        own = [each["path"] for each in found if each["project"] == project.name]
-        native.note(visit.dialect, visit.event, project, own, given)
-        return _counted(visit, by_words.hand_over(found, project.name, given))
-    return ""
+    Startup announces an outage, and `doctor` a spine without recall. Here both mean silence.
+    """
+    project, checkout = visit.project, visit.checkout
+    is_wanted = words.strip() and level.at_words(project.root)
+    if not is_wanted or mismatch.last(checkout) == "unrelated":
+        return lambda: ""
+    answer = deadline.begin(
+        SECONDS,
+        lambda client: by_words.ask(client, project.name, checkout, given, because, words),
+    )
+
+    def hand_over() -> str:
+        with contextlib.suppress(JarvisError, OSError):
+            if found := answer():
+                from jarvis_hooks.recalling import native
+
+                own = [each["path"] for each in found if each["project"] == project.name]
+                native.note(visit.dialect, visit.event, project, own, given)
+                return _counted(visit, by_words.hand_over(found, project.name, given))
+        return ""
+
+    return hand_over
 
 
 def after_tool(
@@ -61,7 +66,7 @@ def after_tool(
             native.note(visit.dialect, event, project, own, given)
             handed = by_file.hand_over(matches, index, project.root, visit.project.name, given)
             texts.append(_counted(visit, handed))
-    texts.append(at_words(visit, given, "failure", failure, SECONDS))
+    texts.append(at_words(visit, given, "failure", failure)())
     return "\n".join(filter(None, texts))
 
 

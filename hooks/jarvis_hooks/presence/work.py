@@ -8,11 +8,11 @@ from jarvis_core import worktree
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
 from jarvis_hooks import git
+from jarvis_hooks.presence.changes import GIT_SECONDS, Changes
 
 if TYPE_CHECKING:
     from jarvis_core.rows.handoffs import LoggedCommit, Work
 
-_GIT_SECONDS = 0.35
 _MOST = 50
 COMMITTING = ("commit", "cherry-pick", "revert")  # how their lines in the reflog begin
 
@@ -39,8 +39,7 @@ def since(checkout: Checkout, mark: int, started: float) -> Work | None:
 
 def changed_files(checkout: Checkout) -> list[str] | None:
     """Uncommitted changes; None if git takes longer than a hook can wait."""
-    entries = _git(checkout, "status", "--porcelain", "-z", "--no-renames", "-uall")
-    return None if entries is None else [entry[3:] for entry in entries if entry]
+    return Changes(str(checkout.root)).files()
 
 
 def reflog(checkout: Checkout, mark: int) -> list[tuple[list[str], str]]:
@@ -74,5 +73,5 @@ def _touched(checkout: Checkout, path: str, started: float) -> bool:
 
 
 def _git(checkout: Checkout, *arguments: str) -> list[str] | None:
-    printed = git.output(str(checkout.root), *arguments, seconds=_GIT_SECONDS)
+    printed = git.output(str(checkout.root), *arguments, seconds=GIT_SECONDS)
     return None if printed is None else printed.decode(errors="replace").split("\0")
