@@ -121,8 +121,11 @@ def test_the_hook_imports_only_the_standard_library(shop):
         return {name.partition(".")[0] for name in names}
 
     extra = imported("-m", "jarvis_cli", "hook", "session-start") - imported("-c", "import copy")
-    assert extra.isdisjoint({"typing", "socket", "subprocess", "tomllib"})  # each is slow to import
     assert extra - set(sys.stdlib_module_names) == {"jarvis_cli", "jarvis_core", "jarvis_hooks"}
+    # The first start has read the project file. After that, neither hook loads what is slow.
+    for hook in ("session-start", "user-prompt-submit"):
+        slow = {"typing", "socket", "subprocess", "tomllib"}
+        assert imported("-m", "jarvis_cli", "hook", hook) & slow == set()
 
 
 def test_startup_catches_up_with_the_forge_in_the_background(team, repo):

@@ -20,7 +20,13 @@ def test_a_record_is_quoted_by_what_it_decided(team, section, said):
 
 
 def test_cues_are_sent_only_when_they_have_changed_and_are_few_enough(team):
-    team.publish({"a.md": memory(paths="a/**"), "b.md": memory(paths="b/**"), "c.md": memory()})
+    team.publish(
+        {
+            "a.md": memory(paths="a/**"),
+            "b.md": memory("The word is swordfish.", paths="b/**"),
+            "c.md": memory(),
+        }
+    )
     first = team.call("file_cues", project="shop")
     assert [cue["path"] for cue in first["cues"]] == ["a.md", "b.md"]
     assert team.call("file_cues", project="shop", known=first["stamp"])["cues"] is None
@@ -29,7 +35,7 @@ def test_cues_are_sent_only_when_they_have_changed_and_are_few_enough(team):
     team.publish({"a.md": None})
     second = team.call("file_cues", project="shop", known=first["stamp"])
     assert len(second["cues"]) == 1
-    team.owner.call("redact", workspace=team.name, secrets=["in no row at all"], reason="A leak")
+    team.owner.call("redact", workspace=team.name, secrets=["swordfish"], reason="A leak")
     assert team.call("file_cues", project="shop", known=second["stamp"])["cues"]
 
 
