@@ -186,3 +186,9 @@ def test_a_link_that_is_history_or_names_the_successor_too_is_no_finding(team):
     )
     found = [(each["check"], each["subject"]) for each in team.call("check", project="shop")]
     assert sorted(found) == [("cites_retired", "adr/0004-later.md"), ("cites_retired", "guide.md")]
+
+
+def test_a_property_that_names_no_note_is_no_finding(team):
+    team.publish({"a.md": memory("[[Gone]]", genre='"[[Jazz]]"', rests_on="lost")})
+    found = [each["detail"].split('"')[1] for each in team.call("check", project="shop")]
+    assert sorted(found) == ["Gone", "lost"]

@@ -19,6 +19,16 @@ begin atomic
         );
 end;
 
+-- Whether a link is a value such as `genre: "[[Jazz]]"`. A vault uses those as labels, whether or
+-- not there is such a note.
+create or replace function jarvis.is_property(link jarvis.links) returns boolean
+language plpgsql stable as $$
+begin
+    return link.relation = 'mentions'
+        and link.line < (select body_line from jarvis.memories where id = link.memory_id);
+end;
+$$;
+
 -- Finds links whose target matches no node.
 create or replace view jarvis.dangling_link with (security_invoker = true) as
 select
@@ -38,7 +48,9 @@ select
 from jarvis.links as link
 inner join jarvis.nodes as node on link.memory_id = node.id
 inner join jarvis.sources as source on link.source_id = source.id
-where link.matches is null and not jarvis.leaves_source(link, source);
+where
+    link.matches is null and not jarvis.leaves_source(link, source)
+    and not jarvis.is_property(link);
 
 grant select on jarvis.dangling_link to jarvis_reader;
-grant execute on function jarvis.leaves_source to jarvis_reader;
+grant execute on function jarvis.leaves_source, jarvis.is_property to jarvis_reader;
