@@ -200,7 +200,7 @@ class Push:
     def _read(
         self, files: dict[str, str | None], already_pushed: dict[str, str]
     ) -> Iterator[Entry]:
-        with self.repo.blobs() as content:
+        with self.repo.blobs(files.values()) as content:
             for path, blob in files.items():
                 if blob is None:
                     yield {"path": storable(path)}

@@ -3,9 +3,12 @@
 import os
 import re
 import subprocess
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import dropwhile, islice
 from pathlib import Path
+from typing import IO
 
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.project import PROJECT_FILE, Checkout, ProjectFile
@@ -14,6 +17,7 @@ from jarvis_sync.reading.memory_file import is_memory
 
 # A hook inherits these, and they would outrank the folder that git is run in.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_BLOBS_AHEAD = 100  # their ids fit in a pipe, so asking for them never blocks
 
 
 class GitError(JarvisError):
@@ -138,13 +142,15 @@ class Repository:
             return ProjectFile.parse(content(blob), place)
 
     @contextmanager
-    def blobs(self) -> Iterator[Callable[[str], bytes]]:
+    def blobs(self, expected: Iterable[str | None] = ()) -> Iterator[Callable[[str], bytes]]:
         """Gives a function that reads a blob by its id.
 
-        A blob over the size limit is cut just past the limit.
+        A blob over the size limit is cut just past the limit. Git reads the `expected` ones ahead,
+        which pays if they are then asked for in that order.
         """
         with subprocess.Popen(
             ["git", "cat-file", "--batch"],
+            bufsize=1 << 16,
             cwd=self.root,
             env=self.environment,
             stdin=subprocess.PIPE,
@@ -154,21 +160,35 @@ class Repository:
             requests, answers = process.stdin, process.stdout
             assert requests is not None
             assert answers is not None
+            upcoming = filter(None, expected)
+            asked: deque[str] = deque()
 
             def read(blob: str) -> bytes:
-                requests.write(f"{blob}\n".encode())
-                requests.flush()
-                header = answers.readline().split()
-                size = int(header[2]) if len(header) == 3 else -1
-                data = answers.read(min(size, MAX_FILE_BYTES + 1)) if size > 0 else b""
-                left = size + 1 - len(data)
-                while left > 0 and (skipped := answers.read(min(left, 1 << 20))):
-                    left -= len(skipped)
-                if size < 0 or left:
+                while asked and asked[0] != blob:
+                    asked.popleft()
+                    _next_blob(answers)
+                if not asked:
+                    onward = dropwhile(lambda each: each != blob, upcoming)
+                    asked.extend(list(islice(onward, _BLOBS_AHEAD)) or [blob])
+                    requests.write("".join(f"{each}\n" for each in asked).encode())
+                    requests.flush()
+                asked.popleft()
+                if (data := _next_blob(answers)) is None:
                     raise GitError(f"git cannot read object {blob}.", "Run `git fsck`.")
                 return data
 
             yield read
+
+
+def _next_blob(answers: IO[bytes]) -> bytes | None:
+    """One answer of `git cat-file --batch`. None if the object is missing or incomplete."""
+    header = answers.readline().split()
+    size = int(header[2]) if len(header) == 3 else -1
+    data = answers.read(min(size, MAX_FILE_BYTES + 1)) if size > 0 else b""
+    left = size + 1 - len(data)
+    while left > 0 and (skipped := answers.read(min(left, 1 << 20))):
+        left -= len(skipped)
+    return None if size < 0 or left else data
 
 
 def failure(command: str, stderr: bytes) -> GitError:

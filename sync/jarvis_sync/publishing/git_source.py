@@ -150,7 +150,7 @@ def publish_commit(
 
     # If this clone lacks the last published commit, it cannot tell which commits are new.
     log = commits(since) if since or not source["head"] else []
-    with repo.blobs() as content:
+    with repo.blobs(change.blob for commit in log for change in commit.changes) as content:
         plan = Plan(
             source,
             manifest["files"],
