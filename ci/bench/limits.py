@@ -1,12 +1,11 @@
 """A long history, and single files at the size limit."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from ci.bench import work
 from ci.bench.notes import Notes
 from ci.bench.table import Row
-from ci.stage import Stage, stage
+from ci.stage import stage
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 
 
@@ -14,7 +13,7 @@ def measure(commits: int = 3000, size: int = MAX_FILE_BYTES) -> Iterator[Row]:
     notes = Notes(commits // 3)
     with stage("direct") as scene:
         clone = work.checkout(scene)
-        _commit_one_by_one(scene, clone, notes, commits)
+        work.commit_each(scene, clone, _versions(notes, commits))
         replay = work.first_sync(scene, clone, added=notes.count)
         yield Row(f"first sync of {commits:,} commits to {notes.count:,} files", replay.seconds)
 
@@ -33,16 +32,9 @@ def measure(commits: int = 3000, size: int = MAX_FILE_BYTES) -> Iterator[Row]:
             yield Row(f"editing a file of {name}", work.sync(scene, clone, updated=1))
 
 
-def _commit_one_by_one(scene: Stage, clone: Path, notes: Notes, commits: int) -> None:
+def _versions(notes: Notes, commits: int) -> Iterator[tuple[str, str]]:
     """Each commit adds a file or, once all are there, a line to one."""
-    stream = []
     for number in range(commits):
         additions, file = divmod(number, notes.count)
-        text = notes.text(file) + "".join(f"Addition {n}.\n" for n in range(additions))
-        stream.append(
-            f"commit refs/heads/main\ncommitter Ada <ada@example.com> {10**9 + number} +0000\n"
-            f"data 0\nM 644 inline memory/{notes.path(file)}\ndata {len(text)}\n{text}\n"
-        )
-    scene.run(clone, "git", "fast-import", "--quiet", stdin="".join(stream))
-    scene.run(clone, "git", "reset", "--hard")
-    work.land(scene, clone)
+        added = "".join(f"Addition {n}.\n" for n in range(additions))
+        yield notes.path(file), notes.text(file) + added

@@ -68,5 +68,5 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _figure(value: float, unit: str) -> str:
     if unit != "s":
-        return f"{value:,.0f} {unit}".strip()
+        return f"{value:,.{1 if unit and value < 10 else 0}f} {unit}".strip()
     return f"{value:.1f} s" if value >= 1 else f"{value * 1000:.{0 if value >= 0.01 else 1}f} ms"

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,18 @@ def land(scene: Stage, clone: Path) -> float:
     """Commit and push. Only the push is timed."""
     scene.commit(clone, "Change the notes")
     return timed(scene, clone, "git", "push", "origin", "main")[0]
+
+
+def commit_each(scene: Stage, clone: Path, versions: Iterable[tuple[str, str]]) -> None:
+    """Pushes a commit for each pair of a memory's path and its text."""
+    stream = "".join(
+        f"commit refs/heads/main\ncommitter Ada <ada@example.com> {10**9 + number} +0000\n"
+        f"data 0\nM 644 inline memory/{path}\ndata {len(text)}\n{text}\n"
+        for number, (path, text) in enumerate(versions)
+    )
+    scene.run(clone, "git", "fast-import", "--quiet", stdin=stream)
+    scene.run(clone, "git", "reset", "--hard")
+    land(scene, clone)
 
 
 def first_sync(scene: Stage, clone: Path, *options: str | Path, added: int) -> FirstSync:
