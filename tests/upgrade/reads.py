@@ -12,7 +12,8 @@ _MEMORIES = ("cache", "ttl", "force", "postgres", "invoices", "menu", "notepad",
 HISTORY = (
     *(f"{command} {name}" for command in ("show", "blame") for name in _MEMORIES),
     *(f"{command} --project diary" for command in ("log", "blame menu", "blame monday")),
-    "log",
+    *(f"show journal --as-of 2026-0{month}-15" for month in (1, 2, 3)),
+    *("blame journal", "log"),
 )
 COMMANDS = (
     *HISTORY,

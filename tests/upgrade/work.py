@@ -6,6 +6,7 @@ from tests.support.world import hard_rule, memory, paths, write_files
 from tests.upgrade.in_one_process import run_all
 
 MENU = "memory/menu.md"
+JOURNAL = "memory/journal.md"
 PACK_RULE = "Nobody drops the production database"
 HANDOFF = "Moving sessions off Redis"
 AGENTS = ("claude", "codex", "gemini", "cursor")
@@ -16,6 +17,13 @@ def menu(price):
     return f"# Café menu\r\n\r\n“Crème” is naïve – and fine.\r\nIt costs {price} €.\r\n".encode(
         "cp1252"
     )
+
+
+def journal(days):
+    """Long enough to be stored in pieces. Each version also rewrites a line in the middle."""
+    lines = [f"- On day {day} the night's orders were checked and filed." for day in range(days)]
+    lines[50] = f"- Kept for {days} days."
+    return "\n".join(["# Journal", *lines, ""])
 
 
 _HISTORY = [
@@ -30,6 +38,7 @@ _HISTORY = [
             ),
             "memory/old.md": memory("Deploy by hand."),
             MENU: menu(3),
+            JOURNAL: journal(150),
         },
     ),
     (
@@ -43,6 +52,7 @@ _HISTORY = [
             "memory/marked.md": "\ufeff" + memory("Has a byte order mark.", topic="files"),
             "memory/old.md": None,
             MENU: menu(4),
+            JOURNAL: journal(151),
         },
     ),
     (
@@ -50,6 +60,7 @@ _HISTORY = [
         "2026-03-01T12:00:00Z",
         {
             "memory/cache.md": None,
+            JOURNAL: journal(152),
             "memory/decisions/cache.md": memory(
                 "Sessions live in Redis.\nIt is fast.\nWe know it well.\nIt is cheap.",
                 title="Sessions in Redis",
