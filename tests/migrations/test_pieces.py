@@ -147,6 +147,18 @@ def test_blame_and_changed_lines_are_right_when_many_commits_come_at_once(team):
     ]
 
 
+def test_an_edit_writes_only_the_links_that_it_changed(team):
+    def links():
+        rows = "select target, ctid::text from jarvis.links where workspace_id = %s order by place"
+        return team.sql(rows, team.id)
+
+    team.publish({"log.md": "[[a]]\n[[b]]\n[[c]]"})
+    before = links()
+    team.publish({"log.md": "[[a]]\n[[d]]"})
+    assert [target for target, _ in links()] == ["a", "d"]
+    assert links()[0] == before[0]
+
+
 def test_a_text_in_passing_moves_with_its_file_though_another_takes_the_path(team):
     first, second, other = ("\n".join(sentences(random.Random(n), 200)) for n in range(3))
     moved = {"path": "b.md", "old_path": "a.md", "blob": "bad"}

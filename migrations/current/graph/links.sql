@@ -120,10 +120,15 @@ begin atomic
     );
 end;
 
+-- Makes the rows of `links` match what these memories state. A link that is as it was is not
+-- written, or each edit of a long file would leave a dead copy of all its links.
 create or replace function jarvis.restate_links(memory_ids bigint[]) returns void
 language plpgsql as $$
 begin
-    delete from jarvis.links where memory_id = any(memory_ids);
+    delete from jarvis.links
+    where memory_id = any(memory_ids) and place > ((
+        select jsonb_object_agg(id, case when deleted then 0 else jsonb_array_length(links) end)
+        from jarvis.memories where id = any(memory_ids)) -> memory_id::text)::integer;
 
     with memory as materialized (
         select m.id, m.workspace_id, m.source_id, m.links,
@@ -153,18 +158,39 @@ begin
             line integer, relation text, inbound boolean, target text, path text
         )) with ordinality as link (line, relation, inbound, target, path, place)
     )
-    insert into jarvis.links (
-        workspace_id, source_id, memory_id, place, line, relation, inbound, target, path,
-        project_name, target_key, path_key, matches)
-    select link.workspace_id, link.source_id, link.id, link.place, link.line, link.relation,
-        coalesce(link.inbound, false), link.target, link.path, link.project_name, link.target_key,
-        link.path_key, best.node_ids
-    from stated as link
-    inner join hidden on link.source_id = hidden.source_id
-    left join jarvis.projects as project
-        on link.workspace_id = project.workspace_id and link.project_name = project.name
-    left join lateral jarvis.matches(
-        project.id, jarvis.target_name(link.target), link.target_key, link.path, link.path_key,
-        link.source_id, link.id, hidden.ids) as best on true;
+    merge into jarvis.links as held
+    using (
+        select link.workspace_id, link.source_id, link.id, link.place::integer, link.line,
+            link.relation, coalesce(link.inbound, false) as inbound, link.target, link.path,
+            link.project_name, link.target_key collate "C", link.path_key collate "C", best.node_ids
+        from stated as link
+        inner join hidden on link.source_id = hidden.source_id
+        left join jarvis.projects as project
+            on link.workspace_id = project.workspace_id and link.project_name = project.name
+        left join lateral jarvis.matches(
+            project.id, jarvis.target_name(link.target), link.target_key, link.path, link.path_key,
+            link.source_id, link.id, hidden.ids) as best on true
+        offset 0
+    ) as l
+    -- ANY and BETWEEN rule out a hash join, which would read every link.
+    on held.memory_id = any(array[l.id]) and held.place between l.place and l.place
+    when matched and (
+        held.line, held.relation, held.inbound, held.target, held.path, held.project_name,
+        held.target_key, held.path_key, held.matches
+    ) is distinct from (
+        l.line, l.relation, l.inbound, l.target, l.path, l.project_name, l.target_key, l.path_key,
+        l.node_ids
+    ) then
+        update set
+            line = l.line, relation = l.relation, inbound = l.inbound, target = l.target,
+            path = l.path, project_name = l.project_name, target_key = l.target_key,
+            path_key = l.path_key, matches = l.node_ids
+    when not matched then
+        insert (
+            workspace_id, source_id, memory_id, place, line, relation, inbound, target, path,
+            project_name, target_key, path_key, matches)
+        values (
+            l.workspace_id, l.source_id, l.id, l.place, l.line, l.relation, l.inbound, l.target,
+            l.path, l.project_name, l.target_key, l.path_key, l.node_ids);
 end;
 $$;

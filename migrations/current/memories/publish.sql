@@ -70,7 +70,9 @@ begin
             description = c.description, topic = c.topic, tier = c.tier, type = c.type,
             kind = c.kind, status = c.status, adr_number = c.adr_number, module = c.module,
             refs = c.refs, url = c.url, verified = c.verified, verify_every = c.verify_every,
-            guards = c.guards, extra = c.extra, links = c.links,
+            guards = c.guards, extra = c.extra,
+            -- Postgres stores a long value again unless it is given the very same one.
+            links = case when c.links = m.links then m.links else c.links end,
             body = case when passing ? c.path then m.body else c.body end,
             body_line = c.body_line, aliases = coalesce(c.aliases, '{}'),
             paths = coalesce(c.paths, '{}'), unread_status = c.unread_status,
