@@ -1,4 +1,4 @@
-"""Git's hooks and the guard hook, with 10,000 files."""
+"""Git's hooks and those around a tool call, with 10,000 files."""
 
 import json
 import sys
@@ -11,6 +11,7 @@ from ci.bench.table import Row
 from ci.stage import stage
 
 _GUARDED = '---\ntier: hard\ndeny_commands: ["git push *--force*"]\n---\nNever force-push.\n'
+_SCOPED = '---\npaths: ["api/{0}/**/*.py"]\n---\nValidate the input of service {0}.\n'
 
 
 def measure(files: int = 10_000, rounds: int = 30) -> Iterator[Row]:
@@ -49,3 +50,22 @@ def measure(files: int = 10_000, rounds: int = 30) -> Iterator[Row]:
             rounds, guard, lambda _: work.timed(scene, clone, sys.executable, "-c", "pass")[0]
         )
         yield Row("guard hook", hook, python, "`python -c pass`", 2.5)
+
+        def read(path: str) -> tuple[float, str]:
+            tool = {"tool_name": "Read", "tool_input": {"file_path": path}}
+            event = json.dumps({"cwd": str(clone), "session_id": "a", **tool})
+            return work.timed(scene, clone, "jarvis", "hook", "post-tool-use", stdin=event)
+
+        def silent(_: int) -> float:
+            took, printed = read("api/0/cart.py")
+            work.expect(not printed, f"the hook after a read said {printed[:300]}")
+            return took
+
+        for number in range(files // 10):
+            (folder / f"scoped-{number}.md").write_text(_SCOPED.format(number))
+        push()
+        work.expect("service 0" in read("api/0/tax.py")[1], "a scoped rule was not recalled.")
+        hook, python = medians(
+            rounds, silent, lambda _: work.timed(scene, clone, sys.executable, "-c", "pass")[0]
+        )
+        yield Row("hook after a read, with nothing to say", hook, python, "`python -c pass`", 2.5)
