@@ -21,6 +21,7 @@ HOOKS = {
     "pre-tool-use": "jarvis_hooks.handlers.pre_tool_use",
     "permission-request": "jarvis_hooks.handlers.permission_request",
     "post-tool-use": "jarvis_hooks.handlers.post_tool_use",
+    "pre-compact": "jarvis_hooks.handlers.pre_compact",
     "session-end": "jarvis_hooks.handlers.session_end",
 }
 

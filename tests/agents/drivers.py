@@ -238,8 +238,17 @@ class Copilot(Agent):
 
     def compact(self):
         """It compacts in the background, with a request that takes one of these steps."""
-        waits = [self.shell("sleep 1")] * 3
-        last = self.run(self.prompt, [replace(self.shell("true"), tokens=900_000), *waits])[-1]
+
+        def until_summarised(request):
+            if "history is being compacted" in request.text:
+                return "A summary."
+            if "has been summarized" not in request.text:
+                return self.shell("sleep 0.5")
+            return "Done." if "SUMMARISED" in request.text else self.shell("echo SUMMARISED")
+
+        fill = replace(self.shell("true"), tokens=900_000)
+        last = self.run(self.prompt, [fill, *[until_summarised] * 30])[-1]
+        assert "SUMMARISED" in last.text
         events = self.world.home.glob(".copilot/session-state/*/events.jsonl")
         assert any("session.compaction_complete" in path.read_text() for path in events)
         return last

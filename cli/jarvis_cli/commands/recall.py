@@ -11,7 +11,7 @@ from jarvis_cli.options import Json, Project, current_project, project_here
 from jarvis_cli.output import count, flow, say, show, tell, words_of
 from jarvis_core import settings
 from jarvis_core.client import connect
-from jarvis_core.errors import UnreachableError, UsageError
+from jarvis_core.errors import OutdatedError, UnreachableError, UsageError
 from jarvis_core.project import Checkout
 from jarvis_core.rows.cues import Recalled
 from jarvis_hooks.recalling import by_file, by_words, matching, refresh, wording
@@ -72,6 +72,8 @@ def _at_files(
             raise
         tell(f"jarvis: warning: this is from the snapshot. {error}")
     root, index, parts = checkout.root if checkout else Path.cwd(), Index(project), []
+    if not index.stamp:
+        raise OutdatedError("file_cues")
     for path in (_from_root(each, root) for each in files):
         given.add("known", [(name_of(project, path),)])
         matches = matching.of_file(index, str(root), path, lambda _: True)

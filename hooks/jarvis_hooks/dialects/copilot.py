@@ -14,8 +14,9 @@ if TYPE_CHECKING:
 
     from jarvis_hooks.dialects.shapes import Answer, Event, ToolKind
 
-# A repository cannot give Copilot a list of allowed commands, so a hook answers for them.
-_EVENTS = claude.EVENTS | {"PermissionRequest": "permission-request"}
+# A repository cannot give Copilot a list of allowed commands, so a hook answers for them. It has
+# no start event after compaction, so the event before it has to do.
+_EVENTS = claude.EVENTS | {"PermissionRequest": "permission-request", "PreCompact": "pre-compact"}
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 
 

@@ -18,10 +18,13 @@ def with_spine(seconds: float, work: Callable[[Client], Result]) -> Result:
     return begin(seconds, work)()
 
 
-def begin(seconds: float, work: Callable[[Client], Result]) -> Callable[[], Result]:
+def begin(
+    seconds: float, work: Callable[[Client], Result], *, in_all: bool = False
+) -> Callable[[], Result]:
     """Starts the work, and returns a function that waits for its result.
 
-    The work runs in a thread, since socket timeouts do not cover a stuck name lookup.
+    The work runs in a thread, since socket timeouts do not cover a stuck name lookup. With `in_all`,
+    the driver's import counts towards the seconds, up to half of them.
     """
     outcome: list[Result | Exception] = []
     ready, finished = _thread.allocate_lock(), _thread.allocate_lock()
@@ -39,9 +42,12 @@ def begin(seconds: float, work: Callable[[Client], Result]) -> Callable[[], Resu
             outcome.append(error)
         finished.release()
 
+    began = time.monotonic()
     _thread.start_new_thread(run, ())
     ready.acquire(timeout=_IMPORT_SECONDS)
     due = time.monotonic() + seconds
+    if in_all:
+        due = max(began + seconds, due - seconds / 2)
 
     def wait() -> Result:
         if not finished.acquire(timeout=max(due - time.monotonic(), 0)):

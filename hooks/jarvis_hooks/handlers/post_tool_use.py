@@ -11,9 +11,10 @@ import os
 from jarvis_hooks.dialects.agents import READING_TOOLS, TOOLS, emit, sender
 from jarvis_hooks.dialects.event import call_of, folders_of, session_of
 from jarvis_hooks.guarding.tool_call import actions_of
+from jarvis_hooks.handlers import pre_compact
 from jarvis_hooks.news.after_tool import WaitingNews
 from jarvis_hooks.offline import projects
-from jarvis_hooks.recalling import at_files, failing, given, touches
+from jarvis_hooks.recalling import failing, given, touches
 from jarvis_hooks.recalling.given import Given
 
 TYPE_CHECKING = False
@@ -35,13 +36,19 @@ def respond(event: Event, agent: str) -> Answer | None:
     if dialect.delegating_tool and dialect.tool_call(event)[0] == dialect.delegating_tool:
         given.end_delegate(event)
 
-    context, text = Given.of(event), ""
+    context, matched, text = Given.of(event), None, ""
     is_subagent = "agent_id" in event or "parent_agent_id" in event or context.is_delegated
+    if not is_subagent and (rules := pre_compact.restart(event, agent)):
+        return rules
     news = WaitingNews(event, own[0], is_subagent=is_subagent)
     context.add_rules(own[0].name, news.rules)  # or recall would hand them over as well
     files, read, failure = _what_happened(dialect, event, folders[0], own[0])
     _count_reads(event, read, own)
-    if (matched := at_files.first_matched(files, own, context)) or failure:
+    if files:
+        from jarvis_hooks.recalling import at_files
+
+        matched = at_files.first_matched(files, own, context)
+    if matched or failure:
         from jarvis_hooks.handlers import reminding
 
         text = reminding.after_tool(event, agent, context, matched, failure)
@@ -77,6 +84,7 @@ def _count_reads(event: Event, files: list[str], own: list[Project]) -> None:
     if not (documents := [each for each in files if each.lower().endswith(_MEMORY_ENDINGS)]):
         return
     from jarvis_core.usage import tally
+    from jarvis_hooks.recalling import at_files
 
     for project, paths in at_files.by_project(documents, own).items():
         tally.record(project.name, "read", paths, session=session_of(event), event=call_of(event))

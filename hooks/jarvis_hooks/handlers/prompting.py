@@ -34,7 +34,7 @@ def respond(event: Event, agent: str, changes: Changes) -> None:
         return
     dialect, mailbox = visit.dialect, Mailbox(visit.project, visit.session or "")
     if not dialect.prompt_event:  # this hook cannot add to the context
-        if fetched := _fetch(visit, mailbox, changes):
+        if fetched := _fetch(visit, mailbox, changes, deadline):
             fetching.leave(mailbox, fetched)
         return
 
@@ -42,7 +42,7 @@ def respond(event: Event, agent: str, changes: Changes) -> None:
     context, recalled = Given.of(event), ""
     # The spine looks for memories while this waits for git and checks in.
     recall = reminding.at_words(visit, context, "prompt", dialect.typed(event))
-    news = Delivery(mailbox, _fetch(visit, mailbox, changes))
+    news = Delivery(mailbox, _fetch(visit, mailbox, changes, deadline))
     context.add_rules(visit.project.name, news.rules)
     if wire_size(news.text) + wording.WORDS_BYTES <= MOST_BYTES:
         recalled = recall()
@@ -55,7 +55,7 @@ def respond(event: Event, agent: str, changes: Changes) -> None:
             with_spine(left, lambda client: fetching.acknowledge(client, mailbox, news.messages))
 
 
-def _fetch(visit: Visit, mailbox: Mailbox, changes: Changes) -> Fetched | None:
+def _fetch(visit: Visit, mailbox: Mailbox, changes: Changes, deadline: float) -> Fetched | None:
     if not visit.session:
         return None
     checkout = visit.checkout
@@ -68,6 +68,6 @@ def _fetch(visit: Visit, mailbox: Mailbox, changes: Changes) -> Fetched | None:
         )
 
     try:
-        return with_spine(reminding.SECONDS, fetch)
+        return with_spine(max(deadline - time.monotonic(), reminding.SECONDS / 2), fetch)
     except JarvisError:  # startup announces an outage; saying so at every prompt would be noise
         return None

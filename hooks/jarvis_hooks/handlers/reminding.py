@@ -35,6 +35,7 @@ def at_words(
     answer = deadline.begin(
         SECONDS,
         lambda client: by_words.ask(client, project.name, checkout, given, because, words),
+        in_all=True,
     )
 
     def hand_over() -> str:

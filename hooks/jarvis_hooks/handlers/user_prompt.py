@@ -1,15 +1,18 @@
 """The hook at each prompt. In a large worktree, git takes as long as the hook's own imports."""
 
 from jarvis_hooks.dialects.event import folders_of
-from jarvis_hooks.dialects.shapes import Event
+from jarvis_hooks.dialects.shapes import Answer, Event
+from jarvis_hooks.handlers import pre_compact
 from jarvis_hooks.offline import projects
 from jarvis_hooks.presence.changes import Changes
 
 
-def respond(event: Event, agent: str) -> None:
+def respond(event: Event, agent: str) -> Answer | None:
     found = next(filter(None, map(projects.around, folders_of(event))), None)
     if not found or "agent_id" in event:  # a subagent's prompt is the main agent's text
-        return
+        return None
+    if rules := pre_compact.restart(event, agent):
+        return rules
     changes = Changes(found[0].root)
     try:
         from jarvis_hooks.handlers import prompting  # while git is at work
@@ -17,3 +20,4 @@ def respond(event: Event, agent: str) -> None:
         prompting.respond(event, agent, changes)
     finally:
         changes.close()
+    return None

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from jarvis_core import untrusted
+from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.offline.wire import wire_size
 from jarvis_hooks.recalling import popularity, wording
 from jarvis_hooks.recalling.given import name_of

@@ -46,14 +46,14 @@ class Given:
 
     def __init__(self, context: str | None = None) -> None:
         """Without a context, nothing is kept beyond this process."""
-        self._path = context and _path(context)
+        self._path = context and file_of(context)
         self._entries = self._read()
         self.is_delegated = False
 
     @classmethod
     def of(cls, event: Event) -> Given:
         context = context_of(event)
-        if not (context and os.path.exists(_path(delegate_of(context)))):
+        if not (context and os.path.exists(file_of(delegate_of(context)))):
             return cls(context)
         delegate = cls(delegate_of(context))
         delegate.is_delegated = True
@@ -127,13 +127,13 @@ def delegate_of(session: str) -> str:
 
 def end_delegate(event: Event) -> None:
     if context := context_of(event):
-        _remove(_path(delegate_of(context)))
+        _remove(file_of(delegate_of(context)))
 
 
 def begin(context: str) -> Given:
     """Empties the context. What its files relate to stays, since the work goes on."""
     related = [each for each in Given(context)._entries if each.startswith("related\t")]
-    file = _opened(_path(context))
+    file = _opened(file_of(context))
     os.ftruncate(file, 0)
     os.close(file)
     given = Given(context)
@@ -154,7 +154,7 @@ def _remove(path: str) -> None:
         return
 
 
-def _path(context: str) -> str:
+def file_of(context: str) -> str:
     # Two checksums, because one is too short to keep thousands of contexts apart.
     name = account.checksum(context) + account.checksum(context[::-1])
     return f"{places.in_home('recalled')}/{name}"

@@ -4,10 +4,10 @@ import json
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
 
 from jarvis_core import citations, places
 from jarvis_core.files import write_atomically
+from jarvis_core.light_typing import Any
 from jarvis_hooks import git
 from jarvis_hooks.recalling.index import Index
 

@@ -96,3 +96,22 @@ def test_many_long_rules_stay_within_the_budget(team, begin):
     assert len(re.findall(r"\(r\d+\.md\)", told)) == 8
     assert "4 more" in told
     assert session.read("big/a") == ""
+
+
+def test_odd_files_and_events_cause_no_failure(shop, session):
+    write_files(shop.root, {"wide.cs": "// ADR-4".encode("utf-16"), "a.bin": b"\0ADR-2"})
+    os.mkfifo(shop.root / "pipe")
+    for given in ({"file_path": "pipe"}, {"file_path": "a.bin"}, {"file_path": "a\0\ud83d"}, [1]):
+        assert session.tool("Read", given) == ""
+    assert session.tool("Bash", {"command": 7}, tool_response=[None], error=7) == ""
+    assert session.shell("cat 'a\0b' " + "x" * 5000 + " 'unclosed") == ""
+    assert "0004-cents" in session.read("wide.cs")
+    assert not (shop.machine.home / "jarvis/hook-failures").exists()
+
+
+def test_copilot_starts_anew_at_its_first_event_after_compaction(begin):
+    session = begin("one", "copilot")
+    assert session.read("api/cart.py")
+    assert session.hook("pre-compact", "PreCompact") == ""
+    assert session.prompt("Go on").startswith("# Hard rules")
+    assert "problem+json" in session.read("api/cart.py")

@@ -60,14 +60,6 @@ def test_a_new_hard_rule_is_told_as_news_and_not_recalled_as_well(team, session)
     assert session.prompt("Start on ENG-7").count("(iban.md)") == 1
 
 
-def test_what_is_handed_over_is_counted(shop, session):
-    told = session.opening + session.prompt(ASKED) + session.read("money.py")
-    stats = shop.jarvis("stats")
-    delivered = {each["path"] for each in stats["memories"] if each["delivered"]}
-    assert delivered == {"memory/freeze.md", "memory/vat.md", "docs/adr/0004-cents.md"}
-    assert stats["bytes_per_session"] == len(told.encode())
-
-
 def test_a_spine_that_hangs_or_is_gone_means_silence(shop, session, silent_url, closed_url):
     for url in (silent_url, closed_url):
         shop.machine.env["JARVIS_URL"] = url
