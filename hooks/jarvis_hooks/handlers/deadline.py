@@ -23,8 +23,8 @@ def begin(
 ) -> Callable[[], Result]:
     """Starts the work, and returns a function that waits for its result.
 
-    The work runs in a thread, since socket timeouts do not cover a stuck name lookup. With `in_all`,
-    the driver's import counts towards the seconds, up to half of them.
+    The work runs in a thread, since socket timeouts do not cover a stuck name lookup. With
+    `in_all`, the driver's import counts towards the seconds, up to half of them.
     """
     outcome: list[Result | Exception] = []
     ready, finished = _thread.allocate_lock(), _thread.allocate_lock()
