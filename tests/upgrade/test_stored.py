@@ -30,6 +30,14 @@ def test_the_release_stored_what_the_other_tests_count_on(upgrade):
     }
 
 
+def test_a_long_file_keeps_each_version_and_its_blame(upgrade):
+    before, after = upgrade.reads["before"], upgrade.reads["migrated"]
+    versions = [after[f"show journal --as-of 2026-0{month}-15"]["answer"] for month in (1, 2, 3)]
+    assert [each["body"] for each in versions] == [work.journal(n) for n in (150, 151, 152)]
+    assert {line["author"] for line in after["blame journal"]["answer"]} == {"Ada", "Bo", "Cy"}
+    assert reads.differences(before["blame journal"], after["blame journal"]) == []
+
+
 def test_the_migrated_spine_is_what_a_new_one_would_be(upgrade):
     assert upgrade.repo.jarvis("db", "migrate", "--dry-run") == {"pending": []}
     assert upgrade.repo.jarvis("db", "contract", "--check") == []
