@@ -1,38 +1,5 @@
 -- Revisions and lines, kept by triggers so that no way of writing a memory can skip them.
 
--- The triggers require_memories and remove_lines, together with keep_rows, act as a cascading
--- foreign key from lines to memories. A declared foreign key would run a query for each line, which
--- would take a fifth of a first sync.
-create or replace function jarvis.require_memories() returns trigger
-language plpgsql as $$
-begin
-    perform from (select distinct workspace_id, memory_id from written) as line
-    where not exists (
-        select from jarvis.memories
-        where workspace_id = line.workspace_id and id = line.memory_id for key share);
-    if found then
-        raise foreign_key_violation using message = 'A line must belong to a memory.';
-    end if;
-    return null;
-end;
-$$;
-
-create or replace trigger require_memories after insert on jarvis.lines
-referencing new table as written
-for each statement execute function jarvis.require_memories();
-
-create or replace function jarvis.remove_lines() returns trigger
-language plpgsql as $$
-begin
-    delete from jarvis.lines where memory_id = any(array(select id from removed));
-    return null;
-end;
-$$;
-
-create or replace trigger remove_lines after delete on jarvis.memories
-referencing old table as removed
-for each statement execute function jarvis.remove_lines();
-
 create or replace function jarvis.lines_of(body text, first_line integer)
 returns table (line integer, text text, nth integer)
 language sql immutable
