@@ -48,25 +48,46 @@ def gather(repo: Repository) -> Offers:
     with repo.blobs() as blob:
         files = WorkingFiles(repo, blob)
         documents, unread = _instructions(repo, files)
+        linked = _linked(files)
     pages = {path: Page(each["body"], each["body_line"]) for path, each in documents.items()}
     scopes = {path: _scope(each) for path, each in documents.items()}
+    folders = {path: file.scope for path in documents if (file := agent_files.recognise(path))}
+    for path, folder in linked.items():
+        folders[path], scopes[path] = folder, [f"{folder}/**"] if folder else []
     branches = repo.git("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").split()
     around = Surroundings(Tree(files.files, files.folders), trunk=_trunk(repo), branches=branches)
     taken, in_force = _adopted(repo)
-    return Offers(_once_each(in_pages(pages, scopes, around), taken, in_force), taken, unread)
+    found = in_pages(pages, scopes, folders, around)
+    return Offers(_once_each(found, taken, in_force), taken, unread)
 
 
 def in_pages(
-    pages: dict[str, Page], scopes: dict[str, list[str]], around: Surroundings
+    pages: dict[str, Page],
+    scopes: dict[str, list[str]],
+    folders: dict[str, str],
+    around: Surroundings,
 ) -> Iterator[Offer]:
-    """Every rule, with its repeats. Each page also tells which commands the others mean."""
+    """Every rule, with its repeats. `folders` has the folder at which each page's paths start."""
     for_everyone = (page for path, page in pages.items() if not scopes.get(path))
     around = around._replace(
         programs={command[0] for page in pages.values() for command in _examples(page)},
         shown={command for page in for_everyone for command in _shown(page)},
     )
     for path, page in pages.items():
-        yield from _offers(path, page, scopes.get(path, []), around)
+        scope = scopes.get(path, [])
+        here = around._replace(folder=folders.get(path, ""), is_scoped=bool(scope))
+        yield from _offers(path, page, scope, here)
+
+
+def _linked(files: WorkingFiles) -> dict[str, str]:
+    """A file that an instruction file links to speaks of the link's folder, the topmost of them."""
+    folders = {}
+    for link in sorted(files.links, key=lambda link: -link.count("/")):
+        file = agent_files.recognise(link)
+        if file and file.is_instruction and (target := files.resolve(link)):
+            own = agent_files.recognise(target)
+            folders[target] = min(file.scope, own.scope if own else file.scope, key=len)
+    return folders
 
 
 def _instructions(
@@ -126,11 +147,7 @@ def _trunk(repo: Repository) -> str:
     return next((name for name in USUAL_BRANCHES if repo.commit(f"refs/heads/{name}")), "main")
 
 
-def _offers(path: str, page: Page, scope: list[str], everywhere: Surroundings) -> Iterator[Offer]:
-    agent_file = agent_files.recognise(path)
-    around = everywhere._replace(
-        folder=agent_file.scope if agent_file else "", is_scoped=bool(scope)
-    )
+def _offers(path: str, page: Page, scope: list[str], around: Surroundings) -> Iterator[Offer]:
     for statement in statements(page):
         guards = implied.guards(statement, around)
         is_rule = statement.ban or any(map(wording.is_rule, wording.sentences(statement.text)))

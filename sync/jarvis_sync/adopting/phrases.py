@@ -16,7 +16,7 @@ NOUN = (
 FILLER = (
     r"(?:(?:the|a|an|any|all|either|raw|bare|plain|full|entire|whole|root|top-level|existing"
     r"|applied|released|merged|committed|shipped|already|(?:auto-?)?generated|vendored|compiled"
-    r"|built|lock|(?:destructive|dangerous|interactive) (?:git )?(?:commands?|operations?)"
+    r"|built|build|lock|(?:destructive|dangerous|interactive) (?:git )?(?:commands?|operations?)"
     r"|(?:commands?|flags?|files?|folders?|director(?:y|ies)|code|anything|contents?|migrations?"
     r"|lockfiles?|output|artifacts|everything)(?: (?:in|under|inside|within|of|matching))?"
     r"|(?<=generated )(?:\w+ ){1,3}under"

@@ -7,6 +7,7 @@ from jarvis_core.errors import JarvisError
 
 _LONGEST = 60
 _MOST_BYTES = 180  # a name holds 255, with its number and its ending
+_DEVICE = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")  # Windows cannot check out such a file
 
 
 def slug(title: str) -> str:
@@ -19,6 +20,8 @@ def slug(title: str) -> str:
     joined = "-".join(word for word in words if any(map(str.isalnum, word)))
     if not joined:
         raise JarvisError("The title has no letter or digit to name a file by.", "Choose another.")
+    if _DEVICE.fullmatch(joined):
+        return f"{joined}-memory"
     cut = joined[:_LONGEST].encode()[:_MOST_BYTES].decode(errors="ignore")
     is_mid_word = joined[len(cut) : len(cut) + 1] not in ("", "-")
     return re.sub(r"-[^-]{0,15}$", "", cut) if is_mid_word else cut

@@ -24,7 +24,7 @@ TREE = Tree(FILES, {str(folder) for path in FILES for folder in Path(path).paren
 def offered(text):
     return list(
         offers.in_pages(
-            {"AGENTS.md": Page(text)}, {}, Surroundings(TREE, branches=["published-docs"])
+            {"AGENTS.md": Page(text)}, {}, {}, Surroundings(TREE, branches=["published-docs"])
         )
     )
 

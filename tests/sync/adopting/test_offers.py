@@ -67,6 +67,12 @@ def test_a_file_in_a_subfolder_speaks_of_that_folder(project):
     ]
 
 
+def test_a_linked_file_speaks_of_the_folder_of_its_link(project):
+    (project.root / "AGENTS.md").symlink_to(".agents/AGENTS.md")
+    [offer] = listed(project, {".agents/AGENTS.md": "Never edit `build/**`.\n"})
+    assert (offer.guards, offer.scope) == ({"deny_paths": ["build/**"]}, [])
+
+
 def test_a_taken_line_points_back_and_is_not_offered_again_wherever_it_moves(project):
     guarded, plain = listed(project, {"AGENTS.md": RULES})
     moved = RULES.replace("The app", "New words.\n\nThe app")

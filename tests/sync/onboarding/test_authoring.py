@@ -135,6 +135,7 @@ def test_titles_that_differ_get_files_that_differ(project):
         *("use-c.md", "use-c-plus-plus.md", "use-c-sharp.md", "use-c-2.md", "use-c-3.md"),
         "काम.md",
     ]
+    assert new(repo, "Aux")[0] == "memory/aux-memory.md"
     with pytest.raises(JarvisError, match=r"use-c-2\.md exists already"):
         new(repo, "Use C!")
 
