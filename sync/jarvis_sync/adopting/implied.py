@@ -83,7 +83,7 @@ def guards(statement: Statement, around: Surroundings) -> Guards:
             continue
         decision = "ask" if ban.needs_consent or is_lifted else "deny"
         if ban.act == "edit":
-            parts = list(_of_paths(ban, decision, masked, around))
+            parts = list(_of_paths(_placed(ban, statement), decision, masked, around))
         else:
             parts = list(_of_commands(ban, decision, advised, around))
         for part in parts:
@@ -122,6 +122,15 @@ def _as_order(statement: Statement) -> str:
 
 def _without_bans(text: str) -> str:
     return re.sub(r"(?i)\b(?:never|not|don't|avoid)\b[^.;—,]*", "", text)
+
+
+def _placed(ban: Ban, statement: Statement) -> Ban:
+    """In a list that shows a tree, the item `api/` under `lib/` is `lib/api/`."""
+    parent = re.match(r"`([\w./-]+/)`", "".join(statement.setting[-1:]))
+    if not parent:
+        return ban
+    codes = (code if "/" in code.strip("/") else f"{parent[1]}{code}" for code in ban.codes)
+    return ban._replace(codes=list(codes))
 
 
 def _of_paths(ban: Ban, decision: str, masked: Masked, around: Surroundings) -> Iterator[Guards]:

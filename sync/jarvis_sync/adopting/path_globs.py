@@ -13,6 +13,11 @@ _ENDINGS = re.compile(
     r"|[cm]?[jt]sx?|pyi?|go|rs|rb|java|kt|swift|dart|cs|[ch](?:pp)?|php|sh|s?css|html|vue|tf|pem"
     r"|tfstate|prisma|graphql|gradle|pbxproj|plist|po|nix|rst|svg)\}?$|^\.[a-z][\w.*-]+$"
 )
+# What tools write has such a name in every package, and git often ignores it.
+_OUTPUT = re.compile(
+    r"dist|build|out|target|coverage|vendor|node_modules|gen|[\w.-]*generated_*|migrations"
+    r"|[\w.-]*lock(?:\.json|\.yaml)?|\.(?:env[\w.*-]*|venv|next[\w-]*|nuxt|turbo|wrangler|git)"
+)
 _MIGRATION = re.compile(
     r"((?:[\w.-]+/)*(?:[Mm]igrations?|db/migrate|drizzle|(?:alembic|migrations)/versions)/V?)\d"
 )
@@ -46,9 +51,10 @@ class Tree:
     def glob(self, code: str, scope: str, *, is_folder: bool = False) -> str | None:
         """The glob for a path that a file in `scope` names. None if it is no path in here."""
         text = re.sub(r"<[^<>/]+>|\{[^{},/]+\}|(?<![^/])(?:\.\.\.|…)$", "*", code)
+        text = re.sub(r"^\*/", "**/", text)  # people mean any depth
         if not re.fullmatch(r"[\w.*/@{},+\[\]-]+", text) or not re.search(r"\w", text):
             return None
-        if _is_an_ending(text) and text not in self._by_name:
+        if self._is_an_ending(text) and text not in self._by_name:
             text = f"*{text}"
         # In "`a.md` or the files under `b`", only one is a folder.
         is_folder = text.endswith("/") or (is_folder and not re.search(r"\w\.\w+$|^\.env", text))
@@ -86,7 +92,8 @@ class Tree:
         looks_like_one = is_folder or _ENDINGS.search(posixpath.basename(path)) or "/*" in path
         if len(within) == 1 and (looks_like_one or not is_name or within[0] in self._files):
             return within[0] + path.removeprefix(start)
-        if within and not (is_folder or path.endswith(("lock", "lock.json", "lock.yaml"))):
+        is_output = any(map(_OUTPUT.fullmatch, path.split("/")))
+        if within and not is_output:
             return None  # which of them is meant?
         if is_name and scope and path in self._files:
             return _rooted(path)
@@ -94,12 +101,20 @@ class Tree:
             return None
         if within and not is_name:
             return f"{scope}/**/{path}".lstrip("/")
-        return anywhere if is_name else _rooted(here)
+        # Git has no such path. Unless it is plain where it would be, a guard would miss it.
+        if is_name:
+            return anywhere if is_output or not scope else None
+        parent = posixpath.dirname(posixpath.normpath(posixpath.join(scope, start)))
+        is_placed = bool(_OUTPUT.fullmatch(start.split("/")[0])) or (
+            "/" in start and self.has(parent)
+        )
+        return _rooted(here) if is_placed or not start else None
 
-
-def _is_an_ending(text: str) -> bool:
-    """As in "the `.csv` files"."""
-    return bool(re.fullmatch(r"\.\w+", text) and _ENDINGS.search(f"a{text}"))
+    def _is_an_ending(self, text: str) -> bool:
+        """As in "the `.csv` files"."""
+        if not re.fullmatch(r"\.\w+", text) or _OUTPUT.fullmatch(text):
+            return False
+        return bool(_ENDINGS.search(f"a{text}")) or any(p.endswith(text) for p in self._files)
 
 
 def _rooted(path: str) -> str:

@@ -8,6 +8,7 @@ from tests.support.world import write_files
 
 FILES = ("gen/a.go", "src/schema.ts", "api.yaml", "package-lock.json")
 FILES += ("db/migrations/1.sql", "db/migrations/index.ts")
+FILES += ("src/lib/api/a.ts", "src/server/api/a.ts", "src/core.api")
 
 
 def _repository(folder):
