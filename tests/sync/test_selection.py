@@ -113,6 +113,24 @@ def test_git_names_links_and_other_formats_until_they_are_dealt_with(team, machi
     assert (sync(team, clone).warnings, left_out(team)) == ([], {})
 
 
+def test_a_broken_link_is_not_advised_to_add_its_target(team, machine, tmp_path):
+    clone = machine.repository()
+    write_files(clone.root, {"memory/a.md": "A", ".jarvis.toml": PROJECT})
+    (clone.root / "memory/gone.md").symlink_to("../gone.md")
+    for number in range(4):
+        (clone.root / f"memory/far{number}.md").symlink_to("/opt/far.md")
+    clone.commit()
+    sync(team, clone)
+    folder = write_files(tmp_path / "folders/shop/notes", {"b.md": "B"})
+    (folder / "lost.md").symlink_to("nowhere.md")
+    team.publish({}, shared=False)
+    found = left_out(team)
+    assert 'Git has no "gone.md"' in found["memory/gone.md"]
+    assert "Commit a copy" in found["memory"]
+    assert "target is missing" in found["lost.md"]
+    assert not any("to `sources`" in each for each in found.values())
+
+
 def test_a_plain_folder_names_them_too_and_only_to_those_who_may_read_it(team, tmp_path):
     folder = write_files(tmp_path / "folders/shop/notes", {"a.md": "A", "adr/2-utc.rst": "R"})
     (folder / "same.md").symlink_to("a.md")

@@ -104,6 +104,9 @@ def _omission(folder: Path, path: str) -> Omission | None:
     is_read = target.is_relative_to(folder) and target.exists()
     if is_read or not (memory_file.is_memory(path) or target.is_dir()):
         return None
+    if not target.exists():
+        remedy = "Correct or delete the link."
+        return Omission(path, ".", left_out.A_BROKEN_LINK, remedy, remedy)
     remedy = "Put a copy in its place, or sync the folder that it leads to."
     return Omission(path, ".", left_out.A_LINK, remedy, remedy)
 

@@ -25,6 +25,8 @@ OTHER_FORMATS = {
     ".markdown": "named .markdown",
 }
 A_LINK = "a symbolic link, which is not followed"
+A_BROKEN_LINK = "a symbolic link whose target is missing"
+A_LINK_OUT = "a symbolic link that leads out of the repository"
 _NAMED_ONE_BY_ONE = 3  # more than this, of one cause in one source, are one finding
 _NO_CONTENT = re.compile(r"(?i)index|readme|_?toc|nav|(?:.*[-_])?template")
 

@@ -121,9 +121,12 @@ def contents(repo: Repository, commit: str, selection: Selection) -> Contents:
         def content(path: str) -> bytes:
             return reader()(entries[path][1])
 
+        def exists(path: str) -> bool:
+            return bool(repo.git("ls-tree", "--full-tree", commit, "--", path))
+
         stand_ins = pointers.stand_ins(files, content)
         others = {path: entries[path][0] for path in entries.keys() - files.keys()}
-        omissions = list(_omissions(selection, files, others, content))
+        omissions = list(_omissions(selection, files, others, content, exists))
     files = {path: blob for path, blob in files.items() if path not in stand_ins}
     return Contents(selection, files, stand_ins, left_out.findings(omissions))
 
@@ -160,6 +163,7 @@ def _omissions(
     files: dict[str, str],
     others: dict[str, str],
     content: Callable[[str], bytes],
+    exists: Callable[[str], bool],
 ) -> Iterator[Omission]:
     """`others` has the mode of each entry that is no memory."""
     for path, mode in others.items():
@@ -170,14 +174,19 @@ def _omissions(
             yield Omission(path, source, "a submodule", remedy, remedy)
         elif mode == LINK and left_out.may_lead_to_memory(path):
             target = link_target(path, content(path))
-            if not (target and _is_accounted_for(target, selection, files, others)):
+            if not target:
+                remedy = f"Commit a copy in its place, or {_WAY_OUT}."
+                yield Omission(path, source, left_out.A_LINK_OUT, remedy, remedy)
+            elif _is_accounted_for(target, selection, files, others):
+                continue
+            elif exists(target):
+                remedy = f'Add its target, "{target}", to `sources`, or {_WAY_OUT}.'
                 many = f"Add the link's target to `sources`, or {_WAY_OUT}."
-                remedy = (
-                    f'Add its target, "{target}", to `sources`, or {_WAY_OUT}.'
-                    if target
-                    else f"It leads out of the repository. Commit a copy, or {_WAY_OUT}."
-                )
                 yield Omission(path, source, left_out.A_LINK, remedy, many)
+            else:
+                remedy = f'Git has no "{target}". Commit that, or correct or delete the link.'
+                many = "Commit the link's target, or correct or delete the link."
+                yield Omission(path, source, left_out.A_BROKEN_LINK, remedy, many)
         elif mode != LINK and not path.endswith(".md"):
             yield from filter(None, [left_out.in_another_format(path, source, _WAY_OUT)])
 
