@@ -7,6 +7,7 @@ from typing import Any
 from typer.main import get_command
 
 from jarvis_cli.app import app
+from jarvis_cli.help_pages import shown_arguments
 from jarvis_core.direct import database
 from jarvis_core.settings import SETTINGS
 
@@ -53,7 +54,7 @@ def commands() -> str:
 def _describe(name: str, command: Any) -> Iterator[str]:
     inner = getattr(command, "commands", {})
     if not inner or command.invoke_without_command:
-        arguments = [p for p in command.params if p.param_type_name == "argument"]
+        arguments = shown_arguments(command)
         words = [p.name.upper() if p.required else f"[{p.name.upper()}]" for p in arguments]
         yield f"### `{' '.join([name, *words])}`\n\n{command.help}\n"
         rows = [

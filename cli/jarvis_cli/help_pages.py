@@ -7,7 +7,7 @@ from typer.core import TyperCommand, TyperGroup
 
 class _Page:
     def collect_usage_pieces(self: Any, ctx: Any) -> list[str]:
-        arguments = [_argument(each) for each in self.params if each.param_type_name == "argument"]
+        arguments = [_argument(each) for each in shown_arguments(self)]
         if isinstance(self, TyperGroup):
             return ["[COMMAND]" if self.invoke_without_command else "COMMAND", "[OPTIONS]"]
         return [*arguments, "[OPTIONS]"]
@@ -38,6 +38,10 @@ class Command(_Page, TyperCommand):
 
 class Group(_Page, TyperGroup):
     pass
+
+
+def shown_arguments(command: Any) -> list[Any]:
+    return [p for p in command.params if p.param_type_name == "argument" and not p.hidden]
 
 
 def _argument(argument: Any) -> str:
