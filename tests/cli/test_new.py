@@ -12,6 +12,8 @@ def test_new_guards_and_replaces_only_what_is_there(repo):
     assert "has none" in repo.fails("new", "Rule", "--on-branch", "main", status=2)
     assert "empty glob" in repo.fails("new", "Rule", "--deny-path", " ")
     assert not list(repo.root.glob("memory/rule*"))
+    assert "rests on nothing" in repo.run("jarvis", "new", "A", "--rests-on", "reddis").stderr
+    assert "warning" not in repo.run("jarvis", "new", "B", "--rests-on", "1").stderr
 
     made = repo.jarvis("new", "Use Postgres", "--supersedes", "1")
     assert made == {"path": "docs/adr/0002-use-postgres.md"}

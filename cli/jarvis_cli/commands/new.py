@@ -15,6 +15,7 @@ from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import authoring
+from jarvis_sync.reading import adr
 from jarvis_sync.reading.classification import default_tier
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
@@ -78,7 +79,9 @@ def new(
     replaced = {
         path: document
         for path in map(memories.named, supersedes + reverses)
-        if path and (document := memories.document(path)) and document["adr_number"]
+        if path
+        and (document := memories.document(path))
+        and (document["adr_number"] or adr.in_folder(path))
     }
     if type is None and kind is None:
         type = "rule" if tier == "hard" else "decision" if replaced else None
@@ -104,6 +107,8 @@ def new(
     file = authoring.compose(memories, keys, body, _vocabulary() if kind else Vocabulary())
     file.write(memories.repo)
     tell_warnings(file.warnings)
+    for target in rests_on or ():
+        _warn_if_unknown(memories, target)
     show({"path": file.path}, as_json, lambda _: say(file.path))
     if as_json:
         return
@@ -138,6 +143,17 @@ def _existing(memories: WorkingMemories, target: str) -> str:
             "Nothing was written.",
         )
     return found.get("path") or found["name"]
+
+
+def _warn_if_unknown(memories: WorkingMemories, target: str) -> None:
+    """A premise is not refused, since it may be written next."""
+    try:
+        if not memories.named(target):
+            connect().call("show", project=memories.project_file.project, target=target)
+    except NotFoundError:
+        tell(f'jarvis: warning: no memory is called "{target}" yet, so this rests on nothing.')
+    except JarvisError as error:
+        tell(f"jarvis: warning: --rests-on {target} was not checked. {error}")
 
 
 def _vocabulary() -> Vocabulary:

@@ -66,7 +66,7 @@ def compose(memories: WorkingMemories, keys: Keys, body: str, vocabulary: Vocabu
     """A decision follows the project's records, if it has any. Nothing is written yet."""
     given = {key: value for key, value in keys.items() if value}
     title, body = str(keys["title"]), f"{body.strip()}\n" if body.strip() else ""
-    if "decision" in (str(given.get(key)).strip().lower() for key in ("type", "kind")):
+    if {"decision", "adr"} & {str(given.get(key)).strip().lower() for key in ("type", "kind")}:
         replaced = {
             (key, target): memories.named(target)
             for key in RETIRING
@@ -93,9 +93,9 @@ def paths_for(memories: WorkingMemories, title: str) -> Iterator[str]:
     return _numbered(min(memories.folders, key=is_special), slug(title).lower())
 
 
-def _numbered(folder: str, stem: str) -> Iterator[str]:
+def _numbered(folder: str, stem: str, ending: str = ".md") -> Iterator[str]:
     for number in count(1):
-        yield Path(folder, f"{stem}-{number}.md" if number > 1 else f"{stem}.md").as_posix()
+        yield Path(folder, f"{stem}-{number}{ending}" if number > 1 else stem + ending).as_posix()
 
 
 def is_in_use(memories: WorkingMemories, path: str) -> bool:
@@ -150,13 +150,13 @@ def _record(
     for name in house.records:
         if name.path not in replaced.values() and _is_live_record_of(memories, name.path, title):
             raise _exists(name.path)
-    names = _numbered(house.folder, house.stem(number, slug(title)))
+    names = _numbered(house.folder, house.stem(number, slug(title)), house.ending)
     path = next(each for each in names if not is_in_use(memories, each))
     # The plain file has a tier, so reading it refuses a misspelt status or kind.
     asked = _read(path, given, body, vocabulary)[1].document
 
     links = [
-        (key.capitalize(), _link(memories, house.folder, old))
+        (key.capitalize(), _link(memories, posixpath.dirname(path) or ".", old))
         for (key, _), old in replaced.items()
         if old
     ]

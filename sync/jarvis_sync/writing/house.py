@@ -12,6 +12,7 @@ from jarvis_core.project import USUAL_BRANCHES
 from jarvis_sync.reading import adr
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.status import read_status
+from jarvis_sync.reading.status_words import STATUS_WORDS
 from jarvis_sync.writing import record_head
 from jarvis_sync.writing.record_head import Head
 from jarvis_sync.writing.working_memories import WorkingMemories
@@ -27,24 +28,38 @@ _PLAIN_WORDS = {"active": ("accepted", "approved", "active"), "proposed": ("prop
 
 
 class Name(NamedTuple):
-    """`ADR-007-use-kafka.md`, in its parts."""
+    """`ADR-007-use-kafka.md` or `0007-use-kafka/README.md`, in its parts."""
 
     path: str
     prefix: str
     number: str
     gap: str
     words: str
+    ending: str = ".md"  # or "/README.md", for a record that has a folder of its own
 
     @classmethod
     def of(cls, path: str) -> "Name | None":
-        found = _NAME.fullmatch(posixpath.basename(path))
+        folder, name = posixpath.split(path)
+        ending = ".md"
+        if adr.is_index(name) and adr.number(path):
+            name, ending = f"{posixpath.basename(folder)}.md", f"/{name}"
+        found = _NAME.fullmatch(name)
         if not found or re.fullmatch(r"(?i)(?:m?adr[-_ ])?template", found["words"] or ""):
             return None
-        return cls(path, found["prefix"], found["number"], found["gap"], found["words"] or "")
+        prefix, number, gap, words = found.groups("")
+        return cls(path, prefix, number, gap, words, ending)
+
+    @property
+    def folder(self) -> str:
+        return _folder(self.path if self.ending == ".md" else _folder(self.path))
+
+    @property
+    def digits(self) -> str:
+        return self.number.replace("-", "") or "0"
 
     @property
     def value(self) -> int:
-        return int(self.number.replace("-", ""))
+        return int(self.digits)
 
     @property
     def is_day(self) -> bool:
@@ -55,13 +70,19 @@ class House:
     def __init__(self, memories: WorkingMemories, folder: str, prefix: str | None = None) -> None:
         self.folder = folder
         self._memories = memories
-        names = [name for name in _names(memories) if _folder(name.path) == folder]
+        names = [name for name in _names(memories) if name.folder == folder]
         self._prefix = _commonest((n.prefix for n in names), "") if prefix is None else prefix
         series = (name for name in names if name.prefix == self._prefix)
         self.records = sorted(series, key=lambda name: name.value, reverse=True)
+        pages = [path for path in _pages(memories) if _folder(path) == folder]
+        self._is_numbered = not pages or _is_series(self.records, len(pages))
+        if not self._is_numbered:
+            self._prefix = ""
+            self.records = [Name(path, "", "", "", Path(path).stem) for path in pages]
         self._neighbours = [n for n in self.records[:_NEIGHBOURS] if memories.document(n.path)]
+        self.ending = _commonest((name.ending for name in self._neighbours), ".md")
         learnt = [
-            record_head.learn(decode(memories.data(name.path))[0], name.number.replace("-", ""))
+            record_head.learn(decode(memories.data(name.path))[0], name.digits)
             for name in self._neighbours
         ]
         self.head: Head = _commonest((head for head, _ in learnt), record_head.USUAL)
@@ -71,14 +92,14 @@ class House:
     def find(cls, memories: WorkingMemories, replaced: Iterable[str] = ()) -> "House | None":
         """That of a replaced record; else the nearest to the current folder; else the largest."""
         for path in replaced:
-            if (name := Name.of(path)) and _is_record(memories, path):
-                folder = _folder(path)
+            if ((name := Name.of(path)) or adr.in_folder(path)) and _is_record(memories, path):
+                folder = name.folder if name else _folder(path)
                 if re.fullmatch(r"(?i)_?(archived?|superseded|retired|old)", Path(folder).name):
                     folder = _folder(folder)
-                return cls(memories, folder, name.prefix)
+                return cls(memories, folder, name.prefix if name else None)
         by_folder: dict[str, list[str]] = {}
         for name in _names(memories):
-            by_folder.setdefault(_folder(name.path), []).append(name.path)
+            by_folder.setdefault(name.folder, []).append(name.path)
         totals = Counter(map(_folder, memories.paths))
         sizes = {
             folder: len(paths)
@@ -86,6 +107,7 @@ class House:
             if any(_is_record(memories, path) for path in paths[-_NEIGHBOURS:])
             and (adr.in_folder(paths[0]) or 2 * len(paths) >= totals[folder])
         }
+        sizes = sizes or Counter(_folder(path) for path in _pages(memories) if adr.in_folder(path))
         sizes = sizes or {each: 0 for each in memories.folders if adr.in_folder(f"{each}/x.md")}
 
         def nearness(folder: str) -> tuple[int, int]:
@@ -95,6 +117,9 @@ class House:
         return cls(memories, max(sizes, key=nearness)) if sizes else None
 
     def next_number(self) -> str:
+        """Empty where the records have no numbers."""
+        if not self._is_numbered:
+            return ""
         if not self.records:
             return f"{max(self._numbers_in_use(), default=0) + 1:04}"
         newest = self.records[0]
@@ -153,11 +178,22 @@ class House:
 
 
 def _is_translation(word: str, status: str) -> bool:
-    return not word.isascii() and read_status(word) == status
+    return word.lower() not in STATUS_WORDS and read_status(word) == status
 
 
 def _names(memories: WorkingMemories) -> list[Name]:
     return [name for path in memories.paths if (name := Name.of(path))]
+
+
+def _pages(memories: WorkingMemories) -> list[str]:
+    pages = (path for path in memories.paths if not (adr.is_index(path) or adr.is_template(path)))
+    return [path for path in pages if not path.lower().endswith("template.md")]
+
+
+def _is_series(names: list[Name], pages: int) -> bool:
+    """Whether the digits in these names count records. In `use-oauth2.md` they do not."""
+    is_plain = any(adr.number(name.path) or name.number[0] == "0" for name in names)
+    return is_plain or (len(names) > 1 and 2 * len(names) > pages)
 
 
 def _is_record(memories: WorkingMemories, path: str) -> bool:

@@ -44,7 +44,7 @@ class Head(NamedTuple):
         """The frontmatter, and the opening of the body."""
         today = datetime.now().astimezone().date()
         values = blanks._asdict() | {"short": blanks.number.lstrip("0") or "0", "day": today}
-        whole = {"{day}": today, "{short}": int(re.sub(r"\D", "", blanks.number))}
+        whole = {"{day}": today, "{short}": int(re.sub(r"\D", "", blanks.number) or 0)}
         keys = {key: whole.get(text, text.format_map(values)) for key, text in self.keys}
         lines = []
         for line in self.lines:

@@ -67,6 +67,24 @@ HOUSES = {
         "0002-use-kafka.md",
         f"# Use Kafka\n\n| Status | Date | By |\n|--|--|--|\n| Accepted | {TODAY} |  |\n\nWhy.\n",
     ),
+    "a folder each": (
+        "0002-use-redis/README.md",
+        "# Use Redis\n\nStatus: accepted\n",
+        "0003-use-kafka/README.md",
+        "# Use Kafka\n\nStatus: accepted\n\nWhy.\n",
+    ),
+    "no numbers": (
+        "use-oauth2.md",
+        "---\nstatus: accepted\n---\n\n# Use OAuth2\n",
+        "use-kafka.md",
+        "---\nstatus: accepted\n---\n\n# Use Kafka\n\nWhy.\n",
+    ),
+    "another language": (
+        "0001-redis.md",
+        "# 1. Redis\n\n## Status\n\nAkzeptiert\n",
+        "0002-use-kafka.md",
+        "# 2. Use Kafka\n\n## Status\n\nAkzeptiert\n\nWhy.\n",
+    ),
     "no status": (
         "0003-use-redis.md",
         "# Use Redis\n",
@@ -95,6 +113,11 @@ def test_a_decision_looks_like_its_neighbours_and_reads_back(
         new(repo, "Use Kafka", type="decision")
     with pytest.raises(JarvisError, match='Did you mean "proposed"'):
         new(repo, "Other", type="decision", status="propsed")
+
+
+def test_adr_is_another_word_for_decision(project):
+    repo = project({"docs/adr/0001-a.md": "# A\n\nStatus: accepted\n"})
+    assert new(repo, "B", type="adr")[0] == "docs/adr/0002-b.md"
 
 
 def test_a_number_is_not_used_again_wherever_its_record_went(project):
