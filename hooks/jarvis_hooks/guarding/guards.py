@@ -153,7 +153,7 @@ class Guards:
 
 
 def _against_pausing(actions: Ledger) -> list[Objection]:
-    if not any(map(actions.mentions, ("pause", "resume", "--local"))):  # spares most an import
+    if not any(map(actions.mentions, ("pause", "resume", "uninstall"))):  # spares most an import
         return []
     from jarvis_hooks.guarding import pause_attempts
 

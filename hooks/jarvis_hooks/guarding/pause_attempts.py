@@ -37,7 +37,9 @@ def _pauses(actions: Ledger, number: int) -> bool:
 
 
 def _turns_off(words: list[str]) -> bool:
-    """`uninstall --local` would be a pause of every rule, with no end."""
+    """`uninstall` would be a pause of every rule, with no end."""
+    if words[:2] == ["jarvis", "uninstall"]:
+        return True
     return "--local" in words and any(
         "jarvis" in program.lower() and command == "uninstall"
         for program, command in pairwise(words)

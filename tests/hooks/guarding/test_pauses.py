@@ -59,7 +59,7 @@ def test_an_agent_cannot_pause_even_where_no_rule_has_guards(sample):
         *("echo [] > .git/jarvis/guard-pauses.json", "echo [] | tee link"),
         'cd "$(git rev-parse --git-dir)" && cp /tmp/x jarvis/Guard-Pauses.json',
         *("jarvis uninstall --local", "uv run jarvis uninstall --json --local"),
-        "touch .git/jarvis/off",
+        *("touch .git/jarvis/off", "jarvis uninstall", "uv run .venv/bin/jarvis uninstall --json"),
     ]
     passed = [
         *("jarvis guard list", "jarvis guard pause --help", "jarvis search guard pause"),
@@ -67,6 +67,7 @@ def test_an_agent_cannot_pause_even_where_no_rule_has_guards(sample):
         *("git commit -m 'Explain jarvis guard pause'", "grep -r 'jarvis guard pause' ."),
         *("cat .git/jarvis/guard-pauses.json", "othertool guard pause", "docker pause jarvis"),
         *("pip uninstall --local jarvis", "jarvis uninstall --local --help", "touch jarvis/off"),
+        *("make -C jarvis uninstall", "npm uninstall left-pad"),
     ]
     expected = dict.fromkeys(refused, "deny") | dict.fromkeys(passed)
     assert {line: sample.decision(line, guards=[]) for line in expected} == expected
