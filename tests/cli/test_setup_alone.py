@@ -63,6 +63,8 @@ def test_turned_off_it_guards_nothing_and_touches_nothing_until_init(repo):
     assert (repo.guard("ls"), repo.git("status", "--porcelain")) == (None, "")
     assert "off in this clone" in faults(repo)["project"]["detail"]
     assert repo.jarvis("status")["off"] is True
+    for asking in (("test", "ls"), ("list",)):
+        assert "off in this clone" in repo.run("jarvis", "guard", *asking).stderr
     init(repo)
     assert repo.guard("ls") == "deny"
     assert "turns the team's rules and guards off" in repo.run("jarvis", "uninstall").stderr

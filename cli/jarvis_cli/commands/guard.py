@@ -10,9 +10,10 @@ import typer
 from jarvis_cli import guard_sources
 from jarvis_cli.options import EXTRA_WORDS, Json, Project, as_target, current_project
 from jarvis_cli.output import flow, say, show, table, tell
-from jarvis_core import periods
+from jarvis_core import periods, this_clone
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_core.globs import matches_command
+from jarvis_core.project import Checkout
 from jarvis_core.rows.startup import Guard
 from jarvis_hooks.guarding import pauses
 from jarvis_hooks.guarding.command_line_actions import Actions
@@ -46,6 +47,7 @@ def list_guards(project: Project = None, as_json: Json = False) -> None:
     name = current_project(project or here)
     paused = {each["path"]: each for each in (pauses.in_force(root) if name == here else ())}
     guards = guard_sources.in_force(name)
+    _tell_if_off()
 
     def row(guard: Guard) -> list[str]:
         limits = [f"{key}: {', '.join(globs)}" for key, globs in _narrowing(guard).items()]
@@ -102,6 +104,7 @@ def try_out(
     else:
         root, name = project_around(folder) or (folder, None)
         guards = guard_sources.in_force(current_project(project or name))
+        _tell_if_off()
     actions, judge = Actions(), Guards(root, guards, alone=rule is not None)
     actions.add_line(command or "", folder)
     actions.add_file(path or "", folder)
@@ -160,6 +163,12 @@ def resume(rule: Rule, as_json: Json = False) -> None:
     pauses.replace(root, path, None)
     words = f"The guards of {path} hold again." if path in paused else f"{path} is not paused."
     show({"path": path, "resumed": path in paused}, as_json, lambda _: say(words))
+
+
+def _tell_if_off() -> None:
+    if (checkout := Checkout.of_project(Path.cwd())) and this_clone.is_off(checkout):
+        way_back = this_clone.way_back_on(private=this_clone.is_private(checkout))
+        tell(f"jarvis: warning: {this_clone.OFF} {way_back}")
 
 
 def _clone() -> tuple[str, str]:
