@@ -58,6 +58,7 @@ def found(result):
         ({"src/first.md": f"Date: DATE\n\n{RECORD}"}, []),
         ({".kiro/steering/templates/a.md": "A"}, [".kiro/steering"]),
         ({"tests/unit/AGENTS.md": "T", "AGENTS.md": "A"}, ["AGENTS.md", "tests/unit/AGENTS.md"]),
+        ({"test/e2e/v2/AGENTS.md": "T", "test/e2e/a/b/AGENTS.md": "F"}, ["test/e2e/v2/AGENTS.md"]),
     ],
 )
 def test_sources_are_found_by_name_and_by_content(tmp_path, files, sources):

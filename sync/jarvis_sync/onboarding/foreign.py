@@ -1,6 +1,7 @@
 """Tells a repository's own files from vendored code, test fixtures, templates and examples."""
 
 import re
+from itertools import dropwhile
 from pathlib import PurePosixPath
 
 from jarvis_sync.onboarding.working_files import WorkingFiles
@@ -42,8 +43,10 @@ def folder_of_others(files: WorkingFiles, path: str) -> tuple[str, str] | None:
             return None if is_about and agent_file and not among_tests else (folder, why)
         if f"{folder}/SKILL.md" in files.files:
             return folder, "part of a skill"
-        # `tests/AGENTS.md` and `tests/unit/AGENTS.md` say how to write tests.
-        if _TESTS.fullmatch(name) and (not agent_file or len(names) - depth > 1):
+        # `tests/AGENTS.md`, `tests/unit/AGENTS.md` and `test/e2e/v2/AGENTS.md` say how to write
+        # tests.
+        below = list(dropwhile(_TESTS.fullmatch, names[depth:]))
+        if _TESTS.fullmatch(name) and (not agent_file or len(below) > 1):
             among_tests = among_tests or ("/".join(names[: depth + 1]), _FIXTURE)
     return among_tests
 
