@@ -139,7 +139,11 @@ def _next_steps(outcome: Outcome) -> None:
             )
         )
     if PROJECT_FILE in outcome["changed"] and not outcome["waiting"]:
-        say(f"\nCommit {PROJECT_FILE}, so that other clones join the same project.")
+        say()
+        flow(
+            f"Commit {PROJECT_FILE} and the agents' settings, so that other clones join the same "
+            "project, and their agents get its rules and guards."
+        )
     if hook_entries.program() != "jarvis":
         say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
     steps = [step for name in outcome["agents"] if (step := DIALECTS[name].next_step)]
