@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import os
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -53,6 +54,20 @@ class _Messages(io.StringIO):
         return line.decode(errors="replace")
 
 
+class _Answers(anyio.AsyncFile[str]):
+    """Standard output. The SDK would hand each answer to a thread twice, to write and to flush."""
+
+    def __init__(self) -> None:
+        super().__init__(os.fdopen(os.dup(1), "w", encoding="utf-8", newline="\n"))
+        os.dup2(2, 1)  # what a library prints must not land among the answers
+
+    async def write(self, b: Any) -> int:
+        return self.wrapped.write(b)
+
+    async def flush(self) -> None:
+        self.wrapped.flush()
+
+
 class Server(MCPServer[Any]):
     def __init__(
         self,
@@ -92,7 +107,7 @@ class Server(MCPServer[Any]):
 
     async def run_stdio_async(self) -> None:
         messages, server = _Messages(), self._lowlevel_server
-        async with stdio_server(anyio.wrap_file(messages)) as (reading, writing):
+        async with stdio_server(anyio.wrap_file(messages), _Answers()) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
         if messages.refusal:
             raise messages.refusal
