@@ -38,7 +38,12 @@ class Limit:
 
     def read_file(self, path: str | os.PathLike[str]) -> bytes:
         with open(path, "rb") as file:  # noqa: PTH123 - pathlib is slow to import
-            return self.read(file.read, os.fspath(path))
+            # Python sets aside all that is asked for, which takes longer than reading a small file.
+            data = file.read(first := min(self.size + 1, 32 * _KIB))
+            if len(data) == first:
+                data += file.read(self.size + 1 - first)
+        self.check(len(data), os.fspath(path))
+        return data
 
 
 _SHORTEN = "Shorten it, or check that it is the right one."

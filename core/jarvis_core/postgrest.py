@@ -10,7 +10,6 @@ import os
 import time
 from contextlib import closing
 from functools import cache
-from urllib.parse import urlsplit
 
 from jarvis_core import lock_waits, settings
 from jarvis_core.errors import (
@@ -36,17 +35,12 @@ class PostgrestClient:
         self.url = url.rstrip("/")
         self._token, self._apikey, self._timeout, self._viewer = token, apikey, timeout, viewer
         try:
-            parts = urlsplit(self.url)
-            self._secure = parts.scheme == "https"
-            self._host, self._port = parts.hostname or "", parts.port or (80, 443)[self._secure]
-            if parts.scheme not in ("http", "https") or not self._host or parts.username:
-                raise ValueError
+            self._secure, self._host, self._port, self._authority, self._path = _parts(self.url)
         except ValueError:
             raise JarvisError(
                 "The spine's address is not a plain http(s) URL.",
                 "Give one like https://spine.example.com, and the token apart from it.",
             ) from None
-        self._authority, self._path = parts.netloc, parts.path
         if not (self._secure or is_loopback(self._host) or settings.get("allow_http") == "yes"):
             raise JarvisError(
                 f"{self.url} would get the token unencrypted.",
@@ -146,6 +140,20 @@ class PostgrestClient:
             f"{self.url} does not answer as a Jarvis spine: {message}.",
             "Check the address (redirects are not followed), and that schema `api` is exposed.",
         )
+
+
+def _parts(url: str) -> tuple[bool, str, int, str, str]:
+    """Whether it is https, and its host, port, authority and path."""
+    port = url.removeprefix(f"http://{HOST}:")
+    if port != url and port.isascii() and port.isdecimal() and 0 < int(port) < 1 << 16:
+        return False, HOST, int(port), f"{HOST}:{port}", ""  # spares a hook the import below
+    from urllib.parse import urlsplit
+
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.username:
+        raise ValueError
+    is_secure = parts.scheme == "https"
+    return is_secure, parts.hostname, parts.port or (80, 443)[is_secure], parts.netloc, parts.path
 
 
 def _open_local(port: int, timeout: float) -> _socket.socket:

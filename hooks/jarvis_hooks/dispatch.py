@@ -55,6 +55,8 @@ def _answer(hook: str, agent: str) -> None:
         event = {}
     dialect = sender(event, agent)
     try:
+        if hook == "session-start":
+            import_module("jarvis_hooks.light_pathlib").load()
         answer = import_module(HOOKS[hook]).respond(event, agent)
     except Exception as error:
         from jarvis_hooks import failures

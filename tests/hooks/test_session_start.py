@@ -124,7 +124,7 @@ def test_the_hook_imports_only_the_standard_library(shop):
     assert extra - set(sys.stdlib_module_names) == {"jarvis_cli", "jarvis_core", "jarvis_hooks"}
     # The first start has read the project file. After that, neither hook loads what is slow.
     for hook in ("session-start", "user-prompt-submit"):
-        slow = {"typing", "socket", "subprocess", "tomllib"}
+        slow = {"typing", "socket", "subprocess", "tomllib", "ipaddress"}
         assert imported("-m", "jarvis_cli", "hook", hook) & slow == set()
 
 

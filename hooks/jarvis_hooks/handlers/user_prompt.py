@@ -1,5 +1,6 @@
 """The hook at each prompt. In a large worktree, git takes as long as the hook's own imports."""
 
+from jarvis_hooks import light_pathlib
 from jarvis_hooks.dialects.event import folders_of
 from jarvis_hooks.dialects.shapes import Answer, Event
 from jarvis_hooks.handlers import pre_compact
@@ -15,6 +16,7 @@ def respond(event: Event, agent: str) -> Answer | None:
         return rules
     changes = Changes(found[0].root)
     try:
+        light_pathlib.load()
         from jarvis_hooks.handlers import prompting  # while git is at work
 
         prompting.respond(event, agent, changes)
