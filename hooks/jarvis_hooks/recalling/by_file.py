@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import shlex
+
 from jarvis_core import untrusted
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.offline.wire import wire_size
@@ -83,4 +85,5 @@ def _text(
     text += whole + "".join(
         "\n" * bool(whole) + title + "".join(listed) for title, listed in parts if listed
     )
-    return text + (f"Left out: {left_out} more.\n" if left_out else "")
+    command = f"jarvis recall --file {shlex.quote(untrusted.label(files[0]))}"
+    return text + (f"`{command}` names {left_out} more.\n" if left_out else "")

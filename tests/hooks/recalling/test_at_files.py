@@ -94,7 +94,7 @@ def test_many_long_rules_stay_within_the_budget(team, begin):
     told = session.read("big/a")
     assert len(session.printed.encode()) < 5000
     assert len(re.findall(r"\(r\d+\.md\)", told)) == 8
-    assert "4 more" in told
+    assert "`jarvis recall --file big/a` names 4 more" in told
     assert session.read("big/a") == ""
 
 
