@@ -16,8 +16,9 @@ _WORD = re.compile(
     rf"\b(?:{'|'.join(sorted(STATUS_WORDS, key=len, reverse=True))})\b".replace(" ", "[ -]")
 )
 _LEAD = re.compile(
-    r"(?:(?:this|the) (?:adr|decision|record|proposal|rfc|document) )?"
-    r"(?:(?:is|was|has|been|now|then|later|subsequently|currently|fully|conditionally) )*"
+    r"(?:(?:this|the) (?:adr|decision|record|proposal|rfc|document) |decision (?!\W))?"
+    r"(?:(?:is|was|has|been|now|then|later|subsequently|currently|fully|conditionally|still"
+    r"|in(?= draft)) )*"
     rf"(?P<partly>(?:{PARTLY}|partial) )?"
 )
 _IN_PART = re.compile(
@@ -31,7 +32,10 @@ _BY_NOTHING = re.compile(
 )
 # What follows "Extended by 7" is about record 7.
 CHANGED_BY = re.compile(r"(?i)[\W_]*+(?:amended|extended|updated|revised|clarified|refined) by\b")
-_STRUCK = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>")
+_STRUCK = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|<!--.*?-->")
+# What may stand before a later line's status, as in "**Update (March 2025):** superseded by 7".
+UPDATE = r"(?:updated?|edit|note)\b(?:[ (]*+(?:[a-z]+ )?\d[\w ,./-]{0,20}+\)?)?[*_]*+ ?[:–—-]"
+_UPDATE = re.compile(rf"(?i)[\W_]*+{UPDATE}[*_ ]*")
 _DATE = re.compile(r"\d{4}[-/.]\d\d[-/.]\d\d")
 _AFTERWARDS = re.compile(rf"{_DATE.pattern}|^\W*(?:then|later|now|subsequently) ")
 
@@ -63,6 +67,12 @@ def read_status(text: str) -> str | None:
 def is_bare(text: str) -> bool:
     """Whether a phrase is a status and little else, unlike "Deprecated APIs are still in use"."""
     return _opening(_plain(text), must_stand_alone=True) is not None
+
+
+def without_update(text: str) -> str:
+    """Takes off an opening such as "Update 2025:", if a status follows it."""
+    update = _UPDATE.match(text)
+    return text[update.end() :] if update and is_bare(text[update.end() :]) else text
 
 
 def _opening(text: str, *, must_stand_alone: bool = False) -> str | None:
@@ -97,6 +107,7 @@ def stated_status(section: list[Line]) -> str | None:
     logged: list[tuple[str, str]] = []  # each date and its status
     found: list[tuple[str, bool]] = []  # each status, and whether it has a date or a successor
     for _, text in section:
+        text = without_update(text) if found else text
         opening_date = LOG_DATE.match(text)
         text, date = text[opening_date.end() if opening_date else 0 :], _DATE.search(text[:60])
         is_entry = not found or opening_date or is_bare(text)

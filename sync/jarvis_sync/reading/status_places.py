@@ -25,10 +25,11 @@ _SHIELD = re.compile(r"(?i)/badge/(?:adr|status)[-/]([^-/]+)|label=status&messag
 # A line that begins so is no continuation of the line above it.
 _OWN_LINE = re.compile(r"[|~]|[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]|[*_]{2}|\d{4}-|\[?!\[|\[.\] ")
 _NOTICE = re.compile(
-    r"(?i)(?!\[ \])[\W_]*+(?:(?:note|warning|important|caution|update)[\W_]+)?"
+    rf"(?i)(?!\[ \])[\W_]*+(?:(?:{status.UPDATE}|note|warning|important|caution|danger|info"
+    r"|update)[\W_]+)?"
     r"(this (?:adr|decision|record|proposal|rfc|document) (?:is|was|has been) .*"
     r"|super[sc]eded by(?: \w|[*_:| ]++(?:\[[^\[\]]*\d|\[\[|\[.*\]\(|http|\D{0,12}\d)).*"
-    r"|(?:super[sc]eded|deprecated|obsolete|rejected|withdrawn)[*_]*+(?:[.!]|$|[:*]+ this\b).*)"
+    r"|(?:super[sc]eded|deprecated|obsolete|rejected|withdrawn)[*_]*+(?:[.!\"]|$|[:*]+ this\b).*)"
 )
 _MARKED_TITLE = re.compile(r"(?i)^[\[(]([a-z]+)[\])]|[\[(]([a-z]+(?: by [^\])]+)?)[\])]$")
 _OPTIONS = re.compile(r"(?i)option|alternativ|consider|phase|approach|example")

@@ -14,7 +14,7 @@ _ENGLISH = {
     "effective, in effect, in force, in use, updated, revised, extended, resolved",
     "superseded": "superseded, superceded, superseeded, replaced, deprecated, obsolete, obsoleted, "
     "outdated, retired, archived, expired, inactive, discontinued, supplanted, subsumed, "
-    "overridden, removed, merged into, no longer",
+    "overridden, sunset, sunsetted, removed, merged into, no longer",
     "reversed": "reversed, reverted, revoked, rescinded, repealed, overturned, rolled back",
     "rejected": "rejected, declined, withdrawn, abandoned, cancelled, canceled, dropped, denied, "
     "refused, discarded, wontfix, won't do, won't fix, won't implement, not accepted, "

@@ -64,7 +64,7 @@ def statements(
     for line in lines:
         dated = status.LOG_DATE.match(line.text) if in_status else None
         text = status.unstruck(line.text[dated.end() if dated else 0 :][:2000])
-        text = in_english(text) if in_status else text
+        text = in_english(status.without_update(text)) if in_status else text
         if in_status and not status.CHANGED_BY.match(text):
             found = list(_STATEMENT.finditer(text))
         else:

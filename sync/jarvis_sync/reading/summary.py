@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from jarvis_sync.reading import status_words
+from jarvis_sync.reading import status, status_words
 from jarvis_sync.reading.markdown import Block, Page
 
 MAX_SENTENCE = 300
@@ -35,7 +35,9 @@ _FIELD = re.compile(
 _ANY_FIELD = re.compile(r"[*_]{0,2}(\w[\w /&()-]{0,30}?)[*_]{0,2}[:：](?:[*_]{2}|\s|$)")
 _LINKS = re.compile(r"!?\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\([^()]*+\)|\[[^\[\]]*+\])")
 # An embedded note, an import, a template's code, or an Obsidian callout's first line.
-_NO_WORDS = re.compile(r"!\[\[[^\[\]]*+\]\]|^@\S+$|^\{[%:].*|^\[!\w+\].*|^\[+_?TOC_?\]+$|^:::.*")
+_NO_WORDS = re.compile(
+    r"!\[\[[^\[\]]*+\]\]|^@\S+$|^\{[%:].*|^\[!\w+\].*|^\[+_?TOC_?\]+$|^(?::::|!!!).*"
+)
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?](?=\s|$)|[。！？]")
 
 
@@ -92,7 +94,14 @@ def _paragraphs(page: Page, is_record: bool) -> Iterator[str]:
             # Above a record's first section, a quotation is a notice and any label is a field.
             in_head = is_record and headings < 2
             if not (in_head and (block.is_quoted or _is_field(block.text))):
-                yield _prose(page, block)
+                text = _prose(page, block)
+                yield "" if in_head and _is_notice(block.text, text) else text
+
+
+def _is_notice(typed: str, text: str) -> bool:
+    """Whether a paragraph is an admonition, or only gives the record's status."""
+    labelled = re.match(rf"(?i)(?:{status_words.LABEL})\W*(.*)", text)
+    return typed.startswith((":::", "!!!")) or bool(labelled and status.is_bare(labelled[1]))
 
 
 def _is_field(text: str) -> bool:

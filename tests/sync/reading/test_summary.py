@@ -41,6 +41,8 @@ def test_a_title_names_the_file_and_not_a_section(text, title):
         "**Status:** Accepted, and with so much more to say of it that the line\nWraps. Twice.",
         "**Builds on:** ADR 3\n\n> Amended by ADR 9.\n\n## Context",
         "## Context\n\n### Current state",
+        *("Status - Superseded", "**Status**\nSuperseded", "<b>Status:</b> Accepted"),
+        *('!!! warning "Superseded"\n    See 2.', ":::caution\nSuperseded by 2\n:::"),
         "Technical Story: <https://example.com/1>",
         "Name | Value\n--- | ---\na | b",
         "[![CI](a.svg)](b) ![x](y.png)\n\n![[Map.base]]\n\n@AGENTS.md",
