@@ -55,6 +55,10 @@ _PASSIVE = re.compile(
     r"|(?:is|are) (?:strictly )?"
     r"(?:forbidden|prohibited|banned|(?:not|never) (?:allowed|permitted)))"
 )
+_DOING_IS_BANNED = re.compile(
+    r"(?i)\W*(?P<doing>[a-z-]+ing .*) is (?:strictly )?"
+    r"(?:forbidden|prohibited|banned|(?:not|never) (?:allowed|permitted))[.!]?"
+)
 _OLD = r"(?:already[ -])?(?:existing|applied|released|merged|shipped|deployed|old|past|shared)"
 _MIGRATIONS = r"(?: \w+)? migration(?: files?|s)?"
 _OLD_MIGRATIONS = re.compile(
@@ -97,6 +101,8 @@ def read(masked: Masked, sentence: str, earlier: str) -> Iterator[tuple[int, Ban
         act: Act = "edit" if verb["edit"] else "run" if verb["run"] else "use"
         ban = Ban.of(act, masked, subject["code"])
         found.append((0, terms.applied(masked, [ban], sentence[verb.end() :])))
+    if said := _DOING_IS_BANNED.fullmatch(sentence):
+        found.append((0, _after_order(masked, said["doing"], "")))
     if rather := _RATHER.search(sentence):
         found.append((rather.start(), _rather_than(masked, sentence, rather)))
     return ((offset, ban) for offset, bans in found for ban in bans)

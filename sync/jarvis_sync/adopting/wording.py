@@ -14,6 +14,7 @@ _BAN = re.compile(
     rf"(?i)\b(?:(?:{_WHO} )?(?P<modal>(?:must|should|shall|may) never"
     r"|(?:must|shall|may) not|mustn't|(?:are|is) (?:not allowed|not permitted|forbidden|never) to"
     r"|^(?:absolutely |strictly )?(?:forbidden|prohibited|banned)(?: (?:git )?commands)?(?=:))"
+    r"|(?:under no circumstances|on no account),?(?: (?:should|may|must) (?:you|we))?"
     r"|never|do not|don'?t)\b(?:,? ever\b,?)?:? *"
 )
 _CLAUSE_START = re.compile(
@@ -38,6 +39,10 @@ _REQUIREMENT = re.compile(
     r"|^[\W\d_]*(?:[\w ]{1,30}: +)?(?:always (?!\w+(?:ed|[^s]s)\b)\w"
     r"|ask (?:(?:\w+ ){0,2}before\b|first: \w))"
     r"|^[\W\d_]*no [^.]{1,60}(?:[—;,(]| -)\W*(?:always )?use\b"
+)
+# It only says that rules follow.
+_ANNOUNCING = re.compile(
+    r"(?i)\bmust (?:follow|obey) (?:all )?(?:these|the following) (?:rules|guidelines)\W*$"
 )
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\.\.)(?<! )[.!?][)\"”]?\s+(?![a-z]{2,}\)|\()"
@@ -106,7 +111,7 @@ def is_ban(sentence: str) -> bool:
 
 def is_rule(sentence: str) -> bool:
     masked = Masked(sentence[:LONGEST]).text
-    if masked.endswith("?"):
+    if masked.endswith("?") or _ANNOUNCING.search(masked):
         return False
     return bool(_REQUIREMENT.search(re.sub(r'"[^"]*"', "", masked)) or any(bans(masked)))
 
