@@ -40,7 +40,13 @@ def test_a_private_clone_stays_clean_has_its_own_rules_and_can_go_to_the_team(te
         "codex gets no rules and no guards",
         "A push is not checked first",
     ]
-    clone.jarvis("new", "No rm", "--tier", "hard", "--deny-command", "rm *")
+    linked = clone.root.with_name("linked")
+    clone.git("worktree", "add", "-q", "--detach", linked)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(clone, "root", linked)
+        made = clone.jarvis("new", "No rm", "--tier", "hard", "--deny-command", "rm *")
+        assert clone.git("status", "--porcelain") == ""
+    assert made == {"path": str(clone.root / ".jarvis-private/no-rm.md")}
     clone.jarvis("sync")
     assert (clone.guard("ls"), clone.guard("rm a")) == ("deny", "deny")
     assert len(team.client("reader", person="bo").call("rules", project="shop")) == 1

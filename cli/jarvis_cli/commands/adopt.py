@@ -1,6 +1,7 @@
 """`adopt`."""
 
 import re
+import shlex
 import sys
 from typing import Annotated
 
@@ -15,10 +16,11 @@ from jarvis_sync.adopting import offers, taking
 from jarvis_sync.adopting.offers import Offer, Offers
 from jarvis_sync.git import guarded_commits
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.writing.working_memories import WorkingMemories
+from jarvis_sync.writing.working_memories import WorkingMemories, shown
 
 _AT_STARTUP = 25  # hard rules, as in jarvis.fit_rules
 _MOST_UNGUARDED = 5  # on a terminal, so that those with guards stay in sight
+_LONGEST = 600  # characters that are listed of a rule; a generated index can fill a screen
 _PICKING = 'Take which? Numbers such as "1 3-5", "g" for all with guards, Enter for none'
 
 
@@ -86,7 +88,7 @@ def _as_json(offer: Offer, commits: dict[str, int]) -> dict[str, object]:
 def _describe(offer: Offer, commits: dict[str, int], lead: str) -> None:
     say(f"{lead}{offer.id}  {offer.path}:{offer.line}", "bold")
     indent = " " * (len(lead) or 2)
-    flow(offer.text, lead=indent)
+    flow(offer.text[:_LONGEST] + "…" * (len(offer.text) > _LONGEST), lead=indent)
     for key, globs in offer.guards.items():
         if key.endswith("_paths"):
             globs = [
@@ -118,8 +120,8 @@ def _take(repo: Repository, found: Offers, ids: list[str], as_json: bool) -> Non
     if not ids:
         raise UsageError("--take has no id.", "`jarvis adopt` lists them.")
     paths = taking.take(WorkingMemories(repo), found, ids)
-    written = [{"path": path} for path in paths.values()]
-    show(written, as_json, lambda _: say("\n".join(paths.values())))
+    written = [shown(repo, path) for path in paths.values()]
+    show([{"path": path} for path in written], as_json, lambda _: say("\n".join(written)))
     for id_ in paths.keys() & found.taken.keys():
         tell(f"{id_} was taken before, as {paths[id_]}.")
     memories = WorkingMemories(repo)
@@ -132,6 +134,5 @@ def _take(repo: Repository, found: Offers, ids: list[str], as_json: bool) -> Non
             "have no guard `tier: medium`."
         )
     if not as_json:
-        first = paths[ids[0]]
-        tell(f'Try one first: jarvis guard test "COMMAND" --rule {first}')
-        tell(when_in_force(first))
+        tell(f'Try one first: jarvis guard test "COMMAND" --rule {shlex.quote(written[0])}')
+        tell(when_in_force(paths[ids[0]]))

@@ -1,5 +1,6 @@
 """`new`."""
 
+import shlex
 import sys
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -19,7 +20,7 @@ from jarvis_sync.reading import adr
 from jarvis_sync.reading.classification import default_tier
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
-from jarvis_sync.writing.working_memories import WorkingMemories
+from jarvis_sync.writing.working_memories import WorkingMemories, shown
 
 Targets = Annotated[list[str] | None, typer.Option(metavar="TARGET", help="May be repeated.")]
 Refused = Annotated[
@@ -109,14 +110,15 @@ def new(
     tell_warnings(file.warnings)
     for target in rests_on or ():
         _warn_if_unknown(memories, target)
-    show({"path": file.path}, as_json, lambda _: say(file.path))
+    written = shown(memories.repo, file.path)
+    show({"path": written}, as_json, lambda _: say(written))
     if as_json:
         return
     for path, document in replaced.items():
         if document["status"] == "active":
             tell(f"Once this is accepted, say so in the status of {path} too.")
     if is_guarded:
-        tell(f'Try it first: jarvis guard test "COMMAND" --rule {file.path}')
+        tell(f'Try it first: jarvis guard test "COMMAND" --rule {shlex.quote(written)}')
     tell(when_in_force(file.path))
 
 

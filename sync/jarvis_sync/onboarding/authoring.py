@@ -21,7 +21,7 @@ from jarvis_sync.reading.problems import Problem, RejectedError
 from jarvis_sync.writing.file_names import slug
 from jarvis_sync.writing.house import House
 from jarvis_sync.writing.record_head import Blanks
-from jarvis_sync.writing.working_memories import WorkingMemories
+from jarvis_sync.writing.working_memories import WorkingMemories, on_disk
 
 if TYPE_CHECKING:
     from jarvis_core.rows.publishing import Document
@@ -37,9 +37,10 @@ class NewFile(NamedTuple):
     warnings: list[Problem]
 
     def write(self, repo: Repository) -> None:
-        (repo.root / self.path).parent.mkdir(parents=True, exist_ok=True)
+        place = on_disk(repo, self.path)
+        place.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with (repo.root / self.path).open("xb") as file:
+            with place.open("xb") as file:
                 file.write(self.data)
         except FileExistsError:
             raise _exists(self.path) from None
@@ -100,7 +101,7 @@ def _numbered(folder: str, stem: str, ending: str = ".md") -> Iterator[str]:
 
 def is_in_use(memories: WorkingMemories, path: str) -> bool:
     """In any case, since a teammate's file system may ignore it."""
-    file = memories.repo.root / path
+    file = on_disk(memories.repo, path)
     names = file.parent.iterdir() if file.parent.is_dir() else ()
     return file.name.casefold() in (each.name.casefold() for each in names)
 

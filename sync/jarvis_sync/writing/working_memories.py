@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from jarvis_core import this_clone
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.folder_source import memory_paths
@@ -18,6 +19,19 @@ from jarvis_sync.reading.problems import RejectedError
 
 if TYPE_CHECKING:
     from jarvis_core.rows.publishing import Document
+
+
+def on_disk(repo: Repository, path: str) -> Path:
+    """A person's own folder lies in the main worktree, and the other worktrees share it."""
+    is_own = path.partition("/")[0] == this_clone.OWN_FOLDER
+    own = this_clone.own_folder(repo.checkout) if is_own else None
+    return (own.parent if own else repo.root) / path
+
+
+def shown(repo: Repository, path: str) -> str:
+    """From the worktree's root, unless the file lies outside it."""
+    file = on_disk(repo, path)
+    return path if file == repo.root / path else str(file)
 
 
 class WorkingMemories:
@@ -41,12 +55,12 @@ class WorkingMemories:
         root = self.repo.root
         found = {source for source in self.project_file.sources if (root / source).is_file()}
         for folder in self.folders:
-            if (root / folder).is_dir():
-                found |= {Path(folder, p).as_posix() for p in memory_paths(str(root / folder))}
+            if (place := on_disk(self.repo, folder)).is_dir():
+                found |= {Path(folder, p).as_posix() for p in memory_paths(str(place))}
         return sorted(path for path in found if not self.project_file.excludes(path))
 
     def data(self, path: str) -> bytes:
-        with (self.repo.root / path).open("rb") as file:
+        with on_disk(self.repo, path).open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1)
 
     def document(self, path: str) -> Document | None:
