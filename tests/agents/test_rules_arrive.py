@@ -11,7 +11,9 @@ from tests.support.world import hard_rule, write_files
 
 
 def times(request):
-    return [request.text.count(rule) for rule in (RULE, NATIVE_RULE, SCOPED_RULE)]
+    """A guard's refusal quotes its rule, which is no second delivery."""
+    text = re.sub(r'The rule says: \\+".*?\\+"', "", request.text)
+    return [text.count(rule) for rule in (RULE, NATIVE_RULE, SCOPED_RULE)]
 
 
 def test_at_the_start_in_a_subagent_and_on_a_resume(agent):
