@@ -25,7 +25,7 @@ _PICKING = 'Take which? Numbers such as "1 3-5", "g" for all with guards, Enter 
 
 
 def adopt(
-    more: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", hidden=True)] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", hidden=True)] = None,
     take: Annotated[
         list[str] | None, typer.Option(metavar="ID...", help="Write these as memory files.")
     ] = None,
@@ -35,13 +35,13 @@ def adopt(
     as_json: Json = False,
 ) -> None:
     """List the hard rules in AGENTS.md and the like, with the guards that they imply."""
-    if more and not take:
+    if ids and not take:
         raise UsageError("An id needs --take before it.", "Run `jarvis adopt --take ID…`.")
     repo = Repository.here()
     found = offers.gather(repo)
     tell_warnings(found.unread)
     if take:
-        _take(repo, found, re.findall(r"[^\s,]+", " ".join(take + (more or [])).lower()), as_json)
+        _take(repo, found, re.findall(r"[^\s,]+", " ".join(take + (ids or [])).lower()), as_json)
         return
 
     commits = _commits(repo, found.open)
@@ -63,8 +63,8 @@ def adopt(
         tell("Write those that you want as memory files: `jarvis adopt --take ID…`")
     elif repo.project_file_if_any(or_last_good=True) is None:
         tell("To take some, run `jarvis init` first.")
-    elif ids := _pick(listed):
-        _take(repo, found, ids, as_json)
+    elif picked := _pick(listed):
+        _take(repo, found, picked, as_json)
 
 
 def _path_globs(offer: Offer) -> list[str]:

@@ -205,15 +205,20 @@ def _once_each(
     return [offer for offer in guarded if offer in kept] + [o for o in offers if not o.guards]
 
 
-def _breadth(guards: Guards) -> int:
-    return sum(len(guards.get(key, ())) * (2 if key.startswith("deny") else 1) for key in GUARDS)
+def _breadth(guards: Guards) -> float:
+    globs = sum(len(guards.get(key, ())) * (2 if key.startswith("deny") else 1) for key in GUARDS)
+    branches = guards.get("on_branches")
+    return globs - 1 / (1 + len(branches)) if branches else globs
 
 
 def _covers(wider: Guards, guards: Guards) -> bool:
     def globs(of: Guards, *keys: str) -> set[str]:
         return {glob for key in keys for glob in of.get(key, ())}
 
-    return wider.get("on_branches") == guards.get("on_branches") and all(
+    def is_within(key: str) -> bool:
+        return key not in wider or (key in guards and globs(guards, key) <= globs(wider, key))
+
+    return all(map(is_within, ("on_branches", "released_in"))) and all(
         globs(guards, f"deny_{on}") <= globs(wider, f"deny_{on}")
         and globs(guards, f"ask_{on}") <= globs(wider, f"deny_{on}", f"ask_{on}")
         for on in ("commands", "paths")

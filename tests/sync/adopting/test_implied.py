@@ -64,9 +64,8 @@ def test_a_strange_file_implies_no_guard(text):
     assert not any(offer.guards for offer in offered(text))
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_any_jumble_of_rules_gives_guards_that_a_file_may_hold(seed):
-    chance = random.Random(seed)
+def test_any_jumble_of_rules_gives_guards_that_a_file_may_hold():
+    chance = random.Random(1)
     texts = [text.replace("\\n", "\n") for text, _ in CASES]
     guards = []
     for _ in range(1500):

@@ -67,6 +67,11 @@ def test_a_file_in_a_subfolder_speaks_of_that_folder(project):
     ]
 
 
+def test_a_ban_on_fewer_branches_is_a_repeat(project):
+    rules = "- Never push to main.\n- Never push to main or master.\n- Never push to develop.\n"
+    assert [offer.line for offer in listed(project, {"AGENTS.md": rules})] == [2, 3]
+
+
 def test_a_linked_file_speaks_of_the_folder_of_its_link(project):
     (project.root / "AGENTS.md").symlink_to(".agents/AGENTS.md")
     [offer] = listed(project, {".agents/AGENTS.md": "Never edit `build/**`.\n"})
