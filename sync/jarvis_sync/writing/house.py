@@ -23,6 +23,7 @@ _NAME = re.compile(
     r"(?P<prefix>(?:[A-Za-z][A-Za-z0-9]*[-_ ])*?[A-Za-z]*?)"
     r"(?P<number>(?:19|20)\d\d-\d\d-\d\d|\d{1,14})(?P<gap>[-_. ]*?)(?P<words>[^\W_].*?)?\.\w+"
 )
+_PAGE_ENDINGS = (".md", ".mdc", ".mdx", ".markdown", ".rst", ".adoc")
 _NEIGHBOURS = 12  # the newest records show the style of today
 _PLAIN_WORDS = {"active": ("accepted", "approved", "active"), "proposed": ("proposed", "draft")}
 
@@ -131,7 +132,7 @@ class House:
                 .strftime("%Y-%m-%d" if "-" in newest.number else "%Y%m%d")
             )
         width = _commonest((len(n.number) for n in self.records if n.number[0] == "0"), 1)
-        return str(max(newest.value, *self._numbers_in_use()) + 1).zfill(width)
+        return str(max([newest.value, *self._numbers_in_use()]) + 1).zfill(width)
 
     def _numbers_in_use(self) -> list[int]:
         """Also of records that are archived, in another format, or only on the default branch."""
@@ -145,7 +146,7 @@ class House:
         for tip in set(repo.git("for-each-ref", "--format=%(objectname)", *branches).split()):
             listed = repo.git("ls-tree", "-r", "-z", "--name-only", tip, "--", self.folder)
             paths += listed.split("\0")
-        pages = (path for path in paths if path.endswith((".md", ".mdx", ".rst", ".adoc")))
+        pages = (path for path in paths if path.lower().endswith(_PAGE_ENDINGS))
         names = filter(None, map(Name.of, pages))
         return [name.value for name in names if name.prefix == self._prefix and not name.is_day]
 

@@ -85,6 +85,12 @@ HOUSES = {
         "0002-use-kafka.md",
         "# 2. Use Kafka\n\n## Status\n\nAkzeptiert\n\nWhy.\n",
     ),
+    "an ending in capitals": (
+        "1 - Use Redis.MD",
+        "# Use Redis\n\nStatus: Accepted\n",
+        "2 - Use Kafka.md",
+        "# Use Kafka\n\nStatus: Accepted\n\nWhy.\n",
+    ),
     "no status": (
         "0003-use-redis.md",
         "# Use Redis\n",
