@@ -97,3 +97,12 @@ def test_an_older_project_is_told_of_new_sources_and_asked_about_always_on_rules
     repo.land()
     assert paths(team.call("rules", project="shop")) == [".cursor/rules/a.mdc"]
     assert init(repo)["changed"] == []
+
+
+def test_doctor_names_an_exclusion_that_misses_its_file(repo):
+    toml = 'project = "shop"\nexclude = ["memory/old.mdc", "kept.md", "*.draft.md", "drafts/"]\n'
+    write_files(repo.root, {".jarvis.toml": toml, "memory/old.md": "A", "memory/kept.md": "B"})
+    found = [each for each in repo.jarvis("doctor") if each["check"] == "exclude"]
+    assert [(each["detail"], each["remedy"]) for each in found] == [
+        ('"memory/old.mdc" names no file.', 'Did you mean "memory/old.md"?')
+    ]
