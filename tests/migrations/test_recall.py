@@ -84,6 +84,18 @@ def test_the_sentence_is_what_was_decided_and_not_what_was_considered(known):
     assert found["sentence"] == "A table holds each invoice export until a worker locks its row."
 
 
+@pytest.mark.parametrize(
+    ("markdown", "sentence"),
+    [
+        ("**Keep** [tests](a.md) in `tests/**/*.ts`.", "Keep tests in `tests/**/*.ts`."),
+        ("Guard gen/** and **/*.pem", "Guard gen/** and **/*.pem"),
+        ("Call `hooks[0](**given)` and [`run`](b.md)", "Call `hooks[0](**given)` and `run`"),
+    ],
+)
+def test_a_sentence_loses_its_markup_and_keeps_its_code(known, markdown, sentence):
+    assert known.sql("select text from jarvis.sentences(%s)", markdown) == [(sentence,)]
+
+
 def test_at_most_three_come(known):
     assert len(recall(known, "ENG-441, ENG-442, ADR-9, and " + SESSIONS)) == 3
 

@@ -64,10 +64,12 @@ def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
     import signal
 
     before = signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(limits.GUARD_SECONDS)
+    # It rings again, since Python swallows an error that is raised inside a `__del__`.
+    signal.setitimer(signal.ITIMER_REAL, limits.GUARD_SECONDS, 0.5)
     try:
         return judge()
     except (_LateError, MemoryError):
+        signal.alarm(0)
         unread = Actions()
         unread.is_whole = False
         return Guards().objection(unread, homes)

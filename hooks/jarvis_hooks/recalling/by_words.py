@@ -38,15 +38,9 @@ def ask(
         because=because,
         module=checkout and module.in_use(checkout),
         branch=checkout and worktree.branch(checkout),
-        loaded=_array(given.paths("loaded", project)[:_MOST_PATHS]),
-        related=_array(given.paths("related", project)[-_MOST_PATHS:]),
+        loaded=given.paths("loaded", project)[:_MOST_PATHS],
+        related=given.paths("related", project)[-_MOST_PATHS:],
     )
-
-
-def _array(paths: list[str]) -> str | None:
-    """A Postgres array as text, since the direct transport would send a list as jsonb."""
-    quoted = (path.replace("\\", "\\\\").replace('"', '\\"') for path in paths)
-    return '{"' + '","'.join(quoted) + '"}' if paths else None
 
 
 def hand_over(found: list[Recalled], project: str, given: Given) -> Handed:

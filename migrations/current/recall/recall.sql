@@ -113,8 +113,8 @@ create or replace function api.recall(
     because text default 'prompt',
     module text default null,
     branch text default null,
-    loaded text[] default null,
-    related text[] default null
+    loaded jsonb default null,
+    related jsonb default null
 ) returns jsonb
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp
 set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_mergejoin = off
@@ -131,7 +131,7 @@ declare
         else jarvis.error_lines(left(words, 10000) || e'\n' || right(words, 10000)) end;
     numbers constant text[] := case when is_prompt then jarvis.numbers_in(cues) else '{}' end;
     least_shared constant integer := case when is_prompt then 2 else 1 end;
-    near constant real := 0.6;
+    near constant real := 0.7;
     corpus constant jarvis.corpus := jarvis.corpus_of(sources, '{}');
     texts integer;
     bytes double precision;
@@ -150,7 +150,7 @@ begin
             corpus, projects, texts, regexp_replace(cues, '\m([A-Z]{2,10})-([0-9]+)\M', '\1\2', 'g'));
         bar := jarvis.recall_bar(sought, bytes);
         matches := array(
-            select (found.id, found.score / bar * case when m.path = any(related) then 1.3 else 1 end,
+            select (found.id, found.score / bar * case when related ? m.path then 1.3 else 1 end,
                 null)::jarvis.match
             from unnest(
                 jarvis.with_links(jarvis.evoked_memories(sought, bytes / texts, least_shared), texts)
@@ -176,7 +176,7 @@ begin
             from jarvis.as_advice(matches, sources, module, branch) as found
             where not exists (
                 select from jarvis.memories as m
-                where m.id = found.id and m.project_id = projects[1] and m.path = any(loaded))
+                where m.id = found.id and m.project_id = projects[1] and loaded ? m.path)
         )
         select jsonb_agg(
             jarvis.reminder(id, replaced, sought) || jsonb_build_object('because', lower(because))

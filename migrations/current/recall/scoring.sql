@@ -64,7 +64,7 @@ declare
         select term collate "default" from (
             select term, sum(occurrences) over (order by ordinality) as so_far
             from unnest(sought) with ordinality) as running
-        where so_far <= 15000);
+        where so_far <= 5000);
     telling constant bigint[] := array(
         select ordinality from unnest(sought) with ordinality where not weak);
 begin

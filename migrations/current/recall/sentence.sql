@@ -72,13 +72,14 @@ end;
 $$;
 
 -- Splits Markdown into sentences, list items and table rows. Wrapped lines are joined, and bullets,
--- emphasis, fences and links' addresses are left out.
+-- emphasis, fences and links' addresses are left out. Code and globs stay as they are.
 create or replace function jarvis.sentences(markdown text) returns table (text text, place bigint)
 language sql immutable
 begin atomic
     select btrim(regexp_replace(part.text, '^\s*(?:[-*+>|]|\d+\.) |\s+', ' ', 'g')), part.place
     from regexp_replace(
-        regexp_replace(markdown, '!?\[([^]]*)\]\([^) ]*\)', '\1', 'g'), '\*\*|```\w*', '', 'g'
+        regexp_replace(markdown, '(`[^`\n]+`)|!?\[([^]]*)\]\([^) ]*\)', '\1\2', 'g'),
+        '(`[^`\n]+`|/\*\*|\*\*/)|\*\*|```\w*', '\1', 'g'
     ) as plain,
         string_to_table(
             regexp_replace(
