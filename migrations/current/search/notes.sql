@@ -10,9 +10,10 @@ begin atomic
             'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
             'status', 'active', 'stale', false, 'note', true
         ) || case
-            when (note).retired_at is not null then jsonb_build_object(
-                'status', 'rejected', 'warning', shown.card #> '{retired,warning}'
-            )
+            when (note).retired_at is not null
+                then jsonb_build_object(
+                    'status', 'rejected', 'warning', shown.card #> '{retired,warning}'
+                )
             when shown.card #>> '{promoted_to,warning}' is null then '{}'
             else (shown.card -> 'promoted_to') - 'path'
         end

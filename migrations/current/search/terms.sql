@@ -3,8 +3,8 @@
 -- "C++" as "c", drops whatever looks like a tag, and takes a Chinese sentence for one word.
 
 -- Removes accents, and replaces ligatures and full-width forms with plain letters. The first
--- `normalize` also splits Hangul and kana apart, so the second composes them again. The Cyrillic short I
--- keeps its mark, because Russian endings depend on it.
+-- `normalize` also splits Hangul and kana apart, so the second composes them again. The Cyrillic
+-- short I keeps its mark, because Russian endings depend on it.
 create or replace function jarvis.unaccented(text text) returns text
 language sql immutable
 return case
@@ -18,8 +18,8 @@ return case
     )
 end;
 
--- The stem of a word in lower case. Null for a stop word. A word's script chooses the stemmer, since
--- its language is not known. The numbers are where Unicode's blocks start and end.
+-- The stem of a word in lower case. Null for a stop word. A word's script chooses the stemmer,
+-- since its language is not known. The numbers are where Unicode's blocks start and end.
 create or replace function jarvis.stem(word text) returns text
 language sql immutable
 return (ts_lexize(
