@@ -113,6 +113,9 @@ def _describe(memory: Recalled, home: str) -> None:
     flow(f"{wording.target(memory, home)} · {_REASONS[memory['because']]}", "dim", "  ")
     if cautions := wording.cautions(memory).strip():
         flow(cautions, "yellow", "  ")
-    if memory["sentence"] not in memory["title"]:
+    if body := memory.get("body"):
+        for line in wording.below_title(memory, body).splitlines():
+            say(f"  {words_of(memory, line)}".rstrip())
+    elif memory["sentence"] not in memory["title"]:
         flow(words_of(memory, memory["sentence"]), lead="  ")
     say()

@@ -16,7 +16,7 @@ class Recalled(Found):
     sentence: str
     version: str
     replaces: Replaced | None  # the retired memory that matched
-    body: NotRequired[str | None]  # only in the snapshot, for a scoped memory that is short enough
+    body: NotRequired[str | None]  # of a scoped memory that is short enough to come in full
 
 
 class Cue(TypedDict):

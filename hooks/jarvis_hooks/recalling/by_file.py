@@ -41,7 +41,8 @@ def hand_over(matches: list[Match], index: Index, root: str, home: str, given: G
     left_out = [each for each in found if each not in handed]
     text = _text(files, scoped, cited, home, len(left_out))
     for each in found:
-        each.pop("body", None)
+        if not (each.get("body") and wording.in_full(each, home, each["body"] or "") in text):
+            each.pop("body", None)
     return Handed(handed, text, left_out)
 
 

@@ -62,10 +62,14 @@ def line(memory: Recalled, home: str, sentence_bytes: int) -> str:
 
 
 def in_full(memory: Recalled, home: str, body: str) -> str:
+    text = untrusted.inert(below_title(memory, body))
+    return f"\n## {heading(memory, home)}{cautions(memory)}\n{text}\n"
+
+
+def below_title(memory: Recalled, body: str) -> str:
     first, _, rest = body.strip().partition("\n")
     is_title = first.startswith("#") and first.strip("# \r") == memory["title"]
-    text = (rest if is_title else body).strip() or memory["sentence"]
-    return f"\n## {heading(memory, home)}{cautions(memory)}\n{untrusted.inert(text)}\n"
+    return (rest if is_title else body).strip() or memory["sentence"]
 
 
 def heading(memory: Recalled, home: str) -> str:

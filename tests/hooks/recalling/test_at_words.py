@@ -94,5 +94,6 @@ def test_the_command_shows_what_and_why_and_records_nothing(team, gotcha, shop):
     assert team.fingerprint() == before
     printed = shop.run("jarvis", "recall", "--file", "../money.py", cwd=shop.root / "api").stdout
     assert "docs/adr/0004-cents.md · the file cites it" in printed
+    assert "  Return problem+json.\n" in shop.run("jarvis", "recall", "--file", "api/a.py").stdout
     assert "Give a prompt" in shop.fails("recall", status=2)
     assert "is outside" in shop.fails("recall", "--file", "../x", status=2)
