@@ -16,6 +16,7 @@ class Ledger:
         # The words, the folder they run in, and the commands that they are wrapped around.
         self.commands: list[tuple[list[str], str, list[str]]] = []
         self.files: list[tuple[str, bool]] = []  # the path, and whether all under it goes too
+        self.inputs: list[str] = []  # the files that are read with `<`
         # For each file, the number of the command that changes it, and whether the program does
         # so itself. A redirection or an edit tool has the number of the command after it.
         self.file_causes: list[tuple[int, bool]] = []

@@ -42,30 +42,31 @@ def respond(event: Event, agent: str) -> Answer | None:
         return rules
     news = WaitingNews(event, own[0], is_subagent=is_subagent)
     context.add_rules(own[0].name, news.rules)  # or recall would hand them over as well
-    files, read, failure = _what_happened(dialect, event, folders[0], own[0])
+    files, read, whole, failure = _what_happened(dialect, event, folders[0], own[0])
     _count_reads(event, read, own)
     if files:
         from jarvis_hooks.recalling import at_files
 
-        matched = at_files.first_matched(files, own, context)
+        matched = at_files.first_matched(files, whole, own, context)
     if matched or failure:
         from jarvis_hooks.handlers import reminding
 
         text = reminding.after_tool(event, agent, context, matched, failure)
 
-    news.tell(lambda whole: emit(dialect.context(dialect.tool_event(event), whole, None)), text)
+    news.tell(lambda told: emit(dialect.context(dialect.tool_event(event), told, None)), text)
     return None
 
 
 def _what_happened(
     dialect: Dialect, event: Event, folder: str, project: Project
-) -> tuple[list[str], list[str], str]:
-    """The files that the call touched, those that it only read, and a failed command's output."""
+) -> tuple[list[str], list[str], list[str], str]:
+    """The files touched, those only read, the documents seen whole, and a failure's output."""
     tool, asked = dialect.tool_call(event)
     kind = "read" if str(tool) in READING_TOOLS else TOOLS.get(str(tool))
     if kind not in ("shell", "powershell"):
         files = touches.of(actions_of(kind, asked, folder)) if "error" not in event else []
-        return files, files if kind == "read" else [], ""
+        whole = [] if touches.is_of_a_range(asked) else _documents(files)
+        return files, files if kind == "read" else [], whole, ""
     run = dialect.command_run(event)
     actions = actions_of(kind, asked, run.folder or folder)
     files = touches.of(actions)
@@ -76,12 +77,17 @@ def _what_happened(
         files = touches.of(actions := actions_of(kind, asked, folder))
     written = {os.path.realpath(path) for path, _ in actions.files} if files else set()
     read = [each for each in files if each not in written]
-    return files, read, run.output if failing.has_failed(line, actions, run) else ""
+    whole = touches.shown_whole(_documents(files), actions, run.output)
+    return files, read, whole, run.output if failing.has_failed(line, actions, run) else ""
+
+
+def _documents(files: list[str]) -> list[str]:
+    return [each for each in files if each.lower().endswith(_MEMORY_ENDINGS)]
 
 
 def _count_reads(event: Event, files: list[str], own: list[Project]) -> None:
     """Only the spine knows which of the files are memories, and it drops the others."""
-    if not (documents := [each for each in files if each.lower().endswith(_MEMORY_ENDINGS)]):
+    if not (documents := _documents(files)):
         return
     from jarvis_core.usage import tally
     from jarvis_hooks.recalling import at_files

@@ -18,9 +18,16 @@ if TYPE_CHECKING:
     Matched = tuple[Project, Index, list[Match]]
 
 
-def first_matched(files: list[str], own: list[Project], given: Given) -> Matched | None:
-    """Where the files are of two projects, the second one's memories come with its next file."""
+def first_matched(
+    files: list[str], whole: list[str], own: list[Project], given: Given
+) -> Matched | None:
+    """Where the files are of two projects, the second one's memories come with its next file.
+
+    `whole` are the documents among them that the agent has seen from start to end.
+    """
     try:
+        for project, paths in by_project(whole, own).items() if whole else ():
+            _note_opened(project, paths, given)
         for project, paths in by_project(files, own).items():
             index = Index(project.name)
             if matches := _new_matches(project, index, paths, given):
@@ -43,6 +50,18 @@ def by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]
     return found
 
 
+def _note_opened(project: Project, files: list[str], given: Given) -> None:
+    """An agent that opens a memory's file needs no word of it, until it changes or is stale."""
+    if not level.at_files(project.root):
+        return
+    index = Index(project.name)
+    for name in (name_of(project.name, file) for file in files):
+        if version := index.get(f"version {name}"):
+            given.add("given", [(name, version)])
+        else:
+            given.add("known", [(name,)])
+
+
 def _new_matches(project: Project, index: Index, files: list[str], given: Given) -> list[Match]:
     def is_new(match: Match) -> bool:
         is_had = given.has(match.name, match.version) and given.holds("related", match.name)
@@ -50,9 +69,6 @@ def _new_matches(project: Project, index: Index, files: list[str], given: Given)
 
     if not level.at_files(project.root) or _is_of_another_repository(project):
         return []
-    # An agent that opens a memory's file needs no word of it.
-    opened = (file for file in files if file.endswith((".md", ".mdc")))
-    given.add("known", ((name_of(project.name, file),) for file in opened))
     found = [each for file in files for each in matching.of_file(index, project.root, file, is_new)]
     given.add("related", ((each.name,) for each in found))
     return [each for each in found if not given.has(each.name, each.version)]

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from jarvis_hooks.guarding.paths import last_name
-from jarvis_hooks.recalling.touches import VIEWERS
+from jarvis_hooks.recalling.touches import VIEWERS, program_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,23 +10,31 @@ if TYPE_CHECKING:
     from jarvis_hooks.guarding.ledger import Ledger
 
 # These exit 1 to say "no".
-_QUESTIONS = frozenset(("grep", "egrep", "rg", "diff", "cmp", "test", "[", "which", "pgrep"))
-# All that these print comes from files, which may well speak of errors.
-_SHOWING = VIEWERS | _QUESTIONS | {"cd", "echo", "jarvis", "ls", "sort", "wc"}
-_HIDING_THE_STATUS = ("2>&1 |", "| tail", "|| true")
+_QUESTIONS = frozenset(
+    ("grep", "egrep", "rg", "diff", "cmp", "test", "[", "which", "pgrep", "git grep", "git diff")
+)
+# All that these print comes from files or history, which may well speak of errors.
+_SHOWING = frozenset(
+    (
+        *(*VIEWERS, *_QUESTIONS, "git log", "git status", "jarvis", "ls", "find", "xargs"),
+        *("cd", "pwd", "echo", "printf", "true", "sort", "uniq", "cut", "tr", "wc"),
+    )
+)
 _ERROR_WORDS = (
-    *("error:", "error[", "\nerror ", "npm error", "err!", "exception:", "fatal:", "panic:"),
-    *("failed:", "failed to ", "\nfailed ", "not found\n", "no such file"),
+    *("error:", "error[", "\nerror ", ": error ", " - error ", "npm error", "err!", " err_"),
+    *("exception:", "fatal:", "panic:", "panicked at", "segmentation fault", ": *** "),
+    *("failed:", "failed to ", "\nfailed ", "--- fail:", "not found\n", "no such file"),
     *("permission denied", "connection refused"),
 )
 
 
 def has_failed(line: str, actions: Ledger, run: Run) -> bool:
-    """Where the exit status is unknown or hidden, the end of the output has to tell."""
-    programs = [last_name(words[0]) for words, *_ in actions.commands if words]
-    if run.status:
-        return not (run.status == 1 and programs and programs[-1] in _QUESTIONS)
-    if run.status == 0 and not any(sign in line for sign in _HIDING_THE_STATUS):
-        return False
+    """Where the status is unknown or may be another command's, the end of the output tells."""
+    programs = [program_of(words) for words, *_ in actions.commands if words]
+    if run.status and not (run.status == 1 and programs and programs[-1] in _QUESTIONS):
+        return True
+    if run.status == 0:
+        # That is the last command's status, and after `&&` also that of the one before.
+        programs = programs[:-1] if any(joint in line for joint in "|;\n") else []
     end = f"\n{run.output[-1500:].lower()}\n"
-    return any(word in end for word in _ERROR_WORDS) and not _SHOWING.issuperset(programs)
+    return not _SHOWING.issuperset(programs) and any(word in end for word in _ERROR_WORDS)

@@ -4,7 +4,7 @@ Each context has a file in JARVIS_HOME, so the record follows an agent from work
 entry is a kind and some fields, and hooks only append to it:
 
     given NAME VERSION   was handed over in this version
-    known NAME           is in the context in any version, as a file that the agent opened is
+    known NAME           is in the context, and the snapshot does not say in which version
     loaded NAME          the agent loads it by itself
     passed NAME FILE     did not fit when FILE was touched
     related NAME         a touched file cites it or falls under it

@@ -6,6 +6,7 @@ The file starts with the number of buckets and each one's offset. A bucket is a 
     "about"            the spine's stamp, and the series of the project's records
     "scope KEY"        [glob, name, version, row] for each glob that is filed under KEY
     "cited SERIES N"   [the record's path, name, version, row]
+    "version NAME"     the version of a memory's text
     "row N"            a memory
 """
 

@@ -50,6 +50,7 @@ def save(project: str, stamp: str, cues: list[Cue]) -> None:
     for number, cue in enumerate(cues):
         memory = rows[f"row {number}"] = cue["memory"]
         entry = [name_of(memory["project"], memory["path"]), version_of(memory), str(number)]
+        rows[f"version {entry[0]}"] = memory["version"]
         for glob in (each for typed in cue["paths"] for each in globs.alternatives(typed)):
             filed[f"scope {scopes.key_of(glob)}"].append([glob, *entry])
         if cue["number"]:

@@ -3,6 +3,7 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+from tests.hooks.recalling.conftest import Session
 from tests.support.world import memory, write_files
 
 
@@ -78,6 +79,27 @@ def test_what_the_agent_loads_or_has_opened_is_kept_back(begin, session, shop):
     told = begin("two", "codex").shell("cat web/a.css lib/a.py")
     assert "No inline styles." in told
     assert "free of IO" in told
+
+
+def test_a_glance_at_a_memory_does_not_keep_it_back(shop):
+    text = (shop.root / "memory/api.md").read_text()
+    Session(shop, "first").start()
+    head, ranged, whole = (Session(shop, name) for name in ("head", "ranged", "whole"))
+    head.shell("head -3 memory/*.md", tool_response={"stdout": text[:30]})
+    ranged.tool("Read", {"file_path": "memory/api.md", "limit": 3})
+    whole.shell("sed -n 1,200p memory/api.md", tool_response={"stdout": text})
+    assert "problem+json" in head.read("api/cart.py")
+    assert "problem+json" in ranged.read("api/cart.py")
+    assert whole.read("api/cart.py") == ""
+
+
+def test_an_opened_memory_still_comes_once_it_has_changed_or_is_stale(team, session):
+    session.shell("cat memory/api.md docs/adr/0003-ttl.md")
+    assert session.read("api/cart.py") == ""
+    assert "Use EXPIRE. [Warning, stale" in session.read("login.py")
+    team.publish({"memory/api.md": memory("Return XML.", paths="api/**")})
+    session.start("resume")
+    assert "Return XML." in session.read("api/cart.py")
 
 
 def test_another_repositorys_file_and_a_search_recall_nothing(machine, session):

@@ -15,7 +15,7 @@ from jarvis_hooks.guarding.bash.syntax import (
 from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.ledger import Ledger
-from jarvis_hooks.guarding.paths import UNKNOWN, from_environment
+from jarvis_hooks.guarding.paths import UNKNOWN, absolute, from_environment
 from jarvis_hooks.guarding.place import Place
 from jarvis_hooks.guarding.programs import spellings, wrappers, writers
 from jarvis_hooks.guarding.programs.wrappers_table import POWERSHELLS
@@ -119,6 +119,7 @@ class Shell:
                 given = known(text)
             elif operator == "<":
                 given = known(disk.content(text, folder))
+                self.actions.inputs.append(absolute(text, folder))
             else:
                 self.call([]).change([text])
                 targets += [text] if operator == ">" else []
