@@ -139,6 +139,13 @@ def test_a_note_comes_back_with_its_error_until_it_is_retired(team, shop):
     assert recall(team, output, because="failure") == []
 
 
+def test_an_error_about_another_name_brings_nothing(team):
+    error = "ModuleNotFoundError: No module named '{}'".format
+    team.publish(MEMORIES | {"pin.md": f"# Pin setuptools\n{error('pkg_resources')}: use 80."})
+    assert paths(recall(team, error("pkg_resources"), because="failure")) == ["pin.md"]
+    assert recall(team, error("yaml"), because="failure") == []
+
+
 def test_a_changed_memory_has_another_version(team):
     versions = set()
     for ending in ("", " Ask Ada first."):

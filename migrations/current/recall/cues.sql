@@ -86,6 +86,7 @@ return ' ' || btrim(regexp_replace(lower(text), '[^[:alnum:]_]+', ' ', 'g')) || 
 
 -- What a memory holds if it quotes these error lines, as `jarvis.spaced` writes it: four words in a
 -- row that are not all everyday ones, or a code such as EINTEGRITY, ERR_REQUIRE_ESM or TS2345.
+-- A line that ends in a quoted name is about that name, so only its last four words count.
 create or replace function jarvis.error_quotes(lines text) returns text[]
 language sql immutable
 return array(
@@ -94,7 +95,8 @@ return array(
         string_to_array(btrim(jarvis.spaced(line)), ' ') as words,
         generate_series(1, cardinality(words) - 3) as first
     where
-        exists (
+        (first = cardinality(words) - 3 or line !~ '[[:alpha:]][''"`]\W*$')
+        and exists (
             select from unnest(words[first:first + 3]) as word
             where word ~ '^[[:alpha:]]{3}' and jarvis.stem(word) <> all(jarvis.everyday_terms())
         )
