@@ -97,6 +97,19 @@ def test_no_query_is_an_error(library, query):
     assert "k8s.md" in paths(search(library, f"kubernetes {query}", "cases", max_results=20))
 
 
+def test_one_word_is_scored_and_quoted_the_same_on_a_branch_as_off_it(team):
+    lines = ["Nothing here.", "The cache is warm.", "Caches expire.", "Other words, and more."]
+    files = {
+        f"{number}.md": memory("\n".join(lines[n * n % 7 % 4] for n in range(number, 4 * number)))
+        for number in range(1, 40)
+    }
+    team.publish(files | {"cache-notes.md": "Only its name has the word."})
+    found = search(team, "cache", max_results=50)
+    assert len(found) > 30
+    assert found == search(team, "cache", max_results=50, branch="no-drafts")
+    assert search(team, "cache") == search(team, "cache", branch="no-drafts")
+
+
 def test_a_rare_word_outweighs_a_common_one_said_often(team):
     common = {f"{n}.md": "The service restarts." for n in range(8)}
     team.publish(common | {"loud.md": "Service service service.", "rare.md": "The ledger waits."})

@@ -183,7 +183,7 @@ returns table (node_id bigint, status text, cause_id bigint)
 language plpgsql stable set jit = off as $$
 declare
     retired constant bigint[] := jarvis.retired_ids();
-    exempt constant bigint[] := jarvis.exempt_edges();
+    exempt constant bigint[] := case when retired <> '{}' then jarvis.exempt_edges() end;
     is_long_list constant boolean := cardinality(ids) > 60;
     few constant integer :=
         cardinality(retired) + 200 + case when is_long_list then cardinality(ids) else 0 end;

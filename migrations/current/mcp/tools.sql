@@ -43,15 +43,18 @@ end;
 $$;
 
 -- Adds the remote and branch to each card of a memory that is in a repository, so that a client can
--- link to the file.
+-- link to the file. SECURITY DEFINER, because the row policies would look the caller up four times.
 create or replace function jarvis.with_whereabouts(cards jsonb) returns jsonb
-language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan as $$
+declare
+    visible constant bigint[] := jarvis.visible_sources();
 begin
     return to_jsonb(array(
         select card || coalesce((
             select jsonb_build_object('remote', source.remote, 'branch', source.branch)
             from jarvis.sources as source
-            where source.id = (
+            where source.id = any(visible) and source.id = (
                 select source_id from jarvis.memories
                 where id = case when not card ? 'note' then (card ->> 'id')::bigint end)), '{}')
         from jsonb_array_elements(cards) as card));
@@ -63,9 +66,9 @@ language plpgsql stable as $$
 declare
     hits jsonb;
 begin
-    if not coalesce((arguments -> 'all_projects')::boolean, false) then
-        arguments := arguments
-            || jsonb_build_object('project', jarvis.project_meant(arguments ->> 'project'));
+    if not coalesce((arguments -> 'all_projects')::boolean, false)
+        and arguments ->> 'project' is null then
+        arguments := arguments || jsonb_build_object('project', jarvis.project_meant(null));
     end if;
     execute format('select api.search(%s)', (
         select string_agg(format('%I => %L', key, value), ', ')

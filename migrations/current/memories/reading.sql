@@ -5,13 +5,16 @@
 create or replace function jarvis.scope(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
 declare
-    workspace constant integer := (jarvis.caller()).workspace_id;
+    workspace integer;
+    named jarvis.projects;
 begin
     if all_projects then
+        workspace := (jarvis.caller()).workspace_id;
         return array(select id from jarvis.projects where workspace_id = workspace);
     end if;
-    return (jarvis.project(project)).id || array(
-        select project_id from jarvis.packs where workspace_id = workspace);
+    named := jarvis.project(project);
+    return named.id || array(
+        select project_id from jarvis.packs where workspace_id = named.workspace_id);
 end;
 $$;
 

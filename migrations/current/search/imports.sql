@@ -23,7 +23,12 @@ declare
     by_alias constant bigint[] := array(
         select node_id from jarvis.names
         where form = 6 and jarvis.terms_of(name) && wanted and project_id = any(projects));
+    -- The project is tested later: here it would make Postgres list all of the project's nodes.
+    matching constant bigint[] := by_alias || array(select id from jarvis.nodes where terms && wanted);
 begin
+    if matching = '{}' then
+        return;
+    end if;
     return query
     select jsonb_build_object('path', best.name, 'tier', 'soft', 'type', 'context', 'topic', best.name)
         || shown.card || jsonb_build_object(
@@ -44,7 +49,7 @@ begin
                 n.source_id is not null, n.name, n.title, n.description,
                 alias.names || n.observations
             ) as imported (text)
-        where (n.terms && wanted or n.id = any(by_alias)) and n.project_id = any(projects)
+        where n.id = any(matching) and n.project_id = any(projects)
             and (n.source_id is null or n.source_id = any(sources))
             and not listed @> jsonb_build_array(jsonb_build_object('id', n.id))
         order by score desc, n.id limit enough) as best

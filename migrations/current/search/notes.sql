@@ -70,6 +70,10 @@ language plpgsql stable set enable_bitmapscan = on as $$
 declare
     wanted constant text[] := array(select term collate "default" from unnest(sought) where not weak);
 begin
+    -- Starting the plan below takes longer than this look, and most searches match no note.
+    if not exists (select from jarvis.notes where terms && wanted and project_id = any(projects)) then
+        return;
+    end if;
     return query
     select jarvis.note_as_memory(best.note) || jsonb_build_object(
         'score', best.score::real, 'snippet', jarvis.snippet((best.note).text, -1, sought))

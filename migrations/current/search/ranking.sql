@@ -123,3 +123,30 @@ begin
             order by score desc, first = 0, first limit 1) as best on true);
 end;
 $$;
+
+-- Finds and scores the `most` best candidates. With one term nothing is added up and every memory
+-- gets the same bonus, so one pass gives what jarvis.candidates and jarvis.scored would.
+create or replace function jarvis.best_matches(
+    sought jarvis.sought[], leaders text[], usual_bytes double precision, most integer
+) returns jarvis.match[]
+language plpgsql stable as $$
+declare
+    worth constant double precision := (sought[1]).weight;
+    addresses bigint[];
+begin
+    if cardinality(sought) > 1 then
+        addresses := array(select * from jarvis.candidates(sought, leaders, usual_bytes) limit most);
+        return jarvis.scored(addresses, sought, usual_bytes);
+    end if;
+    return array(
+        select (
+            (select id from jarvis.member_at(address)), score + 0.5 * worth,
+            -- The first slice that has the term, and the two after it.
+            nullif(slices & 7 * (slices & -slices), 0))::jarvis.match
+        from (
+            select address, bit_or(1::bigint << jarvis.slice_at(place)) & ~1 as slices,
+                worth * jarvis.saturated(count(*), jarvis.bytes_at(min(place)) / usual_bytes) as score
+            from jarvis.occurrences(sought, leaders)
+            group by address order by score desc, address limit most) as best);
+end;
+$$;

@@ -11,6 +11,37 @@ return case
         || case when length(line) > place + 217 then '…' else '' end
 end;
 
+-- Returns the three lines that match best in these slices, or null if no slices are given. As a
+-- table function it becomes part of its caller's plan, which starts once for all the results.
+create or replace function jarvis.best_lines(lines text[], slices bigint, sought jarvis.sought[])
+returns table (quoted text)
+language sql immutable
+begin atomic
+    select string_agg(jarvis.excerpt(text, place), e'\n' order by number)
+    from (
+        select line.*, found.place, found.weight, max(found.weight) over () as most
+        from (
+            select btrim(text) as text, number, lower(jarvis.unaccented(btrim(text))) as folded
+            from unnest(lines) with ordinality as line (text, number)
+            where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
+            offset 0 -- noqa: AM09
+        ) as line
+        -- A word starts with its stem, apart from a final "i" or "e": the stem of "policy" is
+        -- "polici", and that of "making" is "make".
+        cross join
+            lateral (
+                select
+                    sum(weight) as weight,
+                    coalesce((array_agg(place order by weight desc))[1], 1) as place
+                from unnest(sought),
+                    strpos(line.folded, rtrim(term, 'ie') collate "default") as place
+                where place > 0
+            ) as found
+        order by found.weight desc nulls last, line.number asc limit 3
+    ) as best
+    where weight is not null or most is null;
+end;
+
 -- Returns up to three matching lines from these slices of a body. If no slices are given, it
 -- returns the first line of prose.
 create or replace function jarvis.snippet(body text, slices bigint, sought jarvis.sought[])
@@ -24,26 +55,7 @@ begin
             select jarvis.excerpt(btrim(line), 1) from unnest(lines[:20]) as line
             order by line ~ '^\s*(#|$)' limit 1), '');
     end if;
-    return (
-        select string_agg(jarvis.excerpt(text, place), e'\n' order by number)
-        from (
-            select line.*, found.place, max(found.weight) over () as most, found.weight
-            from (
-                select btrim(text) as text, number,
-                    lower(jarvis.unaccented(btrim(text))) as folded
-                from unnest(lines) with ordinality as line (text, number)
-                where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
-                offset 0) as line
-            -- A word starts with its stem, apart from a final "i" or "e": the stem of "policy" is
-            -- "polici", and that of "making" is "make".
-            cross join lateral (
-                select sum(weight) as weight,
-                    coalesce((array_agg(place order by weight desc))[1], 1) as place
-                from unnest(sought),
-                    strpos(line.folded, rtrim(term, 'ie') collate "default") as place
-                where place > 0) as found
-            order by found.weight desc nulls last, number limit 3) as best
-        where weight is not null or most is null);
+    return (select quoted from jarvis.best_lines(lines, slices, sought));
 end;
 $$;
 
@@ -144,6 +156,7 @@ declare
     replaced bigint[] := '{}';
     by_meaning constant boolean := jarvis.can_compare(meaning);
     pool constant integer := wanted + case when by_meaning then 65 else 15 end;
+    addresses bigint[];
     matches jarvis.match[];
     hits jsonb;
     others jsonb;
@@ -175,8 +188,8 @@ begin
     sought := jarvis.seek_all(corpus, query);
     -- A filter may reject every memory that has a rare term, so with a filter every term leads.
     leaders := jarvis.leading(sought, case when is_filtered then 2e9::integer else pool end);
-    matches := jarvis.scored(
-        case when is_filtered or branch is not null then array(
+    if is_filtered or branch is not null then
+        addresses := array(
             select c.address from jarvis.candidates(sought, leaders, corpus.usual_bytes) as c
             where not exists (
                 select from jarvis.member_at(c.address) as member
@@ -184,12 +197,11 @@ begin
                 where m.id = any(replaced) or not jarvis.in_module(m.module, in_use) or jarvis.passes(
                     m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref
                 ) is not true offset 0)
-            limit pool
-        ) else array(
-            select c.address from jarvis.candidates(sought, leaders, corpus.usual_bytes) as c
-            limit pool
-        ) end,
-        sought, corpus.usual_bytes);
+            limit pool);
+        matches := jarvis.scored(addresses, sought, corpus.usual_bytes);
+    else
+        matches := jarvis.best_matches(sought, leaders, corpus.usual_bytes, pool);
+    end if;
 
     if by_meaning then
         -- In a small corpus or with a filter, every memory is compared with the query's vector,
@@ -221,9 +233,10 @@ begin
         select jsonb_agg(
             coalesce(live.card, draft_cards[-best.id]) || jsonb_build_object(
                 'score', best.score::real,
-                'snippet', jarvis.snippet(best.body, best.slices, sought))
+                'snippet', case when best.slices is null then jarvis.snippet(best.body, null, sought)
+                    else (select quoted from jarvis.best_lines(best.lines, best.slices, sought)) end)
             order by best.score desc, best.path, best.id)
-        from best
+        from (select *, jarvis.written_lines(body) as lines from best offset 0) as best
         left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
             on best.id = live.node_id), '[]');
 
