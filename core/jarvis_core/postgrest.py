@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 class PostgrestClient:
     transport = "postgrest"
+    _CONNECTION = "close"
 
     def __init__(self, url: str, token: str, apikey: str, timeout: float, viewer: str = "") -> None:
         self.url = url.rstrip("/")
@@ -80,7 +81,7 @@ class PostgrestClient:
     def _post(self, target: str, body: bytes) -> tuple[int, bytes]:
         headers = {
             "Host": self._authority,
-            "Connection": "close",
+            "Connection": self._CONNECTION,
             "Content-Type": "application/json",
             "Content-Profile": "api",
             "Content-Length": str(len(body)),
@@ -91,6 +92,9 @@ class PostgrestClient:
         }
         head = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
         request = f"POST {self._path}/rpc/{target} HTTP/1.1\r\n{head}\r\n".encode() + body
+        return self._exchange(request)
+
+    def _exchange(self, request: bytes) -> tuple[int, bytes]:
         # A PostgREST that has lost its database accepts a request and never answers, so one
         # deadline covers the whole exchange.
         deadline = time.monotonic() + self._timeout

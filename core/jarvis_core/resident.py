@@ -6,6 +6,7 @@ from typing import Any
 from jarvis_core import places, settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
+from jarvis_core.kept_postgrest import KeptPostgrestClient
 from jarvis_core.local_state import LocalState
 
 
@@ -37,6 +38,10 @@ class _Reviving:
 
     def _connect(self, revive: bool) -> Client:
         spine = connect(revive=revive, is_resident=True).reading(self._viewer)
+        if spine.transport == "postgrest" and not settings.is_remote():
+            token = settings.get("token") or LocalState.in_use().token
+            seconds = self._seconds or float(settings.get("timeout"))
+            return KeptPostgrestClient(spine.url, token, seconds, self._viewer)
         return spine.within(self._seconds) if self._seconds else spine
 
 
