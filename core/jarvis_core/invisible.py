@@ -29,6 +29,8 @@ _USUAL = "\n\t…—–‘’“”→·"  # in English prose, beyond what ASCII
 
 
 def removed(text: str) -> str:
+    if text.isascii() and text.isprintable():  # most names and titles
+        return text
     plain = text
     for character in _USUAL:
         plain = plain.replace(character, "")

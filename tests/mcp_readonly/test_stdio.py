@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import mcp
 
@@ -30,3 +31,22 @@ def test_with_no_spine_the_server_starts_and_says_what_to_do(laptop):
         command="jarvis", args=["mcp"], env=laptop.env, cwd=laptop.home
     )
     assert "Run `jarvis init`" in Session(lambda: launch).fails("search", query="a")
+
+
+def test_messages_may_arrive_together_or_in_pieces(laptop):
+    padding = {"_meta": {"padding": "é" * 200_000}}
+    pings = (
+        json.dumps(
+            {"jsonrpc": "2.0", "id": id, "method": "ping", "params": params}, ensure_ascii=False
+        )
+        for id, params in enumerate([{}, {}, padding, {}])
+    )
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        ["jarvis", "mcp"], env=laptop.env, cwd=laptop.home, stdin=pipe, stdout=pipe
+    ) as server:
+        server.stdin.write("".join(f"{ping}\r\n" for ping in pings).encode())
+        server.stdin.flush()
+        answers = [json.loads(server.stdout.readline()) for _ in range(4)]
+    assert sorted(answer["id"] for answer in answers if "result" in answer) == [0, 1, 2, 3]
+    assert server.returncode == 0
