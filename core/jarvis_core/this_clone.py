@@ -21,7 +21,7 @@ def is_off(checkout: Checkout) -> bool:
 
 
 def way_back_on(*, private: bool) -> str:
-    return f"`jarvis init{' --private' * private}` turns it on again."
+    return ("`jarvis init --private`" if private else "`jarvis init`") + " turns it on again."
 
 
 def set_private(checkout: Checkout, *, on: bool) -> None:

@@ -82,10 +82,10 @@ def test_a_terminal_gets_a_table_in_which_text_stays_text(team, machine):
 
 def test_a_long_sync_shows_a_progress_bar(machine, tmp_path):
     (tmp_path / "many").mkdir()
-    for number in range(600):
+    for number in range(1001):
         (tmp_path / f"many/{number}.md").write_text(f"Note {number}")
     screen = on_a_terminal(machine, "sync", "--dir", tmp_path / "many", "--project", "shop")
-    assert "600/600" in screen
+    assert "1001/1001" in screen
 
 
 def test_connect_saves_only_a_spine_that_answers(team, laptop, closed_url):

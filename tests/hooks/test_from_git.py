@@ -40,7 +40,8 @@ def test_a_fresh_clone_has_rules_and_guards_and_says_where_they_are_from(fresh):
     assert fresh.jarvis("guard", "test", "git push --force")["decision"] == "deny"
     for hook in ("user-prompt-submit", "session-end"):
         assert fresh.run("jarvis", "hook", hook, stdin='{"session_id": "one"}').stdout == ""
-    assert not (fresh.machine.home / "jarvis").exists()
+    kept = {each.name for each in (fresh.machine.home / "jarvis").iterdir()}
+    assert kept == {"usage", "recalled"}  # no spine was started, and no snapshot taken
     assert fresh.git("status", "--short") == ""
 
 
@@ -138,7 +139,7 @@ def test_it_fits_the_rules_as_the_spine_does(team, machine, seed):
     clone.commit(files | {".jarvis.toml": 'project = "shop"\n'})
     team.publish(files)
     spine = team.call("startup", project="shop", rules_only=True)
-    del spine["skipped"]
+    del spine["skipped"], spine["known"], spine["cues_stamp"]  # only a spine has these
     assert from_git.startup(Project(str(clone.root), "shop")) == spine
 
 

@@ -40,15 +40,19 @@ def stated_links(
         for statement in statements
         for below in range(_WRAPPED_LINES if statement.line >= page.first_line else 1)
     }
+    in_text = list(page.links())
+    # A description often repeats the text's first lines, links and all.
+    linked = {target for _, target in in_text}
     in_properties = [
         (field.line, target)
         for field in keys.fields
         if not isinstance(field.value, str) or "[" in field.value
         for target in _linked_in(field.value)
+        if target not in linked
     ]
     statements += [
         Statement(line, "mentions", False, target)
-        for line, target in (*in_properties, *page.links())
+        for line, target in (*in_properties, *in_text)
         if (line, target) not in typed and posixpath.basename(target).lower() != INDEX
     ]
     return [
