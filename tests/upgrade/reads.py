@@ -49,7 +49,7 @@ _HOOKS = {
 # The last migration's number, and when an agent last ran a hook.
 _MEANT_TO_MOVE = re.compile(r"/status/answer/migration|/agents/answer/\d+/seen_at")
 # A guard's denial may go on to say more.
-_DENIALS = ("reason", "agent_message", "user_message")
+_DENIALS = ("reason", "systemmessage", "agent_message", "user_message")
 
 
 def everything(repo, env=None):
