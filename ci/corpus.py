@@ -5,6 +5,7 @@
 
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 from ci.stage import Stage, stage
@@ -31,6 +32,8 @@ def check(scene: Stage, folder: Path) -> str:
     if changed := scene.run(author, "git", "status", "--porcelain"):
         raise JarvisError(f"{folder}: files were changed:\n{changed}")
 
+    templates = tomllib.loads((author / ".jarvis.toml").read_text()).get("exclude", [])
+    files -= set(templates)
     reader = scene.clone(folder.name, "Bo")
     memories = scene.jarvis(reader, "list")
     if differing := files ^ {memory["path"] for memory in memories}:
@@ -41,7 +44,8 @@ def check(scene: Stage, folder: Path) -> str:
         if memory["path"] not in [hit["path"] for hit in hits]:
             raise JarvisError(f"{folder}: {memory['path']} is not found by its own words.")
     retired = [m for m in memories if m["status"] in ("superseded", "reversed", "rejected")]
-    return f"{len(memories)} memories, all searchable; {len(retired)} retired"
+    left_out = f"templates left out: {', '.join(templates) or 'none'}"
+    return f"{len(memories)} memories, all searchable; {len(retired)} retired; {left_out}"
 
 
 if __name__ == "__main__":
