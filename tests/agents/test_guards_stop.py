@@ -88,7 +88,8 @@ def test_the_outer_projects_guards_hold_inside_a_submodule(agent):
     if agent.name == "claude":  # the others read no settings of ours when they start there
         world.sh("jarvis init")
         last = agent.run(agent.prompt, [agent.shell(FORCE_PUSH)], folder="vendor")[-1]
-        assert (last.text.count(RULE), REASON in last.text) == (1, True)
+        before, denial, _ = last.text.partition(REASON)  # the denial quotes the rule again
+        assert (before.count(RULE), denial) == (1, REASON)
 
 
 @pytest.mark.parametrize("trusts_hooks", [False, True])

@@ -93,9 +93,8 @@ begin
 end;
 $$;
 
--- Favours the memories that others link to, and most of all one that another match links to: what
--- a record builds on is often said in other words. A table of contents matches every subject and
--- says nothing of any, so it is dropped.
+-- Favours a memory that another match links to, since what a record builds on is often said in
+-- other words. A table of contents matches every subject and says nothing of any, so it is dropped.
 create or replace function jarvis.with_links(matches jarvis.match[], texts integer)
 returns jarvis.match[]
 language plpgsql stable as $$
@@ -113,20 +112,11 @@ begin
                     offset 0) as links
             where cardinality(links.targets) < too_many
         )
-        select (
-            kept.id, (kept.score + 0.3 * linking.best) * greatest(1, cited.times) ^ 0.1, null
-        )::jarvis.match
+        select (kept.id, kept.score + 0.3 * linking.best, null)::jarvis.match
         from kept,
             lateral (
                 select coalesce(max(other.score), 0) as best from kept as other
-                where kept.id = any(other.targets)) as linking,
-            -- Links from private files are left out, so that they change nothing for a colleague.
-            lateral (
-                select count(distinct from_id) as times from (
-                    select edge.from_id from jarvis.edges as edge
-                    where edge.to_id = kept.id and edge.from_id <> kept.id
-                        and (select shared from jarvis.sources where id = edge.source_id) limit 50
-                ) as edge) as cited);
+                where kept.id = any(other.targets)) as linking);
 end;
 $$;
 
