@@ -395,6 +395,8 @@ $$;
 
 -- END copied from migrations/current/.
 
-update jarvis.notes set key = key where true;
-update jarvis.nodes set name = name where terms is not null;
+update jarvis.notes set key = key
+where true;
+update jarvis.nodes set name = name
+where terms is not null;
 call jarvis.rebuild_postings();

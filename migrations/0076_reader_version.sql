@@ -1,8 +1,8 @@
 -- Scopes, aliases and unread statuses, and the version of the reader that made each row.
 
 alter type jarvis.document
-add attribute aliases text [],
-add attribute paths text [],
+add attribute aliases text[],
+add attribute paths text[],
 add attribute unread_status jsonb,
 add attribute reader integer;
 
