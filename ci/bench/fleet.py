@@ -93,8 +93,7 @@ def measure(clients: int = 50, seconds: float = 30, files: int = 1000) -> Iterat
         work.land(scene, first)
         second = scene.clone(work.PROJECT, "Bo")
         scene.jarvis(second, "init")
-        queries = [memory["description"] for memory in connect().call("list", project=work.PROJECT)]
-        queries = [" ".join(sorted(words.split(), key=len)[-3:]) for words in queries]
+        queries = Notes(files).queries(files)
         agents = [Agent(scene, number) for number in range(clients)]
 
         started = time.monotonic()
