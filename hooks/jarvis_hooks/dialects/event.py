@@ -51,7 +51,14 @@ def folders_of(event: Event) -> list[str]:
 
 def session_of(event: Event) -> str | None:
     """The session that an event belongs to. For a subagent's event, that of its parent."""
-    name = event.get("parent_agent_id") or event.get("session_id") or event.get("conversation_id")
+    return _session_name(event.get("parent_agent_id")) or own_session_of(event)
+
+
+def own_session_of(event: Event) -> str | None:
+    return _session_name(event.get("session_id") or event.get("conversation_id"))
+
+
+def _session_name(name: object) -> str | None:
     return name[:200] if isinstance(name, str) and name.isprintable() else None
 
 

@@ -14,6 +14,7 @@ from jarvis_core.files import write_atomically
 from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks import processes
+from jarvis_hooks.dialects.event import own_session_of
 from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.presence import branches, work
 
@@ -30,8 +31,7 @@ class Session(NamedTuple):
 
 
 def name_in(event: Event) -> str | None:
-    name = event.get("session_id") or event.get("conversation_id")
-    return name[:200] if isinstance(name, str) and name.isprintable() else None
+    return own_session_of(event)
 
 
 def open_in(checkout: Checkout) -> list[Session]:
