@@ -79,7 +79,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@echo "Installing into .venv"
 	@$(PYTHON) -m venv .venv
 	@$(PIP_INSTALL) -e .
-	@$(BIN)/python -m compileall -q core sync hooks mcp_readonly cli
+	@$(BIN)/python -m compileall -q core sync hooks signin mcp_readonly mcp_agent pages serve cli
 	@touch $@
 
 $(DEVELOPING): $(INSTALLED)

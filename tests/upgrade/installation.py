@@ -18,7 +18,17 @@ RELEASED = {
 }
 ROOT = Path(__file__).resolve().parents[2]
 
-_SOURCE_FOLDERS = ("core", "sync", "hooks", "mcp_readonly", "cli")
+_SOURCE_FOLDERS = (
+    "core",
+    "sync",
+    "hooks",
+    "signin",
+    "mcp_readonly",
+    "mcp_agent",
+    "pages",
+    "serve",
+    "cli",
+)
 _WHERE_FROM = f"""
 import {", ".join(PACKAGES)}, jarvis_core.packaged
 print({", ".join(f"{package}.__file__" for package in PACKAGES)}, sep="\\n")

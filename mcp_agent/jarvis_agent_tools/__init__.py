@@ -1,0 +1,1 @@
+"""The MCP server through which an agent with no shell saves its work."""

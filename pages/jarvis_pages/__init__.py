@@ -1,0 +1,1 @@
+"""The pages on which people read a team's memory."""

@@ -1,0 +1,1 @@
+"""One port for a team: the API, MCP and the pages."""

@@ -1,0 +1,1 @@
+"""Signing in over HTTP, for MCP clients and for people."""
