@@ -12,6 +12,17 @@ from types import ModuleType
 # Modules that moved. The old name gives the same module object as the new one.
 MODULES = {
     "jarvis_core.local.state": "jarvis_core.local_state",
+    "jarvis_mcp.http.credentials": "jarvis_signin.credentials",
+    "jarvis_mcp.http.guards": "jarvis_signin.guards",
+    "jarvis_mcp.oauth": "jarvis_signin.oauth",
+    "jarvis_mcp.oauth.clients": "jarvis_signin.oauth.clients",
+    "jarvis_mcp.oauth.endpoints": "jarvis_signin.oauth.endpoints",
+    "jarvis_mcp.oauth.oidc": "jarvis_signin.oidc",
+    "jarvis_mcp.oauth.pages": "jarvis_signin.oauth.pages",
+    "jarvis_mcp.oauth.provider": "jarvis_signin.oauth.provider",
+    "jarvis_mcp.oauth.sign_in": "jarvis_signin.oauth.sign_in",
+    "jarvis_mcp.site": "jarvis_signin.site",
+    "jarvis_signin.oauth.oidc": "jarvis_signin.oidc",  # for `from jarvis_mcp.oauth import oidc`
     "jarvis_mcp.untrusted": "jarvis_core.untrusted",
     "jarvis_hooks.agents": "jarvis_hooks.dialects.agents",
     "jarvis_hooks.command_line": "jarvis_hooks.guarding.bash.command_line",

@@ -1,3 +1,3 @@
-"""The read-only MCP server, its OAuth, and the graph widget."""
+"""The read-only MCP server and the graph widget."""
 
 import jarvis_core  # noqa: F401  (forwards former names)

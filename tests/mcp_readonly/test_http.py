@@ -4,7 +4,7 @@ import pytest
 
 from jarvis_core import tokens
 from jarvis_core.postgrest import PostgrestClient
-from jarvis_mcp.http import guards
+from jarvis_signin import guards
 from tests.mcp_readonly.serving import App, issue, server_machine, serving
 from tests.support.world import hard_rule, paths, write_files
 

@@ -72,8 +72,8 @@ def _project_of(checkout: Checkout | None) -> str | None:
 def _serve_http(
     host: str, port: int, public_url: str | None, project: str | None, as_json: bool
 ) -> None:
-    from jarvis_mcp.http import credentials
-    from jarvis_mcp.site import Site, origin_of
+    from jarvis_signin import credentials
+    from jarvis_signin.site import Site, origin_of
 
     if not (public_url or is_loopback(host)):
         raise UsageError(

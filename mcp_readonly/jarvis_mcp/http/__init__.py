@@ -1,1 +1,1 @@
-"""Streamable HTTP: the credentials, the checks in front of every request, and the app."""
+"""The read-only server over streamable HTTP."""

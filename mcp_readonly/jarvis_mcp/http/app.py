@@ -15,14 +15,14 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from jarvis_core import limits, settings, tokens
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
-from jarvis_mcp.http import credentials
-from jarvis_mcp.http.guards import CallLimit, Gate
-from jarvis_mcp.oauth.endpoints import Endpoints
-from jarvis_mcp.oauth.oidc import IdentityProvider
-from jarvis_mcp.oauth.provider import SCOPE, Provider
-from jarvis_mcp.oauth.sign_in import SignIn
 from jarvis_mcp.server import Server
-from jarvis_mcp.site import LOOPBACK, Site, listed, origin_of
+from jarvis_signin import credentials
+from jarvis_signin.guards import CallLimit, Gate
+from jarvis_signin.oauth.endpoints import Endpoints
+from jarvis_signin.oauth.provider import SCOPE, Provider
+from jarvis_signin.oauth.sign_in import SignIn
+from jarvis_signin.oidc import IdentityProvider
+from jarvis_signin.site import LOOPBACK, Site, listed, origin_of
 
 LARGEST_BODY = limits.MCP_BODY.size
 

@@ -9,7 +9,7 @@ import pytest
 import uvicorn
 
 from jarvis_mcp.http import app
-from jarvis_mcp.site import Site
+from jarvis_signin.site import Site
 from tests.mcp_readonly.serving import issue, server_machine
 
 SERVER_SCENARIOS = [

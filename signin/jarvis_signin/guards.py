@@ -14,7 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
-from jarvis_mcp.oauth import pages
+from jarvis_signin.oauth import pages
 
 REGISTRATIONS = SIGN_INS = 20  # a minute, from one address
 OAUTH_REQUESTS = 240

@@ -13,7 +13,7 @@ from joserfc import jwt
 from joserfc.jwk import RSAKey
 
 from jarvis_core.errors import JarvisError
-from jarvis_mcp.oauth.oidc import IdentityProvider
+from jarvis_signin.oidc import IdentityProvider
 from tests.mcp_readonly.serving import App, sent_back, server_machine, serving
 from tests.support.world import paths
 

@@ -18,10 +18,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from jarvis_core.tokens import digest
-from jarvis_mcp.oauth import pages
-from jarvis_mcp.oauth.clients import RegisteredClient
-from jarvis_mcp.oauth.provider import SCOPE, Provider
-from jarvis_mcp.site import Site
+from jarvis_signin.oauth import pages
+from jarvis_signin.oauth.clients import RegisteredClient
+from jarvis_signin.oauth.provider import SCOPE, Provider
+from jarvis_signin.site import Site
 
 
 class DigestAuthenticator(ClientAuthenticator):

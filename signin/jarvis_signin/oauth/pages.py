@@ -7,7 +7,7 @@ from html import escape
 from pydantic import AnyUrl
 from starlette.responses import HTMLResponse
 
-from jarvis_mcp.oauth.clients import is_on_this_computer
+from jarvis_signin.oauth.clients import is_on_this_computer
 
 SIGN_IN = "/sign-in"
 

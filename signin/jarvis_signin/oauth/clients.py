@@ -4,7 +4,7 @@ from mcp.server.auth.provider import RegistrationError
 from mcp.shared.auth import OAuthClientInformationFull
 from pydantic import AnyUrl
 
-from jarvis_mcp.site import LOOPBACK, listed
+from jarvis_signin.site import LOOPBACK, listed
 
 _MOST_REDIRECTS = 10
 _LONGEST_REDIRECT = 1000

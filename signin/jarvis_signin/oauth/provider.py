@@ -21,9 +21,9 @@ from jarvis_core.client import Client
 from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
 from jarvis_core.untrusted import label
-from jarvis_mcp.oauth import pages
-from jarvis_mcp.oauth.clients import RegisteredClient, check_redirects
-from jarvis_mcp.site import Site
+from jarvis_signin.oauth import pages
+from jarvis_signin.oauth.clients import RegisteredClient, check_redirects
+from jarvis_signin.site import Site
 
 Row = TypeVar("Row")
 

@@ -13,7 +13,7 @@ from authlib.integrations.starlette_client import OAuth
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
 from jarvis_core.postgrest import is_loopback
-from jarvis_mcp.site import listed
+from jarvis_signin.site import listed
 
 _log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from starlette.routing import Route
 
 from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
-from jarvis_mcp.oauth import pages
-from jarvis_mcp.oauth.oidc import IdentityProvider, SignInError
-from jarvis_mcp.oauth.provider import Provider, new_secret
-from jarvis_mcp.site import Site
+from jarvis_signin.oauth import pages
+from jarvis_signin.oauth.provider import Provider, new_secret
+from jarvis_signin.oidc import IdentityProvider, SignInError
+from jarvis_signin.site import Site
 
 CALLBACK = f"{pages.SIGN_IN}/callback"
 

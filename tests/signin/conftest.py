@@ -1,0 +1,1 @@
+from tests.mcp_readonly.conftest import served, served_directly, shop, token  # noqa: F401
