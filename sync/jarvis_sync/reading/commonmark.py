@@ -1,7 +1,7 @@
 """The CommonMark parser, with the few changes that memory files need.
 
-Importing this takes longer than a sync that changes nothing, so only `markdown` and `inline` do,
-and only once they have text to parse.
+Importing this takes longer than a sync that changes nothing, so `markdown` and `inline` do so
+only once they have text to parse.
 """
 
 import re
@@ -25,9 +25,13 @@ def blocks(text: str, references: dict[str, Any]) -> list[Token]:
     """The block tokens, with their inline text unparsed. Fills `references` with definitions."""
     tokens: list[Token] = []
     # A lone carriage return ends no line for git, whose line numbers these must be.
-    text = _WIDE_SPACE.sub(" ", text.replace("\r", " "))
+    text = with_plain_headings(text.replace("\r", " "))
     _PARSER.block.parse(text, _PARSER, {"references": references}, tokens)
     return tokens
+
+
+def with_plain_headings(text: str) -> str:
+    return _WIDE_SPACE.sub(" ", text)
 
 
 def spans(text: str, references: dict[str, Any]) -> list[Token]:
@@ -73,8 +77,13 @@ class _Parser(MarkdownIt):
         return url
 
 
-_PARSER = _Parser("commonmark").enable("strikethrough")
-_ENDED_BY_BLOCKS = ["paragraph", "reference", "blockquote"]
-_PARSER.block.ruler.at("html_block", _hiding_html, {"alt": _ENDED_BY_BLOCKS})
-_PARSER.block.ruler.at("blockquote", _quotation, {"alt": [*_ENDED_BY_BLOCKS, "list"]})
-_PARSER.inline.ruler.at("link", _link)
+def new_parser() -> MarkdownIt:
+    parser = _Parser("commonmark").enable("strikethrough")
+    ended_by_blocks = ["paragraph", "reference", "blockquote"]
+    parser.block.ruler.at("html_block", _hiding_html, {"alt": ended_by_blocks})
+    parser.block.ruler.at("blockquote", _quotation, {"alt": [*ended_by_blocks, "list"]})
+    parser.inline.ruler.at("link", _link)
+    return parser
+
+
+_PARSER = new_parser()

@@ -17,7 +17,7 @@ MAY_HIDE_OR_LINK = re.compile(r"[`<\\]|\][(:]")
 _MARKUP = re.compile(r"[*<&\\\[~]|\b_")
 _NO_WORDS = re.compile(r"<!--|</|<br\b|<img\b.*[./]|<a (?:name|id)=|<(?:p|div) align=", re.DOTALL)
 # Some of the parser's inline rules are quadratic, so a longer paragraph is parsed in pieces.
-_PIECE = re.compile(r".{1,4000}\Z|.{1,4000}\n|.{1,4000} |.{1,4000}", re.DOTALL)
+PIECE = re.compile(r".{1,4000}\Z|.{1,4000}\n|.{1,4000} |.{1,4000}", re.DOTALL)
 
 
 def plain(text: str, references: dict[str, Any] | None = None) -> str:
@@ -55,7 +55,7 @@ def links(text: str, references: dict[str, Any] | None = None) -> Iterator[tuple
 def _links(text: str, references: dict[str, Any] | None) -> Iterator[tuple[int, str | None]]:
     if "[" not in text:
         return
-    for piece in _PIECE.finditer(text):
+    for piece in PIECE.finditer(text):
         if references or (MAY_HIDE_OR_LINK.search(piece[0]) and _may_link(piece[0])):
             yield from _parsed_links(piece[0], piece.start(), references)
         else:
