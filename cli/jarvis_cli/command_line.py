@@ -67,6 +67,7 @@ _PANELS = {
         "skill": "skills:app",
     },
     "For the database's owner": {
+        "serve": "serve:serve",
         "project": "projects:app",
         "workspace": "tokens:workspace_app",
         "token": "tokens:token_app",

@@ -80,8 +80,11 @@ class LocalState(NamedTuple):
 
 
 def postgrest_binary() -> Path | None:
-    if settings.get("transport") == "direct":
-        return None
+    """The one that the local spine uses."""
+    return None if settings.get("transport") == "direct" else installed_postgrest()
+
+
+def installed_postgrest() -> Path | None:
     if chosen := settings.get("postgrest"):
         candidates = [Path(chosen).expanduser().absolute()]
     else:

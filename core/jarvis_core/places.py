@@ -24,6 +24,8 @@ if TYPE_CHECKING:
         "local.lock",
         "postgres",  # the local spine's data, unless Jarvis runs as root
         "postgrest.log",
+        "serve-postgrest.log",  # of the PostgREST that `jarvis serve` runs
+        "served-at",  # the address at which `jarvis serve` last ran
         "relay",  # each relay's socket and lock
         "backups",  # of the local spine, from before each upgrade
         "accounts",  # for each spine, its tokens' checksums and whose they are

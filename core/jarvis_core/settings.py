@@ -35,6 +35,13 @@ SETTINGS = {
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
     "relay": Setting("Keep direct connections open between commands", "yes", ("yes", "no")),
     "postgrest": Setting("The PostgREST binary for the local spine"),
+    "postgrest_releases": Setting(
+        "Where `serve --fetch-postgrest` downloads from",
+        "https://github.com/PostgREST/postgrest/releases/download",
+    ),
+    "authenticator_database_url": Setting(
+        "A Postgres address of jarvis_authenticator, for `serve`", secret=True
+    ),
     "postgres": Setting("The Postgres bin folder that a new local spine is made with"),
     "oauth_token": Setting("The token with which `mcp --http` keeps OAuth state", secret=True),
     "oauth_database_url": Setting("Or a Postgres address of jarvis_oauth", secret=True),
@@ -57,6 +64,7 @@ CONNECTION = (
     "jwt_secret",
     "oauth_token",
     "oauth_database_url",
+    "authenticator_database_url",
 )
 
 

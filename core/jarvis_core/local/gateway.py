@@ -32,20 +32,24 @@ def start(state: LocalState, binary: Path) -> LocalState:
     return state
 
 
-def launch(binary: Path, database_url: str, jwt_secret: str, port: int) -> subprocess.Popen[bytes]:
-    configuration = {
+def environment(database_url: str, jwt_secret: str, port: int) -> dict[str, str]:
+    return {
+        "PATH": os.environ.get("PATH", os.defpath),
         "PGRST_DB_URI": database_url,
         "PGRST_DB_SCHEMAS": "api",
         "PGRST_JWT_SECRET": jwt_secret,
         "PGRST_SERVER_HOST": "127.0.0.1",  # the default is every interface
         "PGRST_SERVER_PORT": str(port),
     }
+
+
+def launch(binary: Path, database_url: str, jwt_secret: str, port: int) -> subprocess.Popen[bytes]:
     with open(_log(), "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as log:
         try:
             return subprocess.Popen(
                 [binary],
                 cwd="/",
-                env={"PATH": os.environ.get("PATH", os.defpath), **configuration},
+                env=environment(database_url, jwt_secret, port),
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -1,0 +1,109 @@
+"""`serve`. The servers are imported where they are needed: they take over a second."""
+
+import gc
+import logging
+import signal
+import socket
+import sys
+from typing import Annotated
+
+import typer
+
+from jarvis_cli.commands import spine
+from jarvis_cli.options import Json
+from jarvis_cli.output import say, show, tell
+from jarvis_core import settings
+from jarvis_core.errors import UsageError
+from jarvis_core.files import write_atomically
+from jarvis_core.local_state import installed_postgrest
+from jarvis_core.postgrest import is_loopback
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="What to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8484,
+    public_url: Annotated[
+        str | None, typer.Option(help="The https address of the proxy or tunnel in front.")
+    ] = None,
+    fetch_postgrest: Annotated[
+        bool, typer.Option("--fetch-postgrest", help="Download PostgREST if there is none (Linux).")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Share this machine's spine with a team: the API, MCP and pages, on one port."""
+    if not (public_url or is_loopback(host)):
+        raise UsageError(
+            f"On {host}, tokens would cross the network unencrypted.",
+            "Put an https proxy in front, and give its address as --public-url.",
+        )
+    from jarvis_mcp.http import app as http
+    from jarvis_serve.app import App
+    from jarvis_serve.keeper import Keeper
+    from jarvis_signin import credentials
+    from jarvis_signin.site import Site, origin_of
+
+    public_origin = public_url and origin_of(public_url, "--public-url")
+    # uvicorn finishes the requests under way, and then raises the signal again.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: sys.exit(0))
+    logging.basicConfig(format="jarvis: %(message)s", level=logging.WARNING)
+
+    with http.listen(host, port) as listener:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        origin = public_origin or origin_of(local, "--host")
+        if fetch_postgrest:
+            _fetch_postgrest()
+        if not settings.is_remote():
+            spine.start()
+        workspace, warnings = credentials.check()
+        # Only a server that runs no PostgREST can do without the owner's secrets.
+        for warning in warnings if settings.get("url") else ():
+            tell(f"jarvis: warning: {warning}")
+        site, keeper = Site(origin, workspace), Keeper()
+        app = App(site, keeper)
+        with keeper.running():
+            write_atomically(settings.in_home("served-at"), origin)
+            about = {
+                "url": origin,
+                "listening": local,
+                "workspace": workspace,
+                "api": None if keeper.lack else origin,
+                "mcp": site.resource,
+            }
+            show(about, as_json, _lines)
+            if keeper.lack:
+                tell(f"jarvis: warning: teammates cannot `jarvis connect` yet. {keeper.lack}")
+            else:
+                making = "jarvis token create --name NAME --role writer"
+                tell(f"`{making}` prints the line that a teammate pastes.")
+            if public_origin:
+                tell(f"Point the proxy at {local}.")
+            else:
+                tell("Other machines need an https proxy in front, and --public-url.")
+            gc.freeze()
+            http.serve(app, listener)
+
+
+def _fetch_postgrest() -> None:
+    from jarvis_serve import download
+
+    if settings.get("url"):
+        tell("The spine has a PostgREST of its own, so none is downloaded.")
+    elif binary := installed_postgrest():
+        tell(f"PostgREST is at {binary}, so none is downloaded.")
+    elif chosen := settings.get("postgrest"):
+        raise UsageError(
+            f"The setting `postgrest` names {chosen}, so a download would not be used.",
+            "Unset JARVIS_POSTGREST, or run `jarvis config postgrest --unset`.",
+        )
+    else:
+        release = download.for_this_machine()
+        tell(f"Downloading PostgREST {release.version}.")
+        tell(f"Its SHA-256 is right. It is now at {download.install(release)}.")
+
+
+def _lines(about: dict[str, str | None]) -> None:
+    say(f"Serving workspace {about['workspace']} at {about['url']}")
+    say(f"  API    {about['api'] or 'not served'}")
+    say(f"  MCP    {about['mcp']}")

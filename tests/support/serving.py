@@ -1,0 +1,55 @@
+"""A running `jarvis serve`."""
+
+import json
+import secrets
+import subprocess
+from contextlib import contextmanager
+
+import httpx2
+import psutil
+
+
+class Served:
+    def __init__(self, process, log, about):
+        self.process, self.log, self.about = process, log, about
+        self.url = about["listening"]
+        self.http = httpx2.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
+
+    def call(self, function, token, **arguments):
+        headers = {"Authorization": f"Bearer {token}"}
+        return self.http.post(f"/rpc/{function}", json=arguments, headers=headers)
+
+    def postgrest(self):
+        """Its own, and not the local spine's, which it may have started too."""
+        children = psutil.Process(self.process.pid).children()
+        return next(each for each in children if each.name() == "postgrest" and each.children())
+
+
+@contextmanager
+def served(machine, *arguments, cwd=None, **settings):
+    command = ["jarvis", "serve", "--port", "0", "--json", *arguments]
+    env = machine.env | {f"JARVIS_{name.upper()}": str(value) for name, value in settings.items()}
+    log = machine.home / f"serve-{secrets.token_hex(3)}.log"
+    with (
+        log.open("w") as errors,
+        subprocess.Popen(
+            command,
+            cwd=cwd or machine.home,
+            env=env,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            text=True,
+        ) as process,
+    ):
+        try:
+            printed = ""
+            while not printed.endswith("}\n"):
+                line = process.stdout.readline()
+                assert line, log.read_text()
+                printed += line
+            server = Served(process, log, json.loads(printed))
+            with server.http:
+                yield server
+        finally:
+            process.terminate()
+    assert "Traceback" not in log.read_text(), log.read_text()
