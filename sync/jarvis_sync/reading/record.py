@@ -1,9 +1,9 @@
-"""Reads a file as a decision record: whether it is one, its status, and what replaced what."""
+"""Reads a file as a decision record: whether it is one, its status, and its ties to others."""
 
 import re
 from typing import NamedTuple
 
-from jarvis_sync.reading import adr, status, status_places, succession
+from jarvis_sync.reading import adr, premises, status, status_places, succession
 from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.markdown import Line, Page
 from jarvis_sync.reading.status_words import LABEL
@@ -28,6 +28,12 @@ class Record(NamedTuple):
 
 def read(path: str, keys: Keys, page: Page) -> Record | None:
     """None if the file is no record."""
+    if record := _standing(path, keys, page):
+        record.statements.extend(premises.statements(path, keys, page))
+    return record
+
+
+def _standing(path: str, keys: Keys, page: Page) -> Record | None:
     is_numbered, in_folder = adr.number(path) is not None, adr.in_folder(path)
     is_declared = "decision" in (keys.word("type"), keys.word("kind")) or keys.word("type") == "adr"
     in_series = (is_numbered and not adr.has_own_prefix(path)) or adr.among_proposals(path)
