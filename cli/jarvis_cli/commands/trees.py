@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from jarvis_cli.options import Json, Project, Target, as_target, current_project
-from jarvis_cli.output import flow, place, show, standing, tell
+from jarvis_cli.output import flow, place, say, show, standing, tell
 from jarvis_core.client import connect
+from jarvis_core.errors import UsageError
+from jarvis_core.rows.code import CitingLine
 from jarvis_core.rows.graph import TreeNode
 from jarvis_core.rows.memories import Shown
 
@@ -23,10 +25,33 @@ def why(
 
 
 def impact(
-    target: Target, depth: Depth = None, project: Project = None, as_json: Json = False
+    target: Target,
+    depth: Depth = None,
+    project: Project = None,
+    as_json: Json = False,
+    code: Annotated[
+        bool, typer.Option("--code", help="List the lines of the repository that cite it.")
+    ] = False,
 ) -> None:
     """Show what rests on a memory, and would be stale if it were reversed."""
-    _walk("impact", target, depth, project, as_json)
+    if code and depth:
+        raise UsageError("--code lists lines, which have no depth.", "Leave out --depth.")
+    if code:
+        _citing_code(current_project(project, target), as_target(target), as_json)
+    else:
+        _walk("impact", target, depth, project, as_json)
+
+
+def _citing_code(project: str, target: str, as_json: bool) -> None:
+    lines = connect().call("citing_code", project=project, target=target)
+    show(lines, as_json, _list_lines)
+
+
+def _list_lines(lines: list[CitingLine]) -> None:
+    for each in lines:
+        say(f"{each['path']}:{each['line']}")
+    if not lines:
+        tell("No line of the repository cites it.")
 
 
 def _walk(way: _Way, target: str, depth: int | None, project: str | None, as_json: bool) -> None:

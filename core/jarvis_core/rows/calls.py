@@ -5,6 +5,7 @@ from typing import Any, Literal, Protocol, overload
 from jarvis_core.rows import (
     acceptances,
     access,
+    code,
     cues,
     graph,
     handoffs,
@@ -50,6 +51,12 @@ class Call(Protocol):
     def __call__(self, f: Literal["oauth_exchange"], /, **_: Any) -> access.Issued | None: ...
     @overload
     def __call__(self, f: Literal["oauth_bearer"], /, **_: Any) -> access.Bearer | None: ...
+
+    # Code
+    @overload
+    def __call__(self, f: Literal["citing_code"], /, **_: Any) -> list[code.CitingLine]: ...
+    @overload
+    def __call__(self, f: Literal["code_facts"], /, **_: Any) -> code.CodeFacts: ...
 
     # Projects
     @overload

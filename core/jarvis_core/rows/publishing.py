@@ -2,6 +2,7 @@
 
 from typing import Any, NotRequired, TypedDict
 
+from jarvis_core.rows.code import Code, Scan
 from jarvis_core.rows.graph import Terms
 
 
@@ -103,6 +104,7 @@ class Finish(TypedDict, total=False):
     shared: bool
     reader: int
     rejected: list[Rejection]
+    code: Code
 
 
 class Source(TypedDict):
@@ -122,6 +124,7 @@ class Source(TypedDict):
     exclusions: NotRequired[list[str] | None]
     accept: NotRequired[dict[str, list[str]] | None]
     left_out: NotRequired[list[LeftOut] | None]
+    scan: NotRequired[Scan | None]
     head: str | None
     replayed: str | None
     unfinished: bool | None

@@ -23,6 +23,14 @@ select 'dangling_link', * from jarvis.dangling_link
 union all
 select 'ambiguous_link', * from jarvis.ambiguous_link
 union all
+select 'missing_code', * from jarvis.missing_code
+union all
+select 'code_changed', * from jarvis.code_changed
+union all
+select 'code_cites_retired', * from jarvis.code_cites_retired
+union all
+select 'code_cites_nothing', * from jarvis.code_cites_nothing
+union all
 select 'orphan_node', * from jarvis.orphan_node
 union all
 select 'duplicate_node', * from jarvis.duplicate_node

@@ -222,6 +222,8 @@ begin
         perform jarvis.begin_sharing(source.id);
     end if;
 
+    perform jarvis.record_scan(source, finish -> 'code');
+
     -- A draft that the default branch now matches has been merged.
     delete from jarvis.drafts as draft
     where draft.source_id = source.id and (

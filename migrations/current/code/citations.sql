@@ -1,0 +1,123 @@
+-- Which memory a line of code cites.
+
+-- The prefixes by which a record is cited, as in `of_record` of jarvis_core/citations.py.
+create or replace function jarvis.series_of(path text, number text, aliases text[]) returns text[]
+language plpgsql immutable as $$
+declare
+    folder constant text := substring(lower(path) from '([^/]*)/[^/]*$');
+    series text[] := array(
+        select distinct code[1]
+        from unnest(aliases) as alias, regexp_match(lower(alias), '^([[:alpha:]].*)-0*(\d+)$') as code
+        where ltrim(code[2], '0') = ltrim(number, '0'));
+begin
+    if series = '{}' or concat(series, folder) like '%adr%' then
+        series := array_remove(series, 'adr') || 'adr'::text;
+    end if;
+    if starts_with(substring(path from '[^/]*$'), number) and folder not in ('adr', 'adrs') then
+        series := series || (folder || '/');
+    end if;
+    return series;
+end;
+$$;
+
+-- Each way to cite each numbered record of a source.
+create or replace function jarvis.records_of(source bigint)
+returns table (memory_id bigint, path text, series text, number bigint)
+language plpgsql stable as $$
+begin
+    return query
+    select m.id, m.path collate "default", named, m.adr_number::bigint
+    from jarvis.memories as m,
+        unnest(jarvis.series_of(m.path collate "default", m.adr_number, m.aliases)) as named
+    where m.source_id = source and not m.deleted and m.adr_number ~ '^[0-9]{1,14}$';
+end;
+$$;
+
+-- How many leading folders two paths share.
+create or replace function jarvis.shared_folders(one text, other text) returns integer
+language sql immutable
+return (
+    select coalesce(min(place) filter (where mine is distinct from theirs), count(*) + 1) - 1
+    from
+        unnest(
+            trim_array(string_to_array(one, '/'), 1), trim_array(string_to_array(other, '/'), 1)
+        ) with ordinality as folder (mine, theirs, place)
+);
+
+-- The lines that cite these memories of a source. A path outranks a number. Of several records with
+-- one number, the nearest to the citing file is meant, and `rivals` are the others as near.
+create or replace function jarvis.citing_lines(source bigint, ids bigint[])
+returns table (memory_id bigint, path text, line integer, sense text, rivals bigint[])
+language plpgsql stable set jit = off as $$
+begin
+    return query
+    with record as materialized (
+        select * from jarvis.records_of(source)
+        union all
+        select null, own.path collate "default", own.series, own.number
+        from jarvis.code_citations as own where own.source_id = source and own.sense = 'self'
+    ),
+    wanted as materialized (
+        select r.*, array(
+            select jsonb_build_object('id', rival.memory_id, 'path', rival.path)
+            from record as rival
+            where (rival.series, rival.number) = (r.series, r.number) and rival.path <> r.path
+        ) as namesakes
+        from record as r where r.memory_id = any(ids)
+    )
+    select m.id, c.path collate "default", c.line, c.sense, '{}'::bigint[]
+    from jarvis.memories as m
+    cross join lateral (
+        select * from jarvis.code_citations as c
+        where c.source_id = source and c.cited_path = m.path offset 0) as c
+    where m.id = any(ids) and m.source_id = source and not m.deleted and c.sense <> 'foreign'
+    union
+    select wanted.memory_id, c.path collate "default", c.line, c.sense, coalesce(near.tied, '{}')
+    from wanted
+    cross join lateral (
+        select * from jarvis.code_citations as c
+        where c.source_id = source and c.number = wanted.number offset 0) as c
+    cross join lateral (
+        select max(lead) as lead, array_agg(id) filter (where lead = 0 and id is not null) as tied
+        from (
+            select (namesake ->> 'id')::bigint as id,
+                jarvis.shared_folders(c.path collate "default", namesake ->> 'path')
+                - jarvis.shared_folders(c.path collate "default", wanted.path) as lead
+            from unnest(wanted.namesakes) as namesake) as compared) as near
+    where c.series = wanted.series and c.sense not in ('foreign', 'self')
+        and coalesce(near.lead, 0) <= 0
+        and (c.cited_path is null or not exists (
+            select from jarvis.memories as named
+            where named.source_id = source and named.path = c.cited_path and not named.deleted));
+end;
+$$;
+
+create or replace function api.citing_code(project text, target text) returns jsonb
+language plpgsql stable as $$
+declare
+    node constant bigint := jarvis.find(project, target);
+    source constant bigint := (select source_id from jarvis.memories where id = node);
+begin
+    return to_jsonb(array(
+        select jsonb_build_object('path', path, 'line', line)
+        from jarvis.citing_lines(source, array[node])
+        group by path, line order by path collate "C", line));
+end;
+$$;
+comment on function api.citing_code is
+'The lines of a memory''s repository, outside its memories, that cite it by number or by path.';
+
+-- Whether a file tells what once was, so that nobody should bring it up to date.
+create or replace function jarvis.is_chronicle(path text) returns boolean
+language sql immutable
+return path ~* (
+    '(^|/)(change[-_]?logs?|changes|history|news|release[-_]?notes)'
+    || '([-_.][^/]*)?\.(mdx?|rst|txt|adoc)$|(^|/)(changelog|changes|history|news)$'
+    || '|(^|/)(\.changesets?|changelogs?(\.d)?|release[-_]?notes|newsfragments|_?archived?)/'
+    || '|(^|/)\d{4}-\d\d-\d\d[^/]*\.(mdx?|rst|txt|adoc)$'
+);
+
+grant execute on function
+jarvis.series_of, jarvis.records_of, jarvis.shared_folders, jarvis.citing_lines, api.citing_code,
+jarvis.is_chronicle
+to jarvis_reader;

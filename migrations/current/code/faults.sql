@@ -1,0 +1,67 @@
+-- What the code has to say against a memory. The checks `missing_code` and `code_changed` show it.
+
+-- One row for each path that a live memory names and that is gone, and for each anchor whose code
+-- has changed. A memory that was edited since the last scan has none.
+create or replace view jarvis.code_faults with (security_invoker = true) as
+select
+    memory.workspace_id,
+    memory.project_id,
+    mention.memory_id,
+    case when mention.is_there then 'code_changed' else 'missing_code' end as check_name,
+    memory.path collate "default" as subject,
+    mention.line,
+    case
+        when mention.is_there then format('is anchored to %s, which changed', mention.written)
+        else
+            format(
+                '%s %s, which %s',
+                case mention.form
+                    when 'anchor' then 'is anchored to' when 'link' then 'links to' else 'names'
+                end,
+                mention.written,
+                case
+                    when mention.moved_to is not null then 'moved to ' || mention.moved_to
+                    when mention.was_there then 'was removed'
+                    else 'does not exist'
+                end
+            )
+    end collate "default" || coalesce(
+        ' on ' || to_char(mention.changed_on, 'YYYY-MM-DD')
+        || ' (' || left(mention.changed_in, 7) || ')', ''
+    ) as detail,
+    case
+        when mention.is_there
+            then 'Check the memory against the code. Then edit it, or set `verified` to that day.'
+        when mention.moved_to is not null then 'Write the new path.'
+        else 'Correct the line, or retire the memory if it went with the code.'
+    end as remedy
+from jarvis.code_mentions as mention
+cross join
+    lateral (
+        select m.workspace_id, m.project_id, m.path, m.verified from jarvis.memories as m
+        where m.id = mention.memory_id and m.blob = mention.blob and not m.deleted
+        order by m.id limit 1
+    ) as memory
+where
+    (not mention.is_there or mention.changed_in is not null)
+    and case
+        when mention.is_there then coalesce(mention.changed_on > memory.verified, true)
+        when mention.form = 'text' then mention.was_there
+        else mention.form in ('link', 'anchor')
+    end
+    and jarvis.retired_as(mention.memory_id) is null;
+
+-- One memory's findings that `[accept]` does not cover. For most memories it is one index lookup.
+create or replace function jarvis.code_faults_of(memory bigint) returns setof jarvis.code_faults
+language plpgsql stable rows 1 set plan_cache_mode = force_generic_plan as $$
+begin
+    return query
+    select * from jarvis.code_faults as fault
+    where fault.memory_id = memory
+        and not jarvis.is_accepted(fault.project_id, fault.check_name, fault.subject)
+    order by fault.line, fault.detail;
+end;
+$$;
+
+grant select on jarvis.code_faults to jarvis_reader;
+grant execute on function jarvis.code_faults_of to jarvis_reader;
