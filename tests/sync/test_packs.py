@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from jarvis_core.errors import NotAllowedError
+from jarvis_core.errors import NotAllowedError, NotFoundError
 from tests.support.world import hard_rule, paths, write_files
 
 EXAMPLE = Path(__file__).parents[2] / "examples/packs/platform"
@@ -154,3 +154,43 @@ def test_a_pack_that_moves_stays_in_force_until_it_is_added_again_or_removed(tea
     add(team, host, "moved")
     team.owner.call("remove_project", project="shop", workspace=team.name)
     assert [project["name"] for project in team.call("projects")] == ["blog"]
+
+
+def reach(team, project):
+    """What a project has of the example pack."""
+    startup = team.call("startup", project=project)
+    return [
+        "Production changes" in startup["text"],
+        "kubectl delete *" in [guard["glob"] for guard in startup["guards"]],
+        bool(team.call("rules", project=project)),
+        bool(team.call("search", project=project, query="error rate")),
+        bool(team.call("skills", project=project)),
+        bool(team.call("workflows", project=project)),
+        bool(team.call("providers", project=project)),
+    ]
+
+
+def test_a_limited_pack_binds_only_the_projects_named(team, host):
+    for project in ("api", "mobile"):
+        team.publish({"a.md": "A"}, project=project)
+    adding = ("pack", "add", "pack", "--only")
+    assert 'no project "apy"' in host.fails(*adding, "apy", **as_owner(team))
+    assert team.call("packs") == []
+
+    report = host.jarvis(*adding, "api", "--only", "api", **as_owner(team))
+    assert report["projects"] == team.call("packs")[0]["only"] == ["api"]
+    assert ("skipped", "workflow", "release", "shop") in changes(report)
+    assert all(reach(team, "api"))
+    assert not any(reach(team, "mobile") + reach(team, "shop"))
+    assert not (host.root / ".claude/skills/jarvis-write-migration").exists()
+    with pytest.raises(NotFoundError):
+        team.call("show", project="mobile", target="roll-back-first")
+
+    # Its host is not bound, but is still the one to hear of its findings.
+    host.land({"pack/rules/linked.md": "See [[nothing-here]]."})
+    found = [(f["check"], f["subject"]) for f in team.call("check", project="shop")]
+    assert ("dangling_link", "pack/rules/linked.md") in found
+
+    widened = host.run("jarvis", "pack", "add", "pack", **as_owner(team))
+    assert "was for api, and is now for every project" in widened.stderr
+    assert all(reach(team, "mobile"))

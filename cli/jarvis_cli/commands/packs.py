@@ -12,7 +12,7 @@ from jarvis_cli.options import Json, Workspace
 from jarvis_cli.output import count, say, show, table, tell
 from jarvis_core.client import Client, connect, connect_as_owner
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
-from jarvis_core.rows.packs import Definition
+from jarvis_core.rows.packs import Definition, Pack
 from jarvis_sync.definition_files import definitions, packs, packs_report
 from jarvis_sync.definition_files.definitions import Shelf
 from jarvis_sync.definition_files.definitions_check import vetted
@@ -20,7 +20,7 @@ from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.git_source import sync_repository
 
-app = typer.Typer(name="pack", help="Rules, skills and workflows for every project of a workspace.")
+app = typer.Typer(name="pack", help="Rules, skills and workflows that several projects share.")
 
 Which = Annotated[
     str | None, typer.Argument(help="A pack's name or folder; by default, all in this repository.")
@@ -36,18 +36,24 @@ def list_packs(as_json: Json = False) -> None:
     """List the workspace's packs."""
     found = connect().call("packs")
     rows = (
-        [p["name"], p["version"], f"@{p['project']}/{p['folder']}", p["description"]] for p in found
+        [p["name"], p["version"], f"@{p['project']}/{p['folder']}", _reach(p), p["description"]]
+        for p in found
     )
+    heads = ["Pack", "Version", "From", "For", "Description"]
     empty = "No packs. `jarvis pack add FOLDER` adds one from this repository."
-    show(found, as_json, lambda _: table(["Pack", "Version", "From", "Description"], rows, empty))
+    show(found, as_json, lambda _: table(heads, rows, empty))
 
 
 @app.command()
 def add(
     folder: Annotated[Path, typer.Argument(help="A folder of this repository, with a pack.yaml.")],
     as_json: Json = False,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PROJECT", help="Apply it to this project alone; may be repeated."),
+    ] = None,
 ) -> None:
-    """Apply a pack to every project, now and after each push. For the database's owner."""
+    """Apply a pack to all projects or some, now and after each push. For the database's owner."""
     repo, client, owner = Repository.here(), connect(), connect_as_owner()
     project, shelf = repo.project_file().project, Shelf(_inside(repo, folder), "")
     head = sync_repository(repo, client).commit
@@ -64,7 +70,15 @@ def add(
         raise JarvisError("The pack was not added.", "Mend the above, and push.")
     name, before = _name(rows), packs_report.stored(client, project)
     workspace = client.call("status")["workspace"]
-    owner.call("add_pack", project=project, name=name, folder=shelf.folder, workspace=workspace)
+    was_for = _limits(client).get(name)
+    # Without --only, a spine that does not know the argument can still add the pack.
+    limit = {"only_for": only} if only else {}
+    owner.call(
+        "add_pack", project=project, name=name, folder=shelf.folder, workspace=workspace, **limit
+    )
+    if was_for and was_for != _limits(client)[name]:
+        now = ", ".join(sorted(set(only))) if only else "every project"
+        tell(f"Pack {name} was for {', '.join(was_for)}, and is now for {now}.")
     _sync(repo, client, [shelf._replace(pack=name)], before, as_json)
 
 
@@ -73,12 +87,12 @@ def diff(which: Which = None, as_json: Json = False) -> None:
     """Show what a pack would change, as its files are in the working tree."""
     repo, client = Repository.here(), connect()
     before = packs_report.stored(client, repo.project_file().project)
-    items = []
-    for shelf in _shelves(repo, client, which, or_new=True):
+    items, shelves = [], _shelves(repo, client, which, or_new=True)
+    for shelf in shelves:
         rows = vetted(client, shelf, definitions.in_working_tree(repo, shelf.folder))
         shelf = shelf._replace(pack=shelf.pack or _name(rows) or shelf.folder)
         items += _compare(client, shelf, before, rows)
-    _report(client, items, as_json, " (a preview: nothing was changed)")
+    _report(client, shelves, items, as_json, " (a preview: nothing was changed)")
 
 
 @app.command()
@@ -103,6 +117,15 @@ def remove(
         typer.confirm(f'Take "{name}" out of every project?', abort=True, err=True)
     answer = connect_as_owner().call("remove_pack", name=name, workspace=workspace)
     show(answer, as_json, lambda _: say(f"Pack {name} is removed. Its files stay in git."))
+
+
+def _reach(pack: Pack) -> str:
+    return ", ".join(pack.get("only") or ["all"])
+
+
+def _limits(client: Client) -> dict[str | None, list[str] | None]:
+    """For each pack, the projects that it is limited to, if it is."""
+    return {pack["name"]: pack.get("only") for pack in client.call("packs")}
 
 
 def _inside(repo: Repository, folder: Path) -> str:
@@ -153,7 +176,7 @@ def _sync(
         for shelf in shelves
         for item in _compare(client, shelf, before, after[str(shelf.pack)])
     ]
-    _report(client, items, as_json)
+    _report(client, shelves, items, as_json)
 
 
 def _compare(
@@ -163,15 +186,25 @@ def _compare(
     return [{"pack": shelf.pack, **item} for item in items]
 
 
-def _report(client: Client, items: list[_PackLine], as_json: bool, ending: str = "") -> None:
-    pack_names = {pack["name"] for pack in client.call("packs")}
-    projects = [p["name"] for p in client.call("projects") if p["name"] not in pack_names]
+def _report(
+    client: Client, shelves: list[Shelf], items: list[_PackLine], as_json: bool, ending: str = ""
+) -> None:
+    limits = _limits(client)
+    reaches = [limits.get(shelf.pack) for shelf in shelves]
+    projects = [
+        name
+        for name in (project["name"] for project in client.call("projects"))
+        if name not in limits and any(only is None or name in only for only in reaches)
+    ]
     changes = Counter(item["change"] for item in items)
     words = ("created", "updated", "removed", "unchanged", "skipped")
 
+    def projects_of(item: _PackLine) -> str:
+        return item["project"] or ", ".join(limits.get(item["pack"]) or ["all"])
+
     def render(_: object) -> None:
         rows = (
-            [i["change"], i["pack"], i["sort"], i["name"], i["project"] or "all", i["reason"]]
+            [i["change"], i["pack"], i["sort"], i["name"], projects_of(i), i["reason"]]
             for i in items
         )
         table(["Change", "Pack", "Sort", "Name", "Project", "Why"], rows)

@@ -35,6 +35,7 @@ class Pack(TypedDict):
     name: str
     project: str
     folder: str
+    only: NotRequired[list[str] | None]  # the projects that it is limited to
     commit: str | None
     version: str | None
     description: str | None

@@ -158,7 +158,7 @@ begin
         select array_agg(id) into ids from jarvis.packs as pack,
             jarvis.matches(pack.project_id, wanted, wanted_key, null, null, null, null, '{}'),
             unnest(node_ids) as id
-        where pack.workspace_id = home.workspace_id;
+        where jarvis.binds(pack, home) or pack.host_id = home.id;
     end if;
     if ids is null and or_past then
         select array[memory_id] into ids from jarvis.revisions

@@ -1,6 +1,13 @@
 -- The functions behind `jarvis list`, `jarvis rules` and `jarvis show`.
 
--- Returns the projects that a read covers: the named one and the packs or, with `all_projects`,
+-- Whether a pack applies to a project.
+create or replace function jarvis.binds(pack jarvis.packs, project jarvis.projects) returns boolean
+language sql immutable
+return (pack).workspace_id = (project).workspace_id
+and coalesce((project).name = any((pack).only_for), true);
+grant execute on function jarvis.binds to jarvis_reader;
+
+-- Returns the projects that a read covers: the named one and its packs or, with `all_projects`,
 -- every project of the workspace.
 create or replace function jarvis.scope(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
@@ -14,7 +21,7 @@ begin
     end if;
     named := jarvis.project(project);
     return named.id || array(
-        select project_id from jarvis.packs where workspace_id = named.workspace_id);
+        select project_id from jarvis.packs as pack where jarvis.binds(pack, named));
 end;
 $$;
 
@@ -99,14 +106,18 @@ begin atomic
     where project.id = any(projects) and draft.branch = wanted_branch;
 end;
 
--- The projects whose hard rules bind this one: itself and the global ones.
+-- The projects whose hard rules bind this one: itself and the global ones, but for packs that are
+-- limited to other projects.
 create or replace function jarvis.binding_projects(project jarvis.projects) returns bigint[]
 language sql stable
 begin atomic
     select array_agg(other.id) from jarvis.projects as other
     where
         other.workspace_id = (project).workspace_id
-        and (other.id = (project).id or other.is_global);
+        and (other.id = (project).id or other.is_global and not exists (
+            select from jarvis.packs as pack
+            where pack.project_id = other.id and not jarvis.binds(pack, project)
+        ));
 end;
 
 -- Whether a memory is in view. While a module is in use, its memories and those of no module are in

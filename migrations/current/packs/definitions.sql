@@ -19,6 +19,7 @@ begin
     inner join jarvis.definitions as d on pack.project_id = d.project_id
     where d.workspace_id = project.workspace_id and d.sort = wanted and d.content is not null
         and coalesce(d.only_in = project.name, true) and own.id <> project.id
+        and jarvis.binds(pack, project)
     union all
     select 3, 'project', d.name, d.path collate "default", d.content from jarvis.definitions as d
     where d.workspace_id = project.workspace_id and d.sort = wanted and d.content is not null

@@ -15,27 +15,35 @@ $$;
 create or replace trigger remove_rules after delete on jarvis.packs
 for each row execute function jarvis.on_pack_removed();
 
--- Returns the projects whose findings `check` reports. A pack applies to every project, but its
--- findings are reported only to its host, where they can be mended.
+-- Returns the projects whose findings `check` reports. A pack's findings are reported only to its
+-- host, where they can be mended, whether or not it applies there.
 create or replace function jarvis.answering_for(project text, all_projects boolean) returns bigint[]
 language plpgsql stable as $$
+declare
+    named bigint;
 begin
-    return array(
-        select unnest(jarvis.scope(project, all_projects))
-        except
-        select pack.project_id from jarvis.packs as pack
-        where not all_projects
-            and (select (jarvis.project(project)).id) not in (pack.host_id, pack.project_id));
+    if all_projects then
+        return jarvis.scope(project, true);
+    end if;
+    named := (jarvis.project(project)).id;
+    return named || array(select project_id from jarvis.packs where host_id = named);
 end;
 $$;
 
 create or replace function api.add_pack(
-    project text, name text, folder text, workspace text default 'default'
+    project text,
+    name text,
+    folder text,
+    workspace text default 'default',
+    only_for jsonb default null
 ) returns jsonb
 language plpgsql as $$
 #variable_conflict use_variable
 declare
     host constant jarvis.projects := jarvis.project_in(workspace, project);
+    limited constant text[] := (
+        select array_agg(distinct (jarvis.project_in(workspace, given)).name)
+        from jsonb_array_elements_text(only_for) as given);
     own bigint;
     is_new boolean;
 begin
@@ -58,10 +66,11 @@ begin
             409, format('"%s" is the name of a project, or of another repository''s pack.', name),
             'Give the pack another name in its pack.yaml.');
     end if;
-    insert into jarvis.packs (workspace_id, project_id, host_id, folder)
-    values (host.workspace_id, own, host.id, folder)
-    on conflict on constraint packs_pkey do update set folder = excluded.folder
-    where packs.folder <> excluded.folder;
+    insert into jarvis.packs (workspace_id, project_id, host_id, folder, only_for)
+    values (host.workspace_id, own, host.id, folder, limited)
+    on conflict on constraint packs_pkey do update
+    set folder = excluded.folder, only_for = excluded.only_for
+    where (packs.folder, packs.only_for) is distinct from (excluded.folder, excluded.only_for);
     return jsonb_build_object('name', name, 'added', is_new);
 exception when unique_violation then
     perform jarvis.refuse(
@@ -70,8 +79,9 @@ exception when unique_violation then
 end;
 $$;
 comment on function api.add_pack is
-'Makes a folder of a project''s repository a pack, which applies to the whole workspace. For an '
-'existing pack, it records the new folder.';
+'Makes a folder of a project''s repository a pack, which applies to the projects listed in '
+'`only_for`, or else to the whole workspace. For an existing pack, it records the new folder and '
+'list.';
 
 create or replace function api.remove_pack(name text, workspace text default 'default')
 returns jsonb
@@ -96,7 +106,7 @@ declare
 begin
     return to_jsonb(array(
         select jsonb_build_object(
-            'name', own.name, 'project', host.name, 'folder', pack.folder,
+            'name', own.name, 'project', host.name, 'folder', pack.folder, 'only', pack.only_for,
             'commit', (select head from jarvis.sources where project_id = own.id and kind = 'git'),
             'version', manifest.content -> 'version',
             'description', manifest.content -> 'description')

@@ -61,12 +61,17 @@ def compare(
         return report
     held_back = _items([row for row in before + after if row["path"] in bad_paths])
     projects = {project["name"] for project in client.call("projects")}
-    exceptions = client.call("pack_exceptions")
+    only = next((p.get("only") for p in client.call("packs") if p["name"] == shelf.pack), None)
+    exceptions = [
+        own for own in client.call("pack_exceptions") if not only or own["project"] in only
+    ]
     for item in (old.keys() | new.keys()) - held_back.keys():
         if item not in new:
             report.append(_line(item, "removed"))
         elif item.project and item.project not in projects:
             report.append(_line(item, "skipped", "there is no such project yet"))
+        elif item.project and only and item.project not in only:
+            report.append(_line(item, "skipped", "the pack is not for that project"))
         elif item.sort == "skill" and "SKILL.md" not in new[item]:
             report.append(_line(item, "skipped", "it has no SKILL.md"))
         else:
