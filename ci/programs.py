@@ -56,6 +56,15 @@ def node_bin(oldest: int = 18) -> Path:
     return conda.install(settings.cache() / "node", ["nodejs>=22.19"])
 
 
+def git_with_reftable() -> Path:
+    """The folder of a git that has reftables: the system's if it does, else conda-forge's."""
+    git = shutil.which("git") or "git"
+    usage = subprocess.run([git, "init", "-h"], capture_output=True, text=True)
+    if "ref-format" in usage.stdout + usage.stderr:
+        return Path(git).parent
+    return conda.install(settings.cache() / "git", ["git>=2.45"])
+
+
 def npm_packages(packages: tuple[str, ...], *options: str, oldest: int) -> dict[str, str]:
     """Installs pinned packages. Returns the variables under which Node and a shell find them."""
     # The folder is named after the versions, so that changing one installs afresh.
@@ -104,3 +113,4 @@ def _fetch_repack() -> bytes:
 if __name__ == "__main__":
     with reported():
         print(f"Postgres:  {programs.postgres_bin()}\nPostgREST: {required_postgrest()}")
+        print(f"A git with reftables: {git_with_reftable()}")

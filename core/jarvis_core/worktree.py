@@ -5,6 +5,8 @@ from pathlib import Path
 from jarvis_core import places
 from jarvis_core.project import Checkout
 
+_GIT_SECONDS = 2
+
 
 def git_dir(checkout: Checkout) -> Path:
     """This worktree's own git folder. `Checkout.git_dir` is the one that all worktrees share."""
@@ -23,5 +25,10 @@ def kept(checkout: Checkout, name: "places.InWorktree") -> Path:
 def branch(checkout: Checkout) -> str | None:
     head = (git_dir(checkout) / "HEAD").read_text(errors="replace").strip()
     name = head.removeprefix("ref: refs/heads/")
-    # A repository that keeps its refs in a reftable has only a placeholder here.
-    return None if name in (head, ".invalid") else name
+    if name == ".invalid":  # a placeholder: the refs are in a reftable, which only git reads
+        from jarvis_core import quick_git
+
+        asked = ("symbolic-ref", "-q", "HEAD")
+        printed = quick_git.output(str(checkout.root), *asked, seconds=_GIT_SECONDS) or b""
+        return printed.decode(errors="replace").strip().removeprefix("refs/heads/") or None
+    return None if name == head else name

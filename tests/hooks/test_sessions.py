@@ -1,12 +1,14 @@
 """Agent sessions close themselves, know of each other, and get their messages."""
 
 import json
+import os
 import re
 import subprocess
 import sys
 
 import pytest
 
+from ci.programs import git_with_reftable
 from jarvis_core.errors import JarvisError
 from tests.support.world import write_files
 
@@ -158,3 +160,24 @@ def test_sending_is_limited_for_each_token_and_a_backlog_comes_in_parts(team, sh
 def test_a_silent_spine_holds_up_no_hook(shop, silent_url, name):
     assert hook(shop, name, "one", env={"JARVIS_URL": silent_url}) == ""
     assert len(list(shop.machine.home.glob("jarvis/outbox/*/*"))) == (name == "session-end")
+
+
+def test_a_reftable_repository_records_a_sessions_commits_and_a_notes_branch(team, shop):
+    machine = team.machine("agent", name="bo-laptop")
+    machine.env["PATH"] = f"{git_with_reftable()}{os.pathsep}{machine.env['PATH']}"
+    machine.env["GIT_DEFAULT_REF_FORMAT"] = "reftable"
+    clone = machine.repository()
+    assert (clone.root / ".git/reftable").is_dir()
+    clone.commit({".jarvis.toml": 'project = "shop"\n'})
+    hook(clone, "session-start", "one")
+    clone.git("switch", "-qc", "tax")
+    clone.commit({"cart.py": ""})
+    clone.git("commit", "-q", "--amend", "-m", "Add the cart")
+    commit = clone.git("rev-parse", "HEAD").strip()
+    clone.jarvis("note", "add", "Tax is rounded per line")
+    assert [note["branches"] for note in clone.jarvis("note", "list")] == [["tax"]]
+    clone.git("switch", "-q", "main")
+    hook(clone, "session-end", "one")
+    [work] = team.call("handoff", project="shop", branch="tax")["unlogged"]
+    assert work["commits"] == [{"commit": commit, "subject": "Add the cart"}]
+    assert work["files"] == ["cart.py"]

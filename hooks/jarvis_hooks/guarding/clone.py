@@ -86,9 +86,9 @@ class Clone:
         return any(sign in text for sign in signs)
 
     def git(self, *arguments: str) -> str | None:
-        from jarvis_hooks import git
+        from jarvis_core import quick_git
 
-        printed = git.output(self.root, *arguments, seconds=1)
+        printed = quick_git.output(self.root, *arguments, seconds=1)
         return None if printed is None else os.fsdecode(printed)
 
 

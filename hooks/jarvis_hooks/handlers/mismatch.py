@@ -7,12 +7,11 @@ name is this repository. The finding is kept in the worktree, where the guard ho
 import contextlib
 from pathlib import Path
 
-from jarvis_core import places, worktree
+from jarvis_core import places, quick_git, worktree
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
 from jarvis_core.light_typing import Literal
 from jarvis_core.project import Checkout
-from jarvis_hooks import git
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.offline import default_branch
 
@@ -46,8 +45,10 @@ def _find(checkout: Checkout, project: str) -> Mismatch | None:
         return None
     if first and not Path(checkout.git_dir, "shallow").exists():
         either = ("rev-list", "--no-walk", "--ignore-missing", first, str(head), "--")
-        if git.output(root, *either, seconds=_SECONDS) == b"":
+        if quick_git.output(root, *either, seconds=_SECONDS) == b"":
             return "unrelated"
     is_ancestor = ("merge-base", "--is-ancestor", str(head), branch["commit"])
-    is_behind = branch["ref"] != "HEAD" and git.output(root, *is_ancestor, seconds=_SECONDS) == b""
+    is_behind = (
+        branch["ref"] != "HEAD" and quick_git.output(root, *is_ancestor, seconds=_SECONDS) == b""
+    )
     return "behind" if is_behind else None

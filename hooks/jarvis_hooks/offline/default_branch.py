@@ -66,8 +66,8 @@ def _stamps(folder: str, names: list[str]) -> dict[str, int]:
 
 
 def _tip(root: str, shared: str) -> tuple[str, str] | None:
+    from jarvis_core import quick_git
     from jarvis_core.project import USUAL_BRANCHES
-    from jarvis_hooks import git
 
     names = ["HEAD", *USUAL_BRANCHES]
     if b"bare=true" in places.read(f"{shared}/config").replace(b" ", b""):
@@ -81,23 +81,25 @@ def _tip(root: str, shared: str) -> tuple[str, str] | None:
         for name in names
     ]
     layout = "--format=%(refname) %(objectname) %(symref)"
-    listed = git.output(root, "for-each-ref", layout, *patterns, seconds=_GIT_SECONDS) or b""
+    listed = quick_git.output(root, "for-each-ref", layout, *patterns, seconds=_GIT_SECONDS) or b""
     rows = [line.split(" ") for line in os.fsdecode(listed).splitlines()]
     for pattern in patterns:
         before, _, after = pattern.partition("*")
         for ref, commit, target in rows:
             if ref == pattern or (after and ref.startswith(before) and ref.endswith(after)):
                 return target or ref, commit
-    head = git.output(root, "rev-parse", "-q", "--verify", "HEAD", seconds=_GIT_SECONDS)
+    head = quick_git.output(root, "rev-parse", "-q", "--verify", "HEAD", seconds=_GIT_SECONDS)
     return ("HEAD", head.decode().strip()) if head else None
 
 
 def _project(root: str, commit: str) -> str | None:
+    from jarvis_core import quick_git
     from jarvis_core.errors import JarvisError
     from jarvis_core.project import PROJECT_FILE, ProjectFile
-    from jarvis_hooks import git
 
-    data = git.output(root, "cat-file", "blob", f"{commit}:{PROJECT_FILE}", seconds=_GIT_SECONDS)
+    data = quick_git.output(
+        root, "cat-file", "blob", f"{commit}:{PROJECT_FILE}", seconds=_GIT_SECONDS
+    )
     try:
         return ProjectFile.parse(data).project if data else None
     except JarvisError:  # the push and each sync have reported the broken file

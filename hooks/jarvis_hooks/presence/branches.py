@@ -5,7 +5,6 @@ import re
 
 from jarvis_core import worktree
 from jarvis_core.project import Checkout
-from jarvis_hooks import git
 from jarvis_hooks.presence import work
 
 # While git rebases or bisects a branch, HEAD is detached and one of these files names the branch.
@@ -19,9 +18,6 @@ def current(checkout: Checkout) -> str:
     for name in _SET_ASIDE:
         with contextlib.suppress(OSError):
             return _named(checkout, (git_dir / name).read_text(errors="replace"))
-    if (git_dir / "reftable").is_dir():
-        printed = git.output(str(checkout.root), "symbolic-ref", "-q", "HEAD", seconds=0.35)
-        return _named(checkout, (printed or b"").decode(errors="replace"))
     return _named(checkout, "")
 
 

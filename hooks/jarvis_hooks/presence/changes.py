@@ -1,6 +1,6 @@
 """A worktree's uncommitted changes. The prompt hook imports this first, so it is light."""
 
-from jarvis_hooks import git
+from jarvis_core import quick_git
 
 GIT_SECONDS = 0.35
 
@@ -10,7 +10,7 @@ class Changes:
 
     def __init__(self, root: str) -> None:
         arguments = ("status", "--porcelain", "-z", "--no-renames", "-uall")
-        self._git: git.Run | None = git.Run(root, *arguments)
+        self._git: quick_git.Run | None = quick_git.Run(root, *arguments)
 
     def files(self, seconds: float = GIT_SECONDS) -> list[str] | None:
         """None if git takes longer than a hook can wait, or if they were asked for before."""

@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 
-from jarvis_core import worktree
+from jarvis_core import quick_git, worktree
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
-from jarvis_hooks import git
 from jarvis_hooks.presence.changes import GIT_SECONDS, Changes
 
 if TYPE_CHECKING:
     from jarvis_core.rows.handoffs import LoggedCommit, Work
 
 _MOST = 50
+_REFLOG = ("--walk-reflogs", "--ignore-missing", "HEAD", "--")
 COMMITTING = ("commit", "cherry-pick", "revert")  # how their lines in the reflog begin
 
 
 def reflog_size(checkout: Checkout) -> int:
     """The size of HEAD's reflog. Later entries show which commits were made here, not pulled."""
+    if _has_reftable(checkout):
+        counted = _git(checkout, "rev-list", "--count", *_REFLOG)
+        # If git gives no count, the session must not be credited with every earlier commit.
+        return int(counted[0]) if counted else sys.maxsize
     try:
         return (worktree.git_dir(checkout) / "logs" / "HEAD").stat().st_size
     except FileNotFoundError:
@@ -44,12 +49,22 @@ def changed_files(checkout: Checkout) -> list[str] | None:
 
 def reflog(checkout: Checkout, mark: int) -> list[tuple[list[str], str]]:
     """Each move of HEAD after the mark: its old and new commit, and git's message."""
+    if _has_reftable(checkout):
+        listed = _git(checkout, "log", "-z", "--no-show-signature", "--format=%H %gs", *_REFLOG)
+        moves = [entry.partition(" ") for entry in reversed(listed or ()) if entry]
+        olds = ["", *(new for new, _, _ in moves)]
+        return [([olds[n], new], message) for n, (new, _, message) in enumerate(moves)][mark:]
     log = worktree.git_dir(checkout) / "logs" / "HEAD"
     with contextlib.suppress(FileNotFoundError), log.open("rb") as file:
         file.seek(mark)
         lines = (line.partition("\t") for line in file.read().decode(errors="replace").split("\n"))
         return [(ids.split()[:2], message) for ids, _, message in lines if ids.count(" ") > 2]
     return []
+
+
+def _has_reftable(checkout: Checkout) -> bool:
+    """Such a reflog is no file that we can read. Its size is the number of its entries."""
+    return (checkout.git_dir / "reftable").is_dir()
 
 
 def _commits(checkout: Checkout, mark: int) -> list[LoggedCommit]:
@@ -73,5 +88,5 @@ def _touched(checkout: Checkout, path: str, started: float) -> bool:
 
 
 def _git(checkout: Checkout, *arguments: str) -> list[str] | None:
-    printed = git.output(str(checkout.root), *arguments, seconds=GIT_SECONDS)
+    printed = quick_git.output(str(checkout.root), *arguments, seconds=GIT_SECONDS)
     return None if printed is None else printed.decode(errors="replace").split("\0")

@@ -5,10 +5,9 @@ import time
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from jarvis_core import citations, places
+from jarvis_core import citations, places, quick_git
 from jarvis_core.files import write_atomically
 from jarvis_core.light_typing import Any
-from jarvis_hooks import git
 from jarvis_hooks.recalling.index import Index
 
 _GIT_SECONDS = 3
@@ -27,7 +26,7 @@ def count(root: str, index: Index) -> None:
     if not index.series or kept.get("stamp") == index.stamp or began < kept.get("not_before", 0):
         return
     words = [word for series in index.series for word in ("-e", series)]
-    found = git.output(root, "grep", "--no-color", "-zIiF", *words, seconds=_GIT_SECONDS)
+    found = quick_git.output(root, "grep", "--no-color", "-zIiF", *words, seconds=_GIT_SECONDS)
     lines = defaultdict(list)
     for line in (found or b"").split(b"\n"):
         file, _, text = line.partition(b"\0")
