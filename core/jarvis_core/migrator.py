@@ -89,6 +89,22 @@ def _check_server(connection: psycopg.Connection[Any]) -> None:
         )
 
 
+def _check_roles(connection: psycopg.Connection[Any]) -> None:
+    """Since Postgres 16, an owner cannot take on roles that another owner of the cluster made."""
+    foreign = connection.execute(
+        """select string_agg(rolname, ', ' order by rolname), quote_ident(current_user)
+        from pg_roles
+        where rolname in ('jarvis_writer', 'jarvis_oauth') and not pg_has_role(oid, 'usage')
+            and not pg_has_role(oid, 'member with admin option')"""
+    ).fetchone()
+    if foreign and foreign[0] and connection.info.server_version >= 160000:
+        roles, login = foreign
+        raise JarvisError(
+            f"Another login made the Jarvis roles on this server, and {login} may not use them.",
+            f"As that login or a superuser, run `grant {roles} to {login}`. Then try again.",
+        )
+
+
 def _pending(connection: psycopg.Connection[Any], known: list[Migration]) -> list[Migration]:
     for one, other in pairwise(known):
         if one.number == other.number:  # two branches each added the next migration
@@ -119,6 +135,7 @@ def _pending(connection: psycopg.Connection[Any], known: list[Migration]) -> lis
 def _apply(connection: psycopg.Connection[Any], migration: Migration, *, first: bool) -> None:
     try:
         if first:
+            _check_roles(connection)
             connection.execute(_LEDGER)
         connection.execute(migration.text.encode())
     except psycopg.Error as error:

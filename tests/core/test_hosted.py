@@ -33,6 +33,7 @@ SUPABASE = """
     create role anon; create role authenticated; create role service_role bypassrls;
     create role authenticator login noinherit password 'pw' in role anon, authenticated, service_role;
     alter role authenticator set statement_timeout = '8s';
+    alter role authenticator set lock_timeout = '8s';
     create role postgres login createrole bypassrls password 'pw';
     grant create on database postgres to postgres;
     create schema extensions; grant usage on schema extensions to public;
@@ -42,6 +43,11 @@ SUPABASE = """
         end if;
     end $$;
     alter default privileges for role postgres in schema public grant all on tables to anon, authenticated;
+"""
+TIMEOUTS = """
+    create function api.timeouts() returns jsonb language sql
+    return to_jsonb(current_setting('statement_timeout') || ' ' || current_setting('lock_timeout'));
+    grant execute on function api.timeouts to jarvis_reader;
 """
 
 
@@ -155,6 +161,8 @@ def test_from_an_empty_supabase_shaped_database_to_a_rule_on_a_laptop(tmp_path):
         assert owner.jarvis("db", "migrate")["applied"]
         assert owner.jarvis("db", "contract", "--check") == []
         token = owner.jarvis("token", "create", "--name", "ada", "--role", "writer")["token"]
+        with as_role(f"postgresql://postgres:{address}") as postgres:
+            postgres.execute(TIMEOUTS)
         shape = {"DB_MAX_ROWS": 2, "DB_ANON_ROLE": "anon", "DB_SCHEMAS": "public,api"}
         api = stack.enter_context(
             postgrest(
@@ -166,6 +174,19 @@ def test_from_an_empty_supabase_shaped_database_to_a_rule_on_a_laptop(tmp_path):
         )
         with pytest.raises(NotAllowedError):
             PostgrestClient(api.url, "", "", 30).call("projects")
+        for role in ("reader", "agent", "writer"):
+            made = owner.jarvis("token", "create", "--name", role, "--role", role)
+            assert PostgrestClient(api.url, made["token"], "", 30).call("timeouts") == "1min 1min"
+
+        # A second owner on the same server is told what it lacks.
+        with as_role(state.database_url("admin", "postgres")) as admin:
+            admin.execute("create role bo login createrole password 'pw'")
+            admin.execute("create database second owner bo")
+            second = {"JARVIS_DATABASE_URL": f"postgresql://bo:pw@127.0.0.1:{state.port}/second"}
+            if admin.info.server_version >= 160000:
+                refusal = " ".join(owner.fails("db", "migrate", env=second).split())
+                admin.execute(re.search("`(grant .*)`", refusal)[1])
+        assert owner.jarvis("db", "migrate", env=second)["applied"]
 
         front = stack.enter_context(https_gateway(api, tmp_path))
         url = f"https://localhost:{front.server_port}"
