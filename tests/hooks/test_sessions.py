@@ -178,6 +178,7 @@ def test_a_reftable_repository_records_a_sessions_commits_and_a_notes_branch(tea
     assert [note["branches"] for note in clone.jarvis("note", "list")] == [["tax"]]
     clone.git("switch", "-q", "main")
     hook(clone, "session-end", "one")
-    [work] = team.call("handoff", project="shop", branch="tax")["unlogged"]
+    clone.git("switch", "-q", "tax")
+    [work] = clone.jarvis("handoff", "show")["unlogged"]
     assert work["commits"] == [{"commit": commit, "subject": "Add the cart"}]
     assert work["files"] == ["cart.py"]
