@@ -1,5 +1,6 @@
 """The project, module and branch of the folder that a command runs in."""
 
+import os
 import re
 from pathlib import Path
 
@@ -27,6 +28,16 @@ def current_project(chosen: str | None, target: str | None = None) -> str:
 
 def checkout_of(project: str) -> Checkout | None:
     return Checkout.of_project(Path.cwd()) if project == project_here() else None
+
+
+def from_root(typed: str, root: Path) -> str:
+    """A path is from this folder or, if the file is only there, from the repository's root."""
+    path = os.path.expanduser(typed)  # noqa: PTH111 - pathlib raises on odd users and long names
+    if not os.path.lexists(path) and os.path.lexists(root / path):
+        path = str(root / path)
+    if not (real := Path(os.path.realpath(path))).is_relative_to(root):
+        raise UsageError(f"{typed} is outside {root}.", "Name a file of this repository.")
+    return real.relative_to(root).as_posix()
 
 
 def module_here(project: str) -> str | None:

@@ -142,6 +142,9 @@ def _log_commit() -> None:
     if find_credential(note["text"]):
         tell("jarvis: warning: this commit's subject looks like a credential, and was not logged.")
         return
+    if find_credential(note["reason"] or ""):
+        tell("jarvis: warning: this commit's body seems to hold a credential, and was left out.")
+        note["reason"] = ""
     note |= {"branch": worktree.branch(repo.checkout), "module": module.in_use(repo.checkout)}
     arguments = {"project": repo.project_file().project, "notes": [note]}
     if outbox.write(lambda: Impatient(connect()), "save_notes", **arguments) is None:

@@ -178,6 +178,7 @@ def read_memories(call, in_shop):
     call("mcp_search", arguments={"query": "redis"})
     in_shop("blame", target="redis")
     in_shop("why", target="ttl")
+    in_shop("save_notes", notes=[{"text": "Scoped", "files": ["cart.py"]}])
     in_shop("file_cues")
     in_shop("impact", target="redis")
     in_shop("citing_code", target="redis")

@@ -1,5 +1,7 @@
 """`note`."""
 
+import contextlib
+import os
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal
@@ -8,10 +10,12 @@ import typer
 
 from jarvis_cli import mermaid, options, writing
 from jarvis_cli.delivery import caught_up
+from jarvis_cli.here import checkout_of, from_root
 from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
 from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
+from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
 from jarvis_core.rows.notes import NewNote, Note, NoteWithHistory, SavedNote
 from jarvis_core.vocabulary import NOTE_KINDS
@@ -46,6 +50,12 @@ def add(
     allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
+    title: Annotated[str | None, typer.Option(help="A few words that head it.")] = None,
+    reason: Annotated[str | None, typer.Option(help="Why it is so.")] = None,
+    file: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH", help="A file or folder that recalls it; may be repeated."),
+    ] = None,
 ) -> None:
     """Save a note."""
     # The spine checks the kind too, but during an outage its refusal would come much later.
@@ -60,6 +70,9 @@ def add(
         "refs": ref or [],
         "branch": branch or branch_here(home),
         "module": module or module_here(home),
+        "title": title,
+        "reason": reason,
+        "files": file and _from_root(file, home),
     }
     writing.refuse_credentials("note", note, allow=allow_secrets)
     saved = writing.write("save_notes", project=home, notes=[note])
@@ -70,6 +83,13 @@ def add(
         show(one, as_json, lambda _: say(f"Note {one['key']}: {one['change']}."))
         if one.get("retired"):
             tell("It stays retired. Only a new text makes it advice again.")
+        if "files" not in one and (title or reason or file):
+            tell(
+                "jarvis: warning: this spine is too old to keep a title, a reason or files. "
+                "Save the note again once its owner has run `jarvis db migrate`."
+            )
+        elif file or one.get("files"):
+            _refresh_recall(home)
 
 
 @app.command("list")
@@ -111,6 +131,8 @@ def retire(key: str, project: Project = None, as_json: Json = False) -> None:
     key = key.removeprefix("note:")  # as `search` shows it
     note = caught_up().call("retire_note", project=current_project(project), key=key)
     show(note, as_json, lambda _: say(f"Note {note['key']}: retired."))
+    if note.get("files"):
+        _refresh_recall(note["project"])
     if (memory := note.get("promoted_to")) and memory["status"] == "active":
         tell(f"It became {memory['path']}, which is still in force. Retire that in its file.")
     if story := note.get("story"):
@@ -130,7 +152,10 @@ def timeline(
     events = caught_up().call("timeline", project=home, module=module or module_here(home), ref=ref)
     if form == "mermaid":
         chart = mermaid.story(
-            [(_day(event), f"{_kind(event)}: {event['text']}") for event in events]
+            [
+                (_day(event), f"{_kind(event)}: {event.get('title') or event['text']}")
+                for event in events
+            ]
         )
         show({"mermaid": chart}, as_json, lambda _: say(chart))
     else:
@@ -140,7 +165,9 @@ def timeline(
 @app.command()
 def promote(
     key: str,
-    title: Annotated[str | None, typer.Option(help="Else the note's first sentence.")] = None,
+    title: Annotated[
+        str | None, typer.Option(help="Else the note's, or its first sentence.")
+    ] = None,
     tier: options.Tier = None,
     as_json: Json = False,
 ) -> None:
@@ -151,14 +178,16 @@ def promote(
         raise JarvisError(retired["warning"], "Save a corrected text under its key first.")
     opening = summary.description(Page(note["text"])).rstrip(".")
     keys = {
-        "title": title or (opening if 0 < len(opening) <= 100 else key),
+        "title": title or note.get("title") or (opening if 0 < len(opening) <= 100 else key),
         "tier": tier,
         "type": "rule" if (tier or "").lower() == "hard" else _TYPES.get(note["kind"], "context"),
         "module": note["module"],
         "refs": note["refs"],
+        "paths": [f"/{each}".replace("[", "[[]") for each in note.get("files", [])],
         "from_note": note["key"],
     }
-    path, _ = authoring.create(repo, keys, note["text"], Vocabulary())
+    body = note["text"] + (f"\n\nWhy: {reason}" if (reason := note.get("reason")) else "")
+    path, _ = authoring.create(repo, keys, body, Vocabulary())
     show({"path": path}, as_json, lambda _: say(path))
 
 
@@ -197,6 +226,24 @@ def import_notes(
     show(counts, as_json, lambda _: say(", ".join(f"{n} {c}" for c, n in changes.items()) + "."))
 
 
+def _from_root(typed: list[str], project: str) -> list[str]:
+    if not (checkout := checkout_of(project)):
+        return typed
+    files = [from_root(each, checkout.root) for each in typed if each]
+    for each in files:
+        if "*" not in each and not os.path.lexists(checkout.root / each):
+            tell(f"jarvis: warning: there is no {each} in this checkout. The note names it anyway.")
+    return files
+
+
+def _refresh_recall(project: str) -> None:
+    """So that the sessions on this machine get the note at its files from now on."""
+    from jarvis_hooks.recalling import refresh
+
+    with contextlib.suppress(JarvisError, OSError):
+        refresh.refresh(connect(), project)
+
+
 def _story(events: Sequence[Note]) -> None:
     if not events:
         tell("No notes.")
@@ -209,11 +256,18 @@ def _story(events: Sequence[Note]) -> None:
             _refs(event),
         ]
         say(" · ".join(filter(None, facts)), "dim")
-        flow(_text(event), lead="  ")
+        flow(_text(event, in_full=True), lead="  ")
 
 
-def _text(note: Note) -> str:
-    text = as_written_by(note["author"], note["text"], is_teammate=note.get("teammate"))
+def _text(note: Note, *, in_full: bool = False) -> str:
+    title, reason, files = note.get("title"), note.get("reason"), note.get("files")
+    lines = [title] if title and not note["text"].startswith(title) else []
+    lines.append(note["text"])
+    if in_full and reason:
+        lines.append(f"Why: {reason}")
+    if in_full and files:
+        lines.append(f"Files: {', '.join(files)}")
+    text = as_written_by(note["author"], "\n".join(lines), is_teammate=note.get("teammate"))
     fate = note.get("retired") or note.get("promoted_to")
     return f"{fate['warning']}\n{text}" if fate and fate["warning"] else text
 

@@ -1,12 +1,12 @@
 """`recall`."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from jarvis_cli.here import from_root
 from jarvis_cli.options import Json, Project, current_project, project_here
 from jarvis_cli.output import count, flow, say, show, tell, words_of
 from jarvis_core import settings
@@ -83,15 +83,10 @@ def _at_files(
 
 
 def _from_root(typed: str, root: Path) -> str:
-    """A path is from this folder or, if the file is only there, from the repository's root."""
-    path = Path(typed).expanduser()
-    with contextlib.suppress(OSError):
-        path = root / path if not path.exists() and (root / path).exists() else path
-    if not (path := Path(os.path.realpath(path))).is_relative_to(root):
-        raise UsageError(f"{typed} is outside {root}.", "Name a file of this repository.")
-    if os.path.isdir(path):  # noqa: PTH112 - `is_dir` raises on a name that is too long
+    path = from_root(typed, root)
+    if os.path.isdir(root / path):  # noqa: PTH112 - `is_dir` raises on a name that is too long
         raise UsageError(f"{typed} is a folder.", "Name a file in it.")
-    return path.relative_to(root).as_posix()
+    return path
 
 
 def _explain(parts: list[wording.Handed], home: str) -> None:

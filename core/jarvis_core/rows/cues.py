@@ -17,6 +17,7 @@ class Recalled(Found):
     version: str
     replaces: Replaced | None  # the retired memory that matched
     body: NotRequired[str | None]  # of a scoped memory that is short enough to come in full
+    only_on: NotRequired[list[str] | None]  # the branches of a note that is not merged yet
 
 
 class Cue(TypedDict):

@@ -14,6 +14,9 @@ class NewNote(TypedDict, total=False):
     branch: str | None
     at: str | None
     story_of: str | None
+    title: str | None
+    reason: str | None
+    files: list[str] | None  # paths from the repository's root
 
 
 class NoteVersion(TypedDict):
@@ -21,7 +24,10 @@ class NoteVersion(TypedDict):
     text: str
     author: str
     at: str
-    teammate: NotRequired[bool]  # a 0.1.0 spine does not say
+    teammate: NotRequired[bool]  # a 0.1.0 spine does not say, and has none of the next three
+    title: NotRequired[str | None]
+    reason: NotRequired[str | None]
+    files: NotRequired[list[str]]
 
 
 class PromotedTo(TypedDict):

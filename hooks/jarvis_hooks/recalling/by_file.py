@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from pathlib import Path
 
 from jarvis_core import untrusted
 from jarvis_core.light_typing import TYPE_CHECKING
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 SCOPED_BYTES = 4000
 _MOST_SCOPED = 8
 _MOST_CITED = 3
+_MOST_NOTES = 3
 _SENTENCE_BYTES = 240
+_NOTE_BYTES = 400
 _TIERS = ("hard", "medium", "soft")
 
 
@@ -29,9 +32,12 @@ def hand_over(matches: list[Match], index: Index, root: str, home: str, given: G
     with given:
         fresh = [each for each in matches if not given.has(each.name, each.version)]
         found = _ranked(fresh, index, popularity.load(root))
-        scoped = [each for each in found if each["because"] == "path"][:_MOST_SCOPED]
+        found = [each for each in found if _is_in_view(each, root)]
+        by_path = [each for each in found if each["because"] == "path"]
+        scoped = [each for each in by_path if not each.get("note")][:_MOST_SCOPED]
+        notes = [each for each in by_path if each.get("note")][:_MOST_NOTES]
         cited = [each for each in found if each["because"] == "cited"][:_MOST_CITED]
-        handed = [*scoped, *cited]
+        handed = [*scoped, *cited, *notes]
         names = {name_of(each["project"], each["path"]) for each in handed}
         given.add("given", ((each.name, each.version) for each in fresh if each.name in names))
         given.add("passed", ((each.name, each.file) for each in fresh if each.name not in names))
@@ -39,11 +45,22 @@ def hand_over(matches: list[Match], index: Index, root: str, home: str, given: G
         return wording.NOTHING
     files = list(dict.fromkeys(each.file for each in fresh if each.name in names))
     left_out = [each for each in found if each not in handed]
-    text = _text(files, scoped, cited, home, len(left_out))
+    text = _text(files, handed, home, len(left_out))
     for each in found:
         if not (each.get("body") and wording.in_full(each, home, each["body"] or "") in text):
             each.pop("body", None)
     return Handed(handed, text, left_out)
+
+
+def _is_in_view(memory: Recalled, root: str) -> bool:
+    """A note stays with its branch until that is merged."""
+    if not (branches := memory.get("only_on")):
+        return True
+    from jarvis_core import worktree
+    from jarvis_core.project import Checkout
+
+    checkout = Checkout.around(Path(root))
+    return checkout is not None and worktree.branch(checkout) in branches
 
 
 def _ranked(matches: list[Match], index: Index, citing: dict[str, int]) -> list[Recalled]:
@@ -54,7 +71,15 @@ def _ranked(matches: list[Match], index: Index, citing: dict[str, int]) -> list[
         if match.mentions:
             return 1, citing.get(match.cue, 1) / min(match.mentions, 3)
         literal = len(match.cue.replace("*", "").replace("/", ""))
-        return 0, _TIERS.index(rows[match.row]["tier"]), -literal, match.name
+        row = rows[match.row]
+        # The snapshot lists notes from the newest on.
+        return (
+            0,
+            _TIERS.index(row["tier"]),
+            -literal,
+            row.get("note", 0) * int(match.row),
+            match.name,
+        )
 
     found: dict[str, Recalled] = {}
     for match in sorted((each for each in matches if rows[each.row]), key=rank):
@@ -65,9 +90,10 @@ def _ranked(matches: list[Match], index: Index, citing: dict[str, int]) -> list[
     return list(found.values())
 
 
-def _text(
-    files: list[str], scoped: list[Recalled], cited: list[Recalled], home: str, left_out: int
-) -> str:
+def _text(files: list[str], handed: list[Recalled], home: str, left_out: int) -> str:
+    notes = [each for each in handed if each.get("note")]
+    cited = [each for each in handed if each["because"] == "cited"]
+    scoped = [each for each in handed if each not in notes and each not in cited]
     others = f" and {len(files) - 1} more" if files[1:] else ""
     text = wording.frame(f"They bear on {untrusted.label(files[0])}{others}")
     lines = [wording.line(each, home, _SENTENCE_BYTES) for each in scoped]
@@ -82,6 +108,7 @@ def _text(
     parts = [
         ("Rules for this path, shortened to fit:\n", lines),
         ("Cited there:\n", [wording.line(each, home, _SENTENCE_BYTES) for each in cited]),
+        ("Notes on it:\n", [wording.line(each, home, _NOTE_BYTES) for each in notes]),
     ]
     text += whole + "".join(
         "\n" * bool(whole) + title + "".join(listed) for title, listed in parts if listed

@@ -53,7 +53,7 @@ def line(memory: Recalled, home: str, sentence_bytes: int) -> str:
     if not memory.get("note"):
         said = f": {sentence}" if sentence.strip(".") not in title else "."
         return f"- {heading(memory, home)}{said}{cautions(memory)}\n"
-    # A note's title is the start of its text, and nobody has reviewed either.
+    # A note's title is often the start of its text, and nobody has reviewed either.
     is_start = title.rstrip("…") in sentence or not sentence
     text = untrusted.wrap((sentence or title) if is_start else f"{title} … {sentence}")
     origin = _plain(f"{memory['kind']} by {memory.get('author') or 'someone'}", 60)

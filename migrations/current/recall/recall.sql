@@ -8,7 +8,7 @@ return coalesce(
         where id = found
     ),
     (
-        select text from jarvis.notes
+        select jarvis.note_prose(title, text, reason) from jarvis.notes
         where id = -found
     )
 );
@@ -95,7 +95,7 @@ declare
             select card || jsonb_build_object('version', m.blob)
             from jarvis.memories as m, jarvis.cards(array[m.id]) where m.id = reminder.id),
         (
-            select jarvis.note_as_memory(n) || jsonb_build_object('version', md5(n.text))
+            select jarvis.note_as_memory(n) || jsonb_build_object('version', md5(jarvis.text_of(-n.id)))
             from jarvis.notes as n where n.id = -reminder.id));
 begin
     return shown || jsonb_build_object(

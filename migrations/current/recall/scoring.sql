@@ -131,9 +131,9 @@ declare
 begin
     return array(
         select (-n.id, shared.weight * (
-            jarvis.dwelling(1, octet_length(n.text) / usual_bytes)
-                + least(1, 500.0 / octet_length(n.text))), null)::jarvis.match as evoked
-        from jarvis.notes as n,
+            jarvis.dwelling(1, bytes / usual_bytes) + least(1, 500.0 / bytes)),
+            null)::jarvis.match as evoked
+        from jarvis.notes as n, octet_length(jarvis.note_prose(n.title, n.text, n.reason)) as bytes,
             lateral (
                 select sum(weight) as weight, count(*) filter (where not weak) as tells
                 from unnest(sought) where term = any(n.terms)) as shared

@@ -4,9 +4,10 @@ create or replace function jarvis.note_as_memory(note jarvis.notes) returns json
 language sql stable
 begin atomic
     select
-        shown.card - 'text' || jsonb_build_object(
+        shown.card - 'text' - 'reason' - 'files' || jsonb_build_object(
             'id', format('@%s/note:%s', project.name, (note).key), 'path', 'note:' || (note).key,
-            'project', project.name, 'title', jarvis.clip(split_part((note).text, e'\n', 1), 100),
+            'project', project.name,
+            'title', jarvis.clip(coalesce((note).title, split_part((note).text, e'\n', 1)), 100),
             'description', '', 'tier', 'soft', 'type', 'context', 'topic', (note).key,
             'status', 'active', 'stale', false, 'note', true
         ) || case
@@ -32,8 +33,8 @@ begin
     select * into note from jarvis.notes as n
     where n.project_id = (jarvis.project(project)).id and n.key = known ->> 'key';
     if moment is not null then
-        select v.kind, v.text, v.author, v.written_at
-        into note.kind, note.text, note.author, note.written_at
+        select v.kind, v.text, v.author, v.written_at, v.title, v.reason, v.files
+        into note.kind, note.text, note.author, note.written_at, note.title, note.reason, note.files
         from jarvis.note_versions as v
         where v.note_id = note.id and v.written_at <= moment
         order by v.written_at desc, v.id desc limit 1;
@@ -42,7 +43,11 @@ begin
                 404, format('That note did not exist at %s.', moment), 'See `jarvis note show`.');
         end if;
     end if;
-    return jarvis.note_as_memory(note) || jsonb_build_object('body', note.text, 'links', '[]'::jsonb);
+    return jarvis.note_as_memory(note) || jsonb_build_object(
+        'body', concat(
+            jarvis.note_prose(note.title, note.text, note.reason),
+            e'\n\nFiles: ' || nullif(array_to_string(note.files, ', '), '')),
+        'links', '[]'::jsonb);
 end;
 $$;
 
@@ -76,12 +81,12 @@ begin
     end if;
     return query
     select jarvis.note_as_memory(best.note) || jsonb_build_object(
-        'score', best.score::real, 'snippet', jarvis.snippet((best.note).text, -1, sought))
+        'score', best.score::real, 'snippet', jarvis.snippet(best.prose, -1, sought))
     from (
-        select n as note,
-            (0.5 + jarvis.saturated(1, octet_length(n.text) / usual_bytes))
+        select n as note, prose,
+            (0.5 + jarvis.saturated(1, octet_length(prose) / usual_bytes))
                 * (select sum(weight) from unnest(sought) where term = any(n.terms)) as score
-        from jarvis.notes as n
+        from jarvis.notes as n, jarvis.note_prose(n.title, n.text, n.reason) as prose
         where n.terms && wanted and n.project_id = any(projects)
             and jarvis.is_in_view(n, in_view, in_use)
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
@@ -89,4 +94,5 @@ begin
 end;
 $$;
 
-grant execute on function jarvis.note_as_memory, jarvis.show_note to jarvis_reader;
+grant execute on function jarvis.note_as_memory, jarvis.show_note, jarvis.is_in_view
+to jarvis_reader;

@@ -1,5 +1,5 @@
 -- What recall at a file works from. A hook cannot wait for the spine after every tool call, so each
--- machine keeps a snapshot of the scoped memories and the numbered records.
+-- machine keeps a snapshot of the scoped memories, the numbered records and the notes with files.
 
 -- The first sentences of a record's "Decision" section; null if it has none. A record's description
 -- is its first sentence, which mostly states the problem.
@@ -57,6 +57,28 @@ begin
 end;
 $$;
 
+-- The notes that name files, as cues. Finished work is history, and is left out. A note that is not
+-- on the default branch yet lists in `only_on` the branches on which it is handed over.
+create or replace function jarvis.note_cues(project bigint) returns setof jsonb
+language plpgsql stable as $$
+begin
+    return query
+    select jsonb_build_object(
+        'path', 'note:' || n.key, 'number', null, 'aliases', '[]'::jsonb,
+        -- As globs from the root. Brackets and braces are common in the names of routes.
+        'paths', array(
+            select '/' || replace(translate(file, '{}', '??'), '[', '[[]') from unnest(n.files) as file),
+        'memory', jarvis.note_as_memory(n) || jsonb_build_object(
+            'version', md5(jarvis.note_prose(n.title, n.text, n.reason)), 'replaces', null,
+            'sentence', left(jarvis.note_prose(n.title, n.text, n.reason), 2000), 'body', null,
+            'only_on', case when not jarvis.is_in_view(n, '{}', null) then n.branches end))
+    from jarvis.notes as n
+    where n.project_id = project and n.files <> '{}' and n.kind <> 'workdone'
+        and n.retired_at is null and n.memory_id is null
+    order by n.written_at desc, n.id desc limit 1000;
+end;
+$$;
+
 -- Changes whenever the cues may have. Only a publish or a redaction changes a memory, and a publish
 -- writes its source's row, which changes that row's xmin. What is retired elsewhere can make a
 -- memory stale.
@@ -66,7 +88,10 @@ begin
     return (
         select left(encode(sha256(convert_to(concat_ws(' ',
             projects, count(*), sum(xmin::text::bigint), (select count(*) from jarvis.redactions),
-            jarvis.retired_ids()), 'UTF8')), 'hex'), 32)
+            jarvis.retired_ids(), (
+                select nullif(count(*), 0) || ' ' || sum(n.xmin::text::bigint) from jarvis.notes as n
+                where n.project_id = projects[1] and n.files <> '{}' and n.kind <> 'workdone')
+        ), 'UTF8')), 'hex'), 32)
         from jarvis.sources where project_id = any(projects));
 end;
 $$;
@@ -97,13 +122,14 @@ begin
         inner join jarvis.cards(array(select distinct id from cue)) as cards on cue.id = cards.node_id
         cross join lateral (
             select * from jarvis.memories where id = cue.id and not deleted limit 1) as m
-        order by cue.path, cue.id));
+        order by cue.path, cue.id) || array(select jarvis.note_cues(projects[1])));
 end;
 $$;
 comment on function api.file_cues is
-'The scoped memories and numbered records, for recall at a file. `cues` is null if `known` is '
-'still the `stamp`, or if there are more than `at_most`.';
+'The scoped memories, numbered records and notes with files, for recall at a file. `cues` is null '
+'if `known` is still the `stamp`, or if there are more memories than `at_most`.';
 
 grant execute on function
-jarvis.sentences, jarvis.what_was_decided, jarvis.cued, jarvis.cues_stamp, api.file_cues
+jarvis.sentences, jarvis.what_was_decided, jarvis.cued, jarvis.note_cues, jarvis.cues_stamp,
+api.file_cues
 to jarvis_reader;

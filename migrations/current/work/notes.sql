@@ -13,6 +13,7 @@ create or replace function jarvis.note_card(note jarvis.notes) returns jsonb
 language sql stable
 return jsonb_build_object(
     'key', (note).key, 'kind', (note).kind, 'text', (note).text, 'refs', (note).refs,
+    'title', (note).title, 'reason', (note).reason, 'files', (note).files,
     'module', (note).module, 'branches', (note).branches, 'author', (note).author,
     'at', (note).written_at, 'teammate', jarvis.is_teammate((note).author),
     'story_of', (note).story_of, 'promoted_to', jarvis.promoted_to((note).memory_id),
@@ -20,6 +21,14 @@ return jsonb_build_object(
         'by', (note).retired_by, 'at', (note).retired_at,
         'warning', format('No longer advice: %s retired this note.', (note).retired_by)
     ) end
+);
+
+create or replace function jarvis.version_card(version jarvis.note_versions) returns jsonb
+language sql stable
+return jsonb_build_object(
+    'kind', (version).kind, 'text', (version).text, 'title', (version).title,
+    'reason', (version).reason, 'files', (version).files, 'author', (version).author,
+    'at', (version).written_at, 'teammate', jarvis.is_teammate((version).author)
 );
 
 -- Whether a note is handed to anyone who does not ask for it by its key.
@@ -50,23 +59,30 @@ begin
 
     note.kind := coalesce(
         jarvis.one_of('kind', given ->> 'kind', jarvis.note_kinds()), held.kind, 'note');
+    note.title := jarvis.note_part(
+        'The title', regexp_replace(given ->> 'title', '\s+', ' ', 'g'), held.title, 500);
+    note.reason := jarvis.note_part('The reason', given ->> 'reason', held.reason, 65536);
+    note.files := jarvis.note_files(given -> 'files', held.files);
     note.module := coalesce(jarvis.module(project.id, given ->> 'module'), held.module);
     note.refs := jarvis.joined(held.refs, jarvis.texts(given -> 'refs'));
     note.branches := jarvis.joined(held.branches, array[given ->> 'branch']);
     note.author := (jarvis.caller()).name;
     note.written_at := least(coalesce((given ->> 'at')::timestamptz, moment), clock_timestamp());
-    is_rewritten := (note.kind, note.text) is distinct from (held.kind, held.text)
+    is_rewritten := (note.kind, note.text, note.title, note.reason, note.files)
+            is distinct from (held.kind, held.text, held.title, held.reason, held.files)
         and not exists (
             select from jarvis.note_versions
-            where note_id = held.id and text = note.text and written_at = note.written_at);
+            where note_id = held.id and text = note.text and written_at = note.written_at
+                and (title, reason, files) is not distinct from (note.title, note.reason, note.files));
 
     if held.id is null then
         insert into jarvis.notes (
             workspace_id, project_id, key, kind, text, module, refs, branches, author, written_at,
-            story_of)
+            story_of, title, reason, files)
         values (
             project.workspace_id, project.id, note.key, note.kind, note.text, note.module, note.refs,
-            note.branches, note.author, note.written_at, note.story_of)
+            note.branches, note.author, note.written_at, note.story_of, note.title, note.reason,
+            note.files)
         returning id into note.id;
     elsif is_rewritten
         or (note.module, note.refs, note.branches)
@@ -84,13 +100,16 @@ begin
         end if;
         update jarvis.notes
         set kind = note.kind, text = note.text, author = note.author, written_at = note.written_at,
+            title = note.title, reason = note.reason, files = note.files,
             retired_at = note.retired_at, retired_by = note.retired_by,
             memory_id = case when text = note.text or not jarvis.is_withdrawn(memory_id)
                 then memory_id end
         where id = held.id and is_rewritten and written_at <= note.written_at;
     end if;
-    insert into jarvis.note_versions (workspace_id, note_id, kind, text, author, written_at)
-    select project.workspace_id, note.id, note.kind, note.text, note.author, note.written_at
+    insert into jarvis.note_versions (
+        workspace_id, note_id, kind, text, author, written_at, title, reason, files)
+    select project.workspace_id, note.id, note.kind, note.text, note.author, note.written_at,
+        note.title, note.reason, note.files
     where is_rewritten;
 
     return (
@@ -125,8 +144,9 @@ end;
 $$;
 comment on function api.save_notes is
 'Adds or updates notes by key. A changed text becomes a new version. New refs and branches are '
-'added to those that the note has. A note with `story_of` is an import under that key, and is kept '
-'beside a written note of the same key.';
+'added to those that the note has. Its `title`, `reason` and `files` stay unless they are given. '
+'A note with `story_of` is an import under that key, and is kept beside a written note of the '
+'same key.';
 
 create or replace function api.notes(
     project text,
@@ -176,9 +196,7 @@ begin
         select jarvis.note_card(n) from jarvis.notes as n
         where n.project_id = home and n.story_of = key and n.id <> note.id
     )) || jsonb_build_object('project', project, 'history', array(
-        select jsonb_build_object(
-            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at,
-            'teammate', jarvis.is_teammate(v.author))
+        select jarvis.version_card(v)
         from jarvis.note_versions as v where v.note_id = note.id order by v.written_at, v.id));
 end;
 $$;
@@ -212,9 +230,7 @@ declare
 begin
     module := jarvis.module(home, module);
     return to_jsonb(array(
-        select jarvis.note_card(n) || jsonb_build_object(
-            'kind', v.kind, 'text', v.text, 'author', v.author, 'at', v.written_at,
-            'teammate', jarvis.is_teammate(v.author))
+        select jarvis.note_card(n) || jarvis.version_card(v)
         from jarvis.notes as n inner join jarvis.note_versions as v on n.id = v.note_id
         where n.project_id = home
             and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
@@ -224,6 +240,7 @@ $$;
 comment on function api.timeline is 'Every version of every note of a module, oldest first.';
 
 grant execute on function
-jarvis.note_kinds, jarvis.note_card, jarvis.is_advice, api.notes, api.note, api.timeline
+jarvis.note_kinds, jarvis.note_card, jarvis.version_card, jarvis.is_advice, api.notes, api.note,
+api.timeline
 to jarvis_reader;
 grant execute on function api.save_notes, api.retire_note to jarvis_agent;

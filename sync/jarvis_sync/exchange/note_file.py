@@ -12,7 +12,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from jarvis_core import periods
+from jarvis_core import periods, untrusted
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.problems import quoted
@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 
 _TICKET = re.compile(
-    r"\b(?!(?:UTF|SHA|ISO|RFC|AES|TLS|HTTP|CRC)-)[A-Z][A-Z0-9]{1,9}-\d+\b|(?<![\w&])#\d+\b"
+    r"\b(?!(?:UTF|SHA|ISO|RFC|AES|TLS|HTTP|CRC|AWS-[A-Z]+\d+)\b)[A-Z][A-Z0-9]{1,9}-"
+    r"(?:\d+|[A-Z]{1,2}\d+(?:\.\d+)*)\b"  # ENG-441, or a story of a sprint: MM-S3.6
+    r"|(?<![\w&])#\d+\b"
 )
 _FACTS = re.compile(r"\A<!-- jarvis (\{.*\}) -->\n*")
 _KEYS = ("key", "id", "ticket", "story")
@@ -31,6 +33,8 @@ _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
 _DATES = ("at", "updated_at", "updated", "date")
 _AS_GIVEN = ("kind", "module", "refs", "branches", "author", "history", "change")
 _OURS = ("story_of", "promoted_to", "retired", "teammate")  # in what `note list --json` prints
+_PARTS = ("title", "reason", "files")
+_MOST_FILES, _TITLE_BYTES, _BODY_CHARACTERS = 200, 500, 8000
 
 
 def tickets(text: str) -> list[str]:
@@ -56,7 +60,7 @@ def render(notes: list[Note]) -> str:
     """Markdown that `parse` reads back with the same keys."""
     parts = ["# Notes"]
     for note in notes:
-        names = ("key", "kind", "module", "refs", "at", "story_of")
+        names = ("key", "kind", "module", "refs", "at", "story_of", *_PARTS)
         facts = {name: note.get(name) for name in names if note.get(name)}
         comment = json.dumps(facts, ensure_ascii=False).replace(">", "\\u003e")
         text = "\n".join(f"> {line}".rstrip() for line in note["text"].split("\n"))
@@ -65,13 +69,33 @@ def render(notes: list[Note]) -> str:
 
 
 def from_commit(repo: Repository) -> NewNote:
-    """The key comes from the author, date and subject, so a rebased commit is not logged again."""
+    """The subject is the note's text, and the body its reason.
+
+    The key comes from the author, date and subject, so a rebased commit is not logged again.
+    """
     shown = repo.git("log", "-1", "--no-show-signature", "--format=%H%n%ae %at%n%B")
     commit, authorship, message = shown.encode(errors="replace").decode().split("\n", 2)
-    subject = message.partition("\n")[0] or "(no message)"
+    subject, _, body = message.partition("\n")
+    subject = subject or "(no message)"
+    changed = repo.git("diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", commit)
     key = hashlib.sha256(f"{authorship} {subject}".encode()).hexdigest()[:10]
-    refs = [*tickets(message), commit]
-    return {"key": f"commit-{key}", "kind": "workdone", "text": subject, "refs": refs}
+    return {
+        "key": f"commit-{key}",
+        "kind": "workdone",
+        "text": subject,
+        "reason": untrusted.clip(body.strip(), _BODY_CHARACTERS),
+        "files": _few(changed.encode(errors="replace").decode().split("\0")[:-1]),
+        "refs": [*tickets(message), commit],
+    }
+
+
+def _few(paths: list[str]) -> list[str]:
+    """Where a note cannot hold all the paths, their folders stand for them."""
+    depth = max((path.count("/") for path in paths), default=0)
+    while len(paths) > _MOST_FILES and depth:
+        paths = list(dict.fromkeys("/".join(path.split("/")[:depth]) for path in paths))
+        depth -= 1
+    return paths[:_MOST_FILES]
 
 
 def _markdown(origin: str, text: str, prefix: str) -> list[NewNote]:
@@ -124,6 +148,8 @@ def _stories(origin: str, text: str) -> list[NewNote]:
 def _story(given: dict[str, Any]) -> dict[str, Any]:
     story = {key.lower(): value for key, value in given.items() if value not in (None, "", [])}
     key = next((str(story[name]) for name in _KEYS if name in story), None)
+    is_listed = {"author", "branches"} <= given.keys()  # by Jarvis
+    parts = _take_parts(story, is_listed)
     lines = [_words(story[name]) for name in _TEXTS if name in story]
     if not lines:
         raise ValueError(f"it has none of {', '.join(_TEXTS)}")
@@ -131,16 +157,28 @@ def _story(given: dict[str, Any]) -> dict[str, Any]:
     lines += [f"{name}: {_words(story[name])}" for name in others]
     refs = story.get("refs", [])
     refs = [refs] if isinstance(refs, str) else list(map(str, refs))
-    return {
+    return parts | {
         "key": key,
-        # Notes that Jarvis listed have an author and branches, and say whether they are stories.
-        "story_of": story.get("story_of") if {"author", "branches"} <= given.keys() else key,
+        "story_of": story.get("story_of") if is_listed else key,
         "kind": story.get("kind"),
         "module": story.get("module"),
         "text": "\n".join(lines),
-        "refs": refs or [*([key] if key else []), *tickets(lines[0])],
+        "refs": refs or [*([key] if key else []), *tickets(parts.get("title", lines[0]))],
         "at": next((story[name] for name in _DATES if name in story), None),
     }
+
+
+def _take_parts(story: dict[str, Any], is_listed: bool) -> dict[str, Any]:
+    """Takes out the title, reason and files. A plain story's title stays its first line."""
+    parts: dict[str, Any] = {n: story.pop(n) for n in ("reason", "files") if n in story}
+    if "reason" in parts:
+        parts["reason"] = _words(parts["reason"])
+    title = story.get("title")
+    is_title = isinstance(title, str) and len(title.encode(errors="replace")) <= _TITLE_BYTES
+    if is_title and (parts or is_listed):
+        is_all = not any(name in story for name in _TEXTS if name != "title")
+        parts["title"] = title if is_all else story.pop("title")
+    return parts
 
 
 def _checked(given: dict[str, Any]) -> NewNote:
@@ -154,10 +192,18 @@ def _checked(given: dict[str, Any]) -> NewNote:
     }
     if given.get("story_of") is not None:
         note["story_of"] = given["story_of"]
-    refs = given.get("refs", [])
-    if not isinstance(refs, list):
-        raise ValueError('"refs" is not a list')
-    for name, value in [*note.items(), *(("refs", ref) for ref in refs)]:
+    if "title" in given:
+        note["title"] = given["title"]
+    if "reason" in given:
+        note["reason"] = given["reason"]
+    refs, files = given.get("refs", []), given.get("files", [])
+    files = [files] if isinstance(files, str) else files
+    values: list[tuple[str, object]] = [*note.items()]
+    for name, items in (("refs", refs), ("files", files)):
+        if not isinstance(items, list):
+            raise ValueError(f'"{name}" is not a list')
+        values += [(name, item) for item in items]
+    for name, value in values:
         if not isinstance(value, str | None):
             raise ValueError(f'"{name}" is not text')
         if value and re.search("[\0\ud800-\udfff]", value):
@@ -168,7 +214,10 @@ def _checked(given: dict[str, Any]) -> NewNote:
             note["at"] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
         except (ValueError, OverflowError):
             raise ValueError("its date is not written as 2026-03-31") from None
-    return note | {"refs": refs}
+    if files:
+        note["files"] = _few(files)
+    note["refs"] = refs
+    return note
 
 
 @contextmanager
