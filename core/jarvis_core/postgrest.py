@@ -25,6 +25,7 @@ from jarvis_core.local_state import HOST
 from jarvis_core.older_spines import retry_without_newer_arguments
 
 if TYPE_CHECKING:
+    import socket
     import ssl
 
 
@@ -114,11 +115,21 @@ class PostgrestClient:
 
         # An ASCII host is passed as bytes, which avoids loading the IDNA codec.
         host: Any = self._host.encode() if self._host.isascii() else self._host
-        connection = socket.create_connection((host, self._port), self._timeout)
-        if not self._secure:
-            return connection
+        if not self._secure:  # never through a proxy, which would see the token
+            return socket.create_connection((host, self._port), self._timeout)
+        connection = self._tunnel() or socket.create_connection((host, self._port), self._timeout)
         context = _tls(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
         return context.wrap_socket(connection, server_hostname=self._host)
+
+    def _tunnel(self) -> "socket.socket | None":
+        address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
+        if not address:
+            return None
+        from jarvis_core import proxy
+
+        if proxy.is_exempt(self._host, self._port):
+            return None
+        return proxy.tunnel(address.strip(), self._host, self._port, self._timeout)
 
     def _unreachable(self, cause: str) -> UnreachableError:
         return outage(self.url, cause)

@@ -41,6 +41,7 @@ class Codex(Dialect):
         "env_vars": [
             *("JARVIS_HOME", "JARVIS_CACHE", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
             *("JARVIS_URL", "JARVIS_TOKEN", "JARVIS_APIKEY", "JARVIS_DATABASE_URL"),
+            *("HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy"),
         ]
     }
     next_step = (
