@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from ci.programs import required_postgrest
 from jarvis_cli import sync_hooks
 from jarvis_cli.commands import setup
-from jarvis_core import settings
+from jarvis_core import settings, tie
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine
 from jarvis_core.relay import process as relays
@@ -73,10 +73,18 @@ def scratch_environment(tmp_path_factory):
             "JARVIS_HOME": home / "jarvis",
             "GIT_CONFIG_NOSYSTEM": 1,
             "TZ": "UTC",
+            "no_proxy": "localhost,127.0.0.1",
         }
         for name, value in found.items():
             patch.setenv(name, str(value))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _in_the_working_folder():
+    """A hook that ran in this process has chosen its folder's spine for good."""
+    yield
+    tie.enter(".")
 
 
 @pytest.fixture(scope="session")

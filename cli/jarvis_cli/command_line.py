@@ -44,7 +44,7 @@ _PANELS = {
         "doctor": "doctor:doctor",
         "up": "spine:up",
         "down": "spine:down",
-        "connect": "connection:connect_to",
+        "connect": "connect:connect_to",
         "config": "connection:config",
         "uninstall": "setup:uninstall",
         "hook": "hook:hook",

@@ -11,7 +11,7 @@ import binascii
 import json
 import os
 
-from jarvis_core import places
+from jarvis_core import places, tie
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -83,6 +83,8 @@ def _name(spine: str, credential: str, known: dict[str, dict[str, object]]) -> s
 
 
 def _in_use() -> tuple[str, str]:
+    if (tied := tie.in_force()) is not None:
+        return ("lost", "") if tied == tie.LOST else _account(tied)
     given = {key: os.environ.get(f"JARVIS_{key.upper()}") for key in _SETTINGS}
     is_elsewhere = given["url"] or given["database_url"]
     return _account(({} if is_elsewhere else _saved()) | {k: v for k, v in given.items() if v})

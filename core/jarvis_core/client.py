@@ -1,7 +1,7 @@
 """The one way to talk to a spine: `call(name, **arguments)`, over either transport."""
 
-from jarvis_core import settings
-from jarvis_core.errors import JarvisError
+from jarvis_core import settings, tie
+from jarvis_core.errors import JarvisError, UnreachableError
 from jarvis_core.light_typing import TYPE_CHECKING, Any, Protocol
 from jarvis_core.local_state import LocalState
 
@@ -57,9 +57,11 @@ def owner_url() -> str:
     if database_url := settings.get("database_url"):
         return database_url
     if settings.get("url"):
+        holder = "repository" if tie.in_force() else "machine"
         raise JarvisError(
-            "Only the database's owner can do this, and this machine holds just a token.",
-            "Set JARVIS_DATABASE_URL to the owner's Postgres address.",
+            f"Only the database's owner can do this, and this {holder} holds just a token.",
+            "Set JARVIS_DATABASE_URL to the owner's Postgres address."
+            + " For this machine's own spine, run it in another folder." * (holder != "machine"),
         )
     return local_state(revive=True).database_url("owner")
 
@@ -111,6 +113,11 @@ def _direct(database_url: str, timeout: float, is_resident: bool) -> Client:
 
 
 def local_state(revive: bool) -> LocalState:
+    if tie.in_force() == tie.LOST:
+        raise UnreachableError(
+            f"This repository has a spine of its own, but {settings.home()} lacks its address.",
+            "Run `jarvis connect ADDRESS --here` again, or `jarvis connect --here --unset`.",
+        )
     state = LocalState.in_use()
     if revive and state.needs_start():
         from jarvis_core.local import spine

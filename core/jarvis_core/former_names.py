@@ -101,6 +101,7 @@ NAMES: dict[str, dict[str, str]] = {
     "jarvis_hooks.offline.guards_snapshot": {"Guard": "jarvis_core.rows.startup"},
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
+    "jarvis_cli.commands.connection": {"connect_to": "jarvis_cli.commands.connect"},
     "jarvis_cli.app": {
         "hook": "jarvis_cli.commands.hook",
         "main": "jarvis_cli.command_line",

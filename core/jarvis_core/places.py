@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     InHome = Literal[
         "config.json",  # the settings
         "config.lock",
+        "ties",  # the address and token of each clone that `connect --here` has tied
         "machine",  # this machine's random id
         "local.json",  # the local spine's ports and passwords
         "local.lock",
@@ -49,6 +50,9 @@ if TYPE_CHECKING:
         "private",  # there after `init --private`, until a plain `init`
         "has-own-folder",  # there once `init --private` has made the person's own folder
         "off",  # there after `uninstall --local`, until `init`
+        "tie",  # the name of its file among the home's `ties`
+        "joined",  # the team's spine to which `connect` has brought the project
+        "withholding",  # there if the person's private files are not to go to that spine
         "guard-pauses.json",  # the rules that a person has paused, and until when
         "agents",  # the agents that `init --agent` named
         "originals",  # the agents' settings from before `init`

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
-from jarvis_core import places, settings
+from jarvis_core import places, settings, tie
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
 from jarvis_core.kept_postgrest import KeptPostgrestClient
@@ -47,7 +47,8 @@ class _Reviving:
 
 def reader() -> Client:
     """The same client until the settings or the local spine's ports change."""
-    return _reader(*(places.read(places.in_home(name)) for name in ("config.json", "local.json")))
+    files = (places.read(places.in_home(name)) for name in ("config.json", "local.json"))
+    return _reader(*files, repr(tie.in_force()).encode())
 
 
 @lru_cache(maxsize=1)

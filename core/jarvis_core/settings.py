@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from jarvis_core import limits, places
+from jarvis_core import limits, places, tie
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked, write_atomically
 from jarvis_core.light_typing import Any, NamedTuple
@@ -96,6 +96,10 @@ def read_json(path: Path | str) -> dict[str, Any]:
 def lookup(name: str, clone_file: Path | None = None) -> tuple[str, str]:
     """A setting's value, and where it comes from. `clone_file` has a repository's own settings."""
     variable = f"JARVIS_{name.upper()}"
+    # A token in the environment is meant for the machine's spine, and must not go to the clone's.
+    tied = tie.in_force() if name in CONNECTION else None
+    if tied is not None and (name in ("token", "apikey") or not os.environ.get(variable)):
+        return str(tied.get(name, "")), "this repository"
     if value := os.environ.get(variable):
         return _checked(name, value, variable), variable
     if clone_file and SETTINGS[name].per_clone and (value := read_json(clone_file).get(name)):
@@ -136,7 +140,7 @@ def _checked(name: str, value: str, place: str) -> str:
 
 
 def is_remote() -> bool:
-    return bool(get("url") or get("database_url"))
+    return bool(get("url") or get("database_url")) or tie.in_force() == tie.LOST
 
 
 def machine_id() -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from jarvis_core import places
+from jarvis_core import places, settings
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
 
@@ -32,6 +32,15 @@ def set_private(checkout: Checkout, *, on: bool) -> None:
 
 def set_off(checkout: Checkout, *, on: bool) -> None:
     _mark(checkout.kept("off"), on)
+
+
+def set_withholding(checkout: Checkout, *, on: bool) -> None:
+    _mark(checkout.kept("withholding"), on)
+
+
+def is_withholding(checkout: Checkout) -> bool:
+    """Whether the person told `connect` to keep their private files from the team's spine."""
+    return checkout.kept("withholding").exists() and settings.is_remote()
 
 
 def own_folder(checkout: Checkout) -> Path | None:

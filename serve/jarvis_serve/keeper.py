@@ -26,6 +26,8 @@ class NotOfferedError(JarvisError):
 
 class Keeper:
     def __init__(self) -> None:
+        # Read once, or a `jarvis connect` to this very server would make it call itself.
+        self._remote = settings.get("url").rstrip("/")
         self.url: str | None = None  # of a PostgREST that is ready
         self.lack: NotOfferedError | None = None
         self._child: Child | None = None
@@ -54,20 +56,19 @@ class Keeper:
                 self._stop()
             elif time.monotonic() < due:
                 continue
+            was_served = bool(self.url)
             try:
                 self._check()
             except (JarvisError, OSError) as error:
                 self._stop()
                 self._say(f"The API is down. {error}")
-            if self.url and self._said:
-                self._say("The API is served again.")
-                self._said = ""
+            if self.url and not was_served:
+                self._say("The API is served now.")
             due = time.monotonic() + _CHECK_EVERY
 
     def _check(self) -> None:
-        if url := settings.get("url"):  # this machine's spine has a PostgREST of its own
-            self._stop()
-            self.url, self.lack = url.rstrip("/"), None
+        if self._remote:  # this machine's spine has a PostgREST of its own
+            self.url = self._remote
             return
         try:
             plan, self.lack = _plan(), None

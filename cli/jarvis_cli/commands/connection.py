@@ -1,73 +1,22 @@
-"""`connect` and `config`."""
+"""`config`."""
 
-import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from jarvis_cli.options import Json
-from jarvis_cli.output import say, show, table, tell
-from jarvis_core import account, limits, settings
-from jarvis_core.client import Client
+from jarvis_cli.output import show, table, tell
+from jarvis_core import account, settings
 from jarvis_core.errors import UsageError
-from jarvis_core.postgrest import PostgrestClient
 from jarvis_core.project import Checkout
-from jarvis_core.rows.access import Status
 from jarvis_sync.reading.problems import nearest
-
-
-def connect_to(
-    address: Annotated[
-        str | None,
-        typer.Argument(help="https://… for PostgREST, or postgresql://…; else the environment's."),
-    ] = None,
-    token: Annotated[str | None, typer.Option(help="The token; - reads it from stdin.")] = None,
-    apikey: Annotated[str | None, typer.Option(help="The gateway's key, for Supabase.")] = None,
-    local: Annotated[bool, typer.Option("--local", help="Go back to the local spine.")] = False,
-    as_json: Json = False,
-) -> None:
-    """Use a team's spine from now on. The address is saved only if the spine answers."""
-    cleared: dict[str, str | None] = dict.fromkeys(settings.CONNECTION)
-    if local:
-        _save(cleared)
-        show({"url": None}, as_json, lambda _: say("Jarvis uses the local spine again."))
-        return
-    address = address or os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
-    if not address:
-        raise UsageError("No address was given.", "Run `jarvis connect URL --token TOKEN`.")
-    timeout = float(settings.get("timeout"))
-    client: Client
-    if address.startswith(("postgres:", "postgresql:")):
-        from jarvis_core.direct import DirectClient
-
-        client, saved = DirectClient(address, timeout), {"database_url": address}
-    else:
-        token, apikey = _token(token), apikey or os.environ.get("JARVIS_APIKEY", "")
-        client = PostgrestClient(address, token, apikey, timeout)
-        saved = {"url": client.url, "token": token, "apikey": apikey}
-    who: Status = client.call("status")
-    _save(cleared | saved)
-    words = f"Connected to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}."
-    show({"transport": client.transport, "url": client.url, **who}, as_json, lambda _: say(words))
 
 
 def _save(values: dict[str, str | None]) -> None:
     if values.keys() & settings.CONNECTION:
         account.register()  # so that the files of the account that was in use stay its own
     settings.save(values)
-
-
-def _token(given: str | None) -> str:
-    token = given or os.environ.get("JARVIS_TOKEN")
-    if given == "-":
-        token = limits.TOKEN.read(sys.stdin.buffer.readline, "stdin").decode(errors="replace")
-    if not token and sys.stdin.isatty():
-        token = typer.prompt("Token", hide_input=True, err=True)
-    if not token:
-        raise UsageError("No token was given.", "Add --token, or set JARVIS_TOKEN.")
-    return token.strip()
 
 
 def config(

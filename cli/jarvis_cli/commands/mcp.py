@@ -10,7 +10,7 @@ import typer
 
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_core import resident
+from jarvis_core import resident, tie
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.postgrest import is_loopback
 from jarvis_core.project import Checkout
@@ -33,6 +33,7 @@ def mcp(
     as_json: Json = False,
 ) -> None:
     """Serve the memories, read-only, to Claude, ChatGPT and other MCP clients."""
+    tie.enter(tie.MACHINE if http else os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     if http:
         port = DEFAULT_PORT if port is None else port
         _serve_http(host or "127.0.0.1", port, public_url, project, as_json)

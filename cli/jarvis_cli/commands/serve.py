@@ -12,7 +12,7 @@ import typer
 from jarvis_cli.commands import spine
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_core import settings
+from jarvis_core import settings, tie
 from jarvis_core.errors import UsageError
 from jarvis_core.files import write_atomically
 from jarvis_core.local_state import installed_postgrest
@@ -42,6 +42,7 @@ def serve(
     from jarvis_signin import credentials
     from jarvis_signin.site import Site, origin_of
 
+    tie.enter(tie.MACHINE)
     public_origin = public_url and origin_of(public_url, "--public-url")
     # uvicorn finishes the requests under way, and then raises the signal again.
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -7,7 +7,7 @@ import typer
 
 from jarvis_cli.options import Json, Project, project_here
 from jarvis_cli.output import say, show, tell
-from jarvis_core import settings, this_clone
+from jarvis_core import settings, this_clone, tie
 from jarvis_core.client import connect
 from jarvis_core.local_state import postgrest_binary
 from jarvis_core.project import Checkout
@@ -20,6 +20,8 @@ class State(Status):
     transport: str
     url: str
     relay: int | None  # its pid
+    here: bool  # `connect --here` chose this spine
+    withholding: bool  # and the person's private files do not go there
     private: bool  # this clone is set up for one person
     off: bool  # Jarvis is turned off in this clone
     paused: "list[pauses.Pause]"
@@ -79,6 +81,8 @@ def state(project: str | None) -> State:
         "transport": client.transport,
         "url": client.url,
         "relay": relay,
+        "here": tie.in_force() is not None,
+        "withholding": bool(checkout and this_clone.is_withholding(checkout)),
         "private": bool(checkout and this_clone.is_private(checkout)),
         "off": bool(checkout and this_clone.is_off(checkout)),
         "paused": pauses.in_force(str(checkout.root)) if checkout else [],
@@ -87,7 +91,10 @@ def state(project: str | None) -> State:
 
 
 def _lines(now: State) -> None:
-    say(f"spine      {now['url']} ({now['transport']})")
+    scope = ", for this repository only" * now["here"]
+    say(f"spine      {now['url']} ({now['transport']}){scope}")
+    if now["withholding"]:
+        say("private    your own files are not synced; `jarvis connect --with-private` sends them")
     if pid := now["relay"]:
         say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")

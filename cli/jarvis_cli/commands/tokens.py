@@ -1,5 +1,6 @@
 """`workspace` and `token`."""
 
+import shlex
 from datetime import UTC, datetime
 from typing import Annotated
 
@@ -7,8 +8,11 @@ import typer
 
 from jarvis_cli.options import Json, Workspace, period
 from jarvis_cli.output import count, local_time, say, show, table, tell
+from jarvis_core import places, settings
 from jarvis_core.client import connect_as_owner
 from jarvis_core.errors import UsageError
+
+_CONNECTING_ROLES = ("reader", "agent", "writer")
 
 workspace_app = typer.Typer(name="workspace", help="Keep teams apart on one spine.")
 token_app = typer.Typer(name="token", help="Give people and machines their own access.")
@@ -36,8 +40,11 @@ def create_token(
     expires: Annotated[str | None, typer.Option(help="After how long, such as 90d.")] = None,
     workspace: Workspace = "default",
     as_json: Json = False,
+    address: Annotated[
+        str | None, typer.Option(help="For the line to paste; else where `jarvis serve` last ran.")
+    ] = None,
 ) -> None:
-    """Make a token. It is shown once."""
+    """Make a token, and print the line that connects with it. It is shown once."""
     from jarvis_core import tokens
 
     lifetime = period(expires) if expires else None
@@ -56,9 +63,19 @@ def create_token(
     )
     token = tokens.sign(secret, principal["id"], principal["role"], expires_at)
     owner.call("record_token", principal=principal["id"], digest=tokens.digest(token))
-    show({"token": token, **principal}, as_json, lambda _: say(token))
+    address = address or settings.get("url") or places.read(places.in_home("served-at")).decode()
+    line = None
+    if principal["role"] in _CONNECTING_ROLES:
+        line = shlex.join(["jarvis", "connect", address or "ADDRESS", "--token", token])
+    made = {"token": token, "connect": line if address else None, **principal}
+    show(made, as_json, lambda _: say(token))  # scripts read the token alone from stdout
     if not as_json:
         tell("Keep it now: it cannot be shown again.")
+        if line and address:
+            tell(f"To join, paste this in the repository's folder:\n\n{line}\n")
+            tell("With --here added, the machine's other repositories stay on its local spine.")
+        elif line:
+            tell("To join, run `jarvis connect ADDRESS` with the address of `jarvis serve`.")
 
 
 @token_app.command("list")

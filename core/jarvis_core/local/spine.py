@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 from psycopg import sql
 
-from jarvis_core import backup, settings, tokens
+from jarvis_core import backup, settings, tie, tokens
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked
@@ -57,16 +57,19 @@ def down(*, delete: bool = False) -> bool:
 @contextmanager
 def throwaway(**overrides: str) -> Iterator[LocalState]:
     """A temporary spine. This process and its children use it in place of the configured one."""
-    before = dict(os.environ)
+    before, folder = dict(os.environ), tie.folder()
     with TemporaryDirectory(prefix="jarvis-") as home:
         for name in settings.CONNECTION:
             os.environ.pop(f"JARVIS_{name.upper()}", None)
         os.environ.update({f"JARVIS_{name.upper()}": value for name, value in overrides.items()})
         os.environ["JARVIS_HOME"] = home
+        if tie.in_force() is not None:
+            tie.enter(tie.MACHINE)
         try:
             yield up()
         finally:
             down(delete=True)
+            tie.enter(folder)
             os.environ.clear()
             os.environ.update(before)
 

@@ -4,6 +4,7 @@ import _thread
 import time
 from collections.abc import Callable
 
+from jarvis_core import tie
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import UnreachableError
 from jarvis_core.light_typing import TypeVar
@@ -31,19 +32,20 @@ def begin(
     ready.acquire()
     finished.acquire()
 
-    def run() -> None:
+    def run(folder: str) -> None:
         try:
-            try:
-                client = connect(revive=False).within(seconds)
-            finally:
-                ready.release()
-            outcome.append(work(client))
+            with tie.At(folder):
+                try:
+                    client = connect(revive=False).within(seconds)
+                finally:
+                    ready.release()
+                outcome.append(work(client))
         except Exception as error:
             outcome.append(error)
         finished.release()
 
     began = time.monotonic()
-    _thread.start_new_thread(run, ())
+    _thread.start_new_thread(run, (tie.folder(),))
     ready.acquire(timeout=_IMPORT_SECONDS)
     due = time.monotonic() + seconds
     if in_all:

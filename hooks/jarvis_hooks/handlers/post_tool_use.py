@@ -31,7 +31,7 @@ def respond(event: Event, agent: str) -> Answer | None:
     if dialect.may_start_without_hook and (rules := _missed_start(event, agent)):
         return rules
     folders = [os.path.realpath(each) for each in folders_of(event)]
-    if not (own := next(filter(None, map(projects.around, folders)), None)):
+    if not (own := projects.enter(folders)):
         return None
     if dialect.delegating_tool and dialect.tool_call(event)[0] == dialect.delegating_tool:
         given.end_delegate(event)

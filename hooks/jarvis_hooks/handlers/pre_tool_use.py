@@ -3,7 +3,7 @@ permissions."""
 
 from __future__ import annotations
 
-from jarvis_core import limits
+from jarvis_core import limits, tie
 from jarvis_hooks.dialects.agents import TOOLS, sender
 from jarvis_hooks.dialects.event import call_of, folders_of, session_of
 from jarvis_hooks.guarding.command_line_actions import Actions
@@ -47,7 +47,8 @@ def _count(objection: Objection, event: Event) -> None:
     for project in projects.around(objection.root)[:1] if objection.root else ():
         about = {"session": session_of(event), "event": call_of(event)}
         rule = objection.guard["path"]
-        tally.record(project.name, "guarded", [rule], text=objection.reason, **about)
+        with tie.At(project.root):
+            tally.record(project.name, "guarded", [rule], text=objection.reason, **about)
 
 
 def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 
-from jarvis_core import module
+from jarvis_core import module, tie
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
@@ -66,7 +66,8 @@ def context(
         sections = [each for each in given if not (is_subagent and each["kind"] == "work")]
     by_project = {project.name: sections}
     for outer in visit.outer:
-        outers = briefing.of(outer, None, attempt(_WAIT_SECONDS, _rules_of(outer)))
+        with tie.At(outer.root):
+            outers = briefing.of(outer, None, attempt(_WAIT_SECONDS, _rules_of(outer)))
         sections = _within(outers.startup, sections)
         by_project[outer.name] = outers.startup.get("sections", [])
         marker, notice = outers.marker or marker, outers.notice or notice

@@ -9,7 +9,7 @@ from jarvis_hooks.presence.changes import Changes
 
 
 def respond(event: Event, agent: str) -> Answer | None:
-    found = next(filter(None, map(projects.around, folders_of(event))), None)
+    found = projects.enter(folders_of(event))
     if not found or "agent_id" in event:  # a subagent's prompt is the main agent's text
         return None
     if rules := pre_compact.restart(event, agent):

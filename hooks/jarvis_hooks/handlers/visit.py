@@ -24,7 +24,7 @@ class Visit(NamedTuple):
     @classmethod
     def of(cls, event: Event, agent: str) -> "Visit | None":
         """Returns None outside a project, or if another copy of the hook answers the event."""
-        found = next(filter(None, map(projects.around, folders_of(event))), None)
+        found = projects.enter(folders_of(event))
         if not (found and (checkout := Checkout.around(Path(found[0].root)))):
             return None
         dialect = sender(event, agent)

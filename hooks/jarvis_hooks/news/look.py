@@ -6,7 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from jarvis_core import settings
+from jarvis_core import settings, tie
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
@@ -31,6 +31,7 @@ def look(client: Client, mailbox: Mailbox) -> None:
 def main(root: str, project: str, session: str) -> None:
     signal.alarm(_SECONDS)
     os.nice(10)
+    tie.enter(root)
     # Startup announces an outage, and the next look tries again.
     with contextlib.suppress(JarvisError):
         client = connect(revive=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from jarvis_core import account, places
+from jarvis_core import account, places, tie
 from jarvis_hooks.offline import projects
 from jarvis_hooks.offline.projects import Project
 
@@ -25,7 +25,8 @@ def project_around(path: str) -> tuple[str, str] | None:
 def guards_of(project: Project) -> list[Guard]:
     git_folders = places.git_folders(project.root)
     mismatch = git_folders and places.read(places.in_worktree(git_folders[0], "mismatch"))
-    stored = None if mismatch == b"unrelated" else _stored(project.name)
+    with tie.At(project.root):  # one command can touch clones that use different spines
+        stored = None if mismatch == b"unrelated" else _stored(project.name)
     if stored is not None and not mismatch:
         return stored
     from jarvis_hooks.offline import from_git

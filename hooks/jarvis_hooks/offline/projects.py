@@ -9,7 +9,7 @@ import os
 from collections import namedtuple
 from collections.abc import Iterator
 
-from jarvis_core import limits, places
+from jarvis_core import limits, places, tie
 from jarvis_hooks.offline import default_branch
 
 _PROJECT_FILE = ".jarvis.toml"
@@ -47,6 +47,17 @@ def holding_in(roots: tuple[str, ...]) -> list[Project]:
 
 def around(path: str) -> list[Project]:
     return holding_in(tuple(checkouts_around(path)))
+
+
+def enter(folders: list[str]) -> list[Project]:
+    """The projects around the first of a session's folders that has any.
+
+    From then on the hook uses that clone's spine, wherever the agent has started the hook.
+    """
+    found = next(filter(None, map(around, folders)), [])
+    if found:
+        tie.enter(found[0].root)
+    return found
 
 
 def _shows_signs(root: str) -> bool:

@@ -32,7 +32,8 @@ def sync_all(
     dry_run: bool = False,
     progress: publish.Progress | None = None,
 ) -> Report:
-    project, machine = repo.project_file().project, _machine()
+    is_withholding = this_clone.is_withholding(repo.checkout)
+    project, machine = repo.project_file().project, None if is_withholding else _machine()
     try:
         report = sync_repository(
             repo, client, moved_to=moved_to, dry_run=dry_run, progress=progress
@@ -57,7 +58,7 @@ def sync_all(
         return rest
 
     _add(report, publish.until_settled(attempt))
-    if folder := this_clone.own_folder(repo.checkout):
+    if not is_withholding and (folder := this_clone.own_folder(repo.checkout)):
         _add(report, sync_folder(client, folder, project, allow_empty=True, dry_run=dry_run))
     return report
 

@@ -138,12 +138,12 @@ def _checkout_id(repo: Repository, *, create: bool) -> str:
 
 
 def forget(repo: Repository) -> None:
-    """Deletes this clone's state except its id, so that a later `init` finds the same project."""
+    """Deletes this clone's state, but for what a later `init` needs to find the same project."""
     folder = repo.checkout.state_dir
     for path in sorted(folder.rglob("*"), reverse=True):
         if path.is_dir():
             path.rmdir()
-        elif path.name != "checkout":
+        elif path.name not in ("checkout", "tie", "joined", "withholding"):
             path.unlink()
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()

@@ -1,0 +1,64 @@
+"""The top of docs/team.md, from a lead whose spine has no PostgREST yet."""
+
+import os
+import shlex
+
+import psutil
+
+from jarvis_serve import download
+from tests.support import local
+from tests.support.loopback import release_page, tls_proxy
+from tests.support.relays import eventually, has_ended
+from tests.support.serving import served
+from tests.support.world import Machine, hard_rule
+
+
+def test_a_lead_serves_and_a_teammate_pastes_one_line(laptop, tmp_path, monkeypatch):
+    laptop.env["JARVIS_POSTGREST"] = str(tmp_path / "cache/bin/postgrest")
+    lead = laptop.repository("shop", forge := laptop.forge())
+    assert lead.jarvis("init")["transport"] == "direct"
+    lead.land({"memory/friday.md": hard_rule("No deploys on Friday")})
+
+    with (
+        tls_proxy(tmp_path, "localhost", lambda: server.http.base_url.port) as (port, certificate),
+        served(laptop, "--public-url", f"https://localhost:{port}") as server,
+    ):
+        assert server.about["api"] is None
+        assert server.http.get("/health").json()["api"] == "absent"
+        assert server.http.post("/mcp", json={}).status_code == 401
+        assert "brew install postgrest" in server.log.read_text()
+
+        program = f'#!/bin/sh\nexec {shlex.quote(os.environ["JARVIS_POSTGREST"])} "$@"\n'
+        with release_page(program) as (releases, release):
+            monkeypatch.setenv("JARVIS_POSTGREST_RELEASES", releases)
+            monkeypatch.setenv("JARVIS_CACHE", str(tmp_path / "cache"))
+            download.install(release)
+        eventually(lambda: server.http.get("/health").json()["api"] == "ok")
+
+        made = laptop.run("jarvis", "token", "create", "--name", "bo", "--role", "writer")
+        [line] = [each for each in made.stderr.splitlines() if each.startswith("jarvis connect")]
+        assert line == f"jarvis connect https://localhost:{port} --token {made.stdout.strip()}"
+        other = Machine(tmp_path / "bo")
+        other.env["SSL_CERT_FILE"] = str(certificate)
+        teammate = other.clone(forge)
+        teammate.run("sh", "-c", line)
+        assert teammate.git("status", "--porcelain") == ""
+        teammate.land({"memory/tabs.md": hard_rule("Indent with tabs")})
+        for clone in (lead, teammate):
+            rules = clone.context()
+            assert rules.startswith("# Hard rules")  # with no word of a snapshot or of git
+            assert "No deploys on Friday" in rules
+            assert "Indent with tabs" in rules
+
+        local.crash(local.processes(laptop)[1:])
+        eventually(lambda: server.call("status", made.stdout.strip()).status_code == 200)
+
+        child = server.postgrest()
+        family = [child, *child.children()]
+        server.process.terminate()
+        assert server.process.wait() == 0
+        assert all(map(has_ended, family))
+
+    assert made.stdout.strip() not in server.log.read_text()
+    assert lead.context().startswith("# Hard rules")
+    assert psutil.pid_exists(local.state(laptop)["postgrest_pid"])
