@@ -64,6 +64,7 @@ BACKUP_MANIFEST = Limit("a backup's manifest", 16 * _MIB, "Nothing was changed."
 BACKUP_ROW = Limit("a row of a backup", 128 * _MIB, "Nothing was changed.")
 MCP_LINE = Limit("an MCP message on standard input", 16 * _MIB, "Send one message a line.")
 MCP_BODY = Limit("an MCP request over HTTP", 64 * _KIB, _SHORTEN)
+CLIENT_DOCUMENT = Limit("an OAuth client's metadata document", 16 * _KIB, "Tell its makers.")
 
 GRAPH_LINES = 10_000_000
 GUARD_SECONDS = 5  # to judge a long command; an agent goes ahead when its hook takes 10

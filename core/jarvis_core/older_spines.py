@@ -13,6 +13,7 @@ _NEWER = {
     "save_handoff": {"branch"},
     "prune_handoff": {"branch"},
     "close_session": {"branch", "visited"},
+    "oauth_consent": {"sealed"},
     "notes": {"withdrawn"},
 }
 

@@ -48,10 +48,18 @@ SETTINGS = {
     "mcp_rate_limit": Setting("Requests a minute that one person may send to /mcp", "300"),
     "mcp_origins": Setting("Web origins whose pages may call `mcp --http`"),
     "mcp_redirect_hosts": Setting("The only hosts that OAuth clients may be at; else any"),
+    "mcp_client_documents": Setting(
+        "Fetch the metadata document of a client whose id is an address", "yes", ("yes", "no")
+    ),
     "oidc_issuer": Setting("The OpenID Connect provider that people sign in to MCP with"),
     "oidc_client_id": Setting("The MCP server's client id at that provider"),
     "oidc_client_secret": Setting("Its secret there", secret=True),
     "oidc_allow": Setting("Who may sign in: addresses, @domains, or * for all its people"),
+    "oidc_recheck": Setting(
+        "Ask the provider hourly about who is signed in; else a sign-in lasts a day",
+        "yes",
+        ("yes", "no"),
+    ),
 }
 
 # These settings describe one spine. If the environment gives an address, their saved values are

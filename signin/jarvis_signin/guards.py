@@ -109,7 +109,7 @@ def _refusal(request: Request, status: int, error: str, said: str, wait: int = 0
     if path == "/mcp":
         body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": said}}
         response = JSONResponse(body, status)
-    elif path.startswith(pages.SIGN_IN):
+    elif path.startswith(pages.SIGN_IN) or path == "/authorize":
         response = pages.notice(said, status)
     else:
         response = JSONResponse({"error": error, "error_description": said}, status)

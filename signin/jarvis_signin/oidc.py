@@ -3,23 +3,31 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import httpx2
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.starlette_client import OAuth
+from authlib.integrations.starlette_client import OAuth, OAuthError
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
 from jarvis_core.postgrest import is_loopback
 from jarvis_signin.site import listed
 
+_SCOPE = "openid email"
+_GOOGLE = "https://accounts.google.com"
+
 _log = logging.getLogger(__name__)
 
 
 class SignInError(Exception):
     """Says to the person at the browser why they are not signed in."""
+
+
+class Identity(NamedTuple):
+    person: str
+    refresh_token: str | None  # the provider's own, with which it can be asked again
 
 
 class IdentityProvider:
@@ -31,7 +39,7 @@ class IdentityProvider:
             client_id=client_id,
             client_secret=secret or None,
             server_metadata_url=f"{self._issuer}/.well-known/openid-configuration",
-            client_kwargs={"scope": "openid email", "code_challenge_method": "S256", "timeout": 8},
+            client_kwargs={"scope": _SCOPE, "code_challenge_method": "S256", "timeout": 8},
         )
 
     @classmethod
@@ -58,16 +66,27 @@ class IdentityProvider:
         secret = settings.get("oidc_client_secret")
         return cls(issuer, settings.get("oidc_client_id"), secret, allowed)
 
-    async def begin(self, callback: str) -> dict[str, str]:
-        """The provider's `url`, with the `state`, `nonce` and `code_verifier` to keep."""
+    async def begin(self, callback: str, lasting: bool = False) -> dict[str, str]:
+        """The provider's `url`, with the `state`, `nonce` and `code_verifier` to keep.
+
+        `lasting` asks for a refresh token too.
+        """
         with self._failures():
-            issuer = (await self._client.load_server_metadata())["issuer"]
-            if issuer.removesuffix("/") != self._issuer:
-                raise ValueError(f"it calls itself {issuer}, which is not oidc_issuer")
-            return await self._client.create_authorization_url(callback)
+            metadata = await self._client.load_server_metadata()
+            if metadata["issuer"].removesuffix("/") != self._issuer:
+                raise ValueError(f"it calls itself {metadata['issuer']}, which is not oidc_issuer")
+            asking = {}
+            if lasting and "offline_access" in metadata.get("scopes_supported", ()):
+                asking = {"scope": f"{_SCOPE} offline_access", "prompt": "consent"}
+            elif lasting and self._issuer == _GOOGLE:
+                asking = {"access_type": "offline", "prompt": "consent"}
+            return await self._client.create_authorization_url(callback, **asking)
 
     async def finish(self, callback: str, code: str, nonce: str, code_verifier: str) -> str:
         """The person who signed in."""
+        return (await self.identify(callback, code, nonce, code_verifier)).person
+
+    async def identify(self, callback: str, code: str, nonce: str, code_verifier: str) -> Identity:
         with self._failures():
             token = await self._client.fetch_access_token(
                 callback, code=code, code_verifier=code_verifier
@@ -78,7 +97,25 @@ class IdentityProvider:
             # Some providers keep the address out of the ID token.
             if "email" not in claims and "userinfo_endpoint" in self._client.server_metadata:
                 claims = await self._client.userinfo(token=token | {"userinfo": claims})
-        return self._person(claims)
+        return Identity(self._person(claims), token.get("refresh_token"))
+
+    async def renew(self, refresh_token: str) -> str | None:
+        """The refresh token to use next, or None if the provider no longer accepts the person."""
+        with self._failures():
+            try:
+                token = await self._client.fetch_access_token(
+                    grant_type="refresh_token", refresh_token=refresh_token, scope=None
+                )
+            except OAuthError as error:
+                if error.error in ("invalid_grant", "access_denied"):
+                    return None
+                raise
+            if "access_token" not in token:
+                raise ValueError("it sent no access token")
+        return str(token.get("refresh_token") or refresh_token)
+
+    def allows(self, person: str) -> bool:
+        return not {"*", person, "@" + person.rpartition("@")[2]}.isdisjoint(self._allowed)
 
     def _person(self, claims: Mapping[str, Any]) -> str:
         # An address that the provider has not checked could be anyone's.
@@ -88,7 +125,7 @@ class IdentityProvider:
             return email or f"{self._issuer}#{claims['sub']}"
         if "@" not in email:
             raise SignInError(f"{self.host} gave no verified email address for you.")
-        if not {email, "@" + email.rpartition("@")[2]} & set(self._allowed):
+        if not self.allows(email):
             raise SignInError(f"{email} may not sign in here. Ask whoever runs this server.")
         return email
 

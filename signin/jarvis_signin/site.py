@@ -22,6 +22,10 @@ class Site(NamedTuple):
     def is_secure(self) -> bool:
         return self.origin.startswith("https:")
 
+    @property
+    def is_on_loopback(self) -> bool:
+        return AnyHttpUrl(self.origin).host in LOOPBACK
+
     def is_resource(self, given: str) -> bool:
         try:
             return str(AnyHttpUrl(given)).removesuffix("/") == self.resource

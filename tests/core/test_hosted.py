@@ -4,21 +4,16 @@ import json
 import os
 import re
 import shutil
-import ssl
 import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from joserfc.jwk import ECKey
 
 from jarvis_core.errors import NotAllowedError
@@ -27,6 +22,7 @@ from jarvis_core.local_state import usable_port
 from jarvis_core.postgrest import PostgrestClient
 from jarvis_sync.publishing.folder_source import sync_folder
 from tests.mcp_readonly.serving import App, Session, issue, sent_back, server_machine, serving
+from tests.support.certificates import self_signed
 from tests.support.world import Machine, as_role, hard_rule, paths, write_files
 
 SUPABASE = """
@@ -119,25 +115,7 @@ class Gateway(BaseHTTPRequestHandler):
 
 @contextmanager
 def https_gateway(upstream, folder):
-    key, name = (
-        ec.generate_private_key(ec.SECP256R1()),
-        x509.Name.from_rfc4514_string("CN=localhost"),
-    )
-    now = datetime.now(UTC)
-    certificate = (
-        x509.CertificateBuilder(
-            name, name, key.public_key(), 1, now - timedelta(days=1), now + timedelta(days=1)
-        )
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    (folder / "gateway.pem").write_bytes(certificate.public_bytes(pem) + private)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(folder / "gateway.pem")
+    context = self_signed(folder / "gateway.pem", "localhost")
     with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as server:
         server.socket = context.wrap_socket(server.socket, server_side=True)
         server.upstream, server.seen = upstream.url.removeprefix("http://"), []

@@ -158,13 +158,16 @@ class Served:
 
 
 class App:
-    """An OAuth client that registers itself. Authlib does PKCE and talks to the token endpoint."""
+    """An OAuth client. Authlib does PKCE and talks to the token endpoint."""
 
-    def __init__(self, served, redirect=REDIRECT, **metadata):
+    def __init__(self, served, redirect=REDIRECT, client_id=None, **metadata):
+        """It registers itself, unless it has a `client_id`."""
         self.served = served
-        registered = served.register(**{"redirect_uris": [redirect]} | metadata)
-        assert registered.status_code == 201, registered.text
-        self.registration = registered.json()
+        self.registration = {"client_id": client_id, "token_endpoint_auth_method": "none"}
+        if client_id is None:
+            registered = served.register(**{"redirect_uris": [redirect]} | metadata)
+            assert registered.status_code == 201, registered.text
+            self.registration = registered.json()
         self.verifier = secrets.token_urlsafe(48)
         self.oauth = served.browser(
             OAuth2Client,

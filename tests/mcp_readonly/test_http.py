@@ -5,7 +5,7 @@ import pytest
 from jarvis_core import tokens
 from jarvis_core.postgrest import PostgrestClient
 from jarvis_signin import guards
-from tests.mcp_readonly.serving import App, issue, server_machine, serving
+from tests.mcp_readonly.serving import REDIRECT, App, issue, server_machine, serving
 from tests.support.world import hard_rule, paths, write_files
 
 PUBLIC = "https://jarvis.example.com"
@@ -99,6 +99,8 @@ def test_behind_a_tunnel_the_public_address_is_the_issuer_and_the_audience(tunne
     assert tunnelled.post(access, Host="jarvis.example.com").status_code == 200
     elsewhere = tunnelled.register(redirect_uris=["https://other.example/"])
     assert "mcp_redirect_hosts" in elsewhere.json()["error_description"]
+    both = tunnelled.register(redirect_uris=["https://other.example/", REDIRECT])
+    assert both.json()["redirect_uris"] == [REDIRECT]
 
 
 def test_a_listed_origin_may_call_from_a_browser(tunnelled, token):

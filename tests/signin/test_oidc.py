@@ -4,15 +4,19 @@ import json
 import secrets
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl
 
 import pytest
+from authlib.integrations.base_client import OAuthError
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
 from jarvis_core.errors import JarvisError
+from jarvis_core.tokens import digest
 from jarvis_signin.oidc import IdentityProvider
 from tests.mcp_readonly.serving import App, sent_back, server_machine, serving
 from tests.support.world import paths
@@ -23,14 +27,22 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Endpoints)
         self.issuer = f"http://127.0.0.1:{self.server_port}"
         self.key, self.codes = RSAKey.generate_key(2048, {"kid": "1"}), {}
+        self.refresh_tokens, self.is_down = set(), False
 
-    def sign_in(self, asked, key=None, **claims):
+    def new_refresh_token(self):
+        self.refresh_tokens.add(made := secrets.token_hex(16))
+        return made
+
+    def sign_in(self, asked, key=None, lasting=False, **claims):
         """The query with which the browser comes back."""
         now, code = int(time.time()), secrets.token_hex(8)
         usual = {"iss": self.issuer, "aud": asked["client_id"], "nonce": asked["nonce"], "sub": "7"}
         usual |= {"iat": now, "exp": now + 600, "email": "Ada@example.com", "email_verified": True}
         id_token = jwt.encode({"alg": "RS256", "kid": "1"}, usual | claims, key or self.key)
-        self.codes[code, asked["code_challenge"]] = id_token
+        issued = {"id_token": id_token}
+        if lasting and "offline_access" in asked["scope"]:
+            issued["refresh_token"] = self.new_refresh_token()
+        self.codes[code, asked["code_challenge"]] = issued
         return {"code": code, "state": asked["state"]}
 
 
@@ -44,18 +56,26 @@ class Endpoints(BaseHTTPRequestHandler):
             "token_endpoint": "/token",
             "jwks_uri": "/keys",
         }
-        return self.answer({"issuer": issuer} | {k: issuer + v for k, v in endpoints.items()})
+        about = {"issuer": issuer, "scopes_supported": ["openid", "email", "offline_access"]}
+        return self.answer(about | {k: issuer + v for k, v in endpoints.items()})
 
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        id_token = self.server.codes.pop(
-            (form["code"], create_s256_code_challenge(form["code_verifier"])), None
-        )
-        issued = {"access_token": "a", "token_type": "Bearer", "id_token": id_token}
-        self.answer(issued if id_token else {"error": "invalid_grant"})
+        provider, issued = self.server, None
+        if provider.is_down:
+            return self.answer({}, 502)
+        if "code" in form:
+            challenge = create_s256_code_challenge(form["code_verifier"])
+            issued = provider.codes.pop((form["code"], challenge), None)
+        elif form["refresh_token"] in provider.refresh_tokens:  # each works once
+            provider.refresh_tokens.remove(form["refresh_token"])
+            issued = {"refresh_token": provider.new_refresh_token()}
+        if issued is None:
+            return self.answer({"error": "invalid_grant"}, 400)
+        return self.answer({"access_token": "a", "token_type": "Bearer"} | issued)
 
-    def answer(self, body):
-        self.send_response(200)
+    def answer(self, body, status=200):
+        self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
 
@@ -104,12 +124,92 @@ def test_a_verified_address_is_the_person_until_the_owner_signs_them_out(
     assert not served.admits(access)
 
 
-def test_refreshing_does_not_prolong_such_a_grant(shop, provider, visit):
-    back = visit.come_back(provider.sign_in(visit.asked, email="guest@other.example"))
-    ends = "select expires_at from jarvis.oauth_grants where person = 'guest@other.example'"
-    [before] = shop.sql(ends)
-    visit.app.refresh(visit.app.exchange(sent_back(back)["code"]))
-    assert shop.sql(ends) == [before]
+def signed_in(visit, provider, **claims):
+    back = visit.come_back(provider.sign_in(visit.asked, **claims))
+    return dict(visit.app.exchange(sent_back(back)["code"]))
+
+
+def change_grant(shop, issued, change):
+    behind = "select grant_id from jarvis.oauth_tokens where digest = %s"
+    shop.sql(f"update jarvis.oauth_grants set {change} where id = ({behind})", digest(issued["refresh_token"]))  # fmt: skip
+
+
+AN_HOUR_ON = "confirmed_at = confirmed_at - interval '1 hour'"
+
+
+def test_a_sign_in_that_the_provider_cannot_be_asked_about_lasts_a_day(shop, provider, visit):
+    issued = signed_in(visit, provider, email="guest@other.example")
+    ends = "select expires_at, now() from jarvis.oauth_grants where person = 'guest@other.example'"
+    [(before, now)] = shop.sql(ends)
+    visit.app.refresh(issued)
+    assert shop.sql(ends)[0][0] == before
+    assert timedelta(hours=23) < before - now <= timedelta(hours=24)
+
+
+def test_removal_at_the_provider_ends_a_sign_in_within_the_hour(served, shop, provider, visit):
+    issued = signed_in(visit, provider, lasting=True)
+    for _ in range(2):
+        change_grant(shop, issued, AN_HOUR_ON)
+        issued = dict(visit.app.refresh(issued))
+        assert 3500 < issued["expires_in"] <= 3600
+        assert served.admits(issued["access_token"])
+    provider.refresh_tokens.clear()
+    # A refresh that does not ask the provider gives no more time than its last answer did.
+    change_grant(shop, issued, "confirmed_at = now() - interval '100 s'")
+    assert visit.app.refresh(issued)["expires_in"] <= 3500
+    change_grant(shop, issued, AN_HOUR_ON)
+    with pytest.raises(OAuthError, match=r"invalid_grant.*has ended this sign-in"):
+        visit.app.refresh(issued)
+    assert not served.admits(issued["access_token"])
+
+
+def test_an_outage_of_the_provider_gives_no_access_and_signs_nobody_out(
+    served, shop, provider, visit, monkeypatch
+):
+    issued, browser = signed_in(visit, provider, lasting=True), served.browser()
+    change_grant(shop, issued, AN_HOUR_ON)
+    form = {"grant_type": "refresh_token", "refresh_token": issued["refresh_token"]}
+    form["client_id"] = visit.app.registration["client_id"]
+    with monkeypatch.context() as patch:
+        patch.setattr(provider, "is_down", True)
+        assert browser.post("/token", data=form).status_code == 503
+    with ThreadPoolExecutor(5) as pool:
+        sessions = list(pool.map(lambda _: browser.post("/token", data=form).json(), range(5)))
+    assert all(served.admits(each["access_token"]) for each in sessions)
+
+
+@pytest.mark.parametrize("lasting", [False, True])
+def test_someone_whom_oidc_allow_no_longer_names_cannot_refresh(shop, provider, visit, lasting):
+    issued = signed_in(visit, provider, lasting=lasting)
+    change_grant(shop, issued, "person = 'ada@former.example'")
+    with pytest.raises(OAuthError, match="invalid_grant"):
+        visit.app.refresh(issued)
+
+
+def test_the_spine_has_neither_the_providers_token_nor_its_key(shop, provider, visit):
+    key = signed_in(visit, provider, lasting=True)["refresh_token"].split(".")[1]
+    stored = json.dumps(shop.fingerprint())
+    assert not any(secret in stored for secret in (key, *provider.refresh_tokens))
+
+
+def test_a_provider_that_refuses_offline_access_is_asked_once_more_without(provider, visit):
+    def refuse():
+        return visit.come_back({"error": "invalid_scope", "state": visit.asked["state"]})
+
+    assert visit.asked["scope"] == "openid email offline_access"
+    visit.asked = sent_back(refuse())
+    assert visit.asked["scope"] == "openid email"
+    assert "did not sign you in" in refuse().text
+
+
+def test_a_double_click_may_pass_the_provider_twice(served, shop, provider, visit):
+    request = visit.browser.cookies["jarvis-sign-in"].partition(".")[0]
+    first = signed_in(visit, provider, lasting=True)
+    form, origin = {"request": request, "decision": "oidc"}, {"Origin": served.issuer}
+    visit.asked = sent_back(visit.browser.post("/sign-in", data=form, headers=origin))
+    for issued in (first, signed_in(visit, provider, lasting=True)):
+        change_grant(shop, issued, AN_HOUR_ON)
+        assert served.admits(visit.app.refresh(issued)["access_token"])
 
 
 @pytest.mark.parametrize(

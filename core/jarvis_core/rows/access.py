@@ -60,6 +60,12 @@ class AuthorizationRequest(TypedDict):
     redirect_uri_provided_explicitly: bool
 
 
+class ProviderSignIn(TypedDict):
+    person: str
+    sealed: str | None  # the provider's refresh token, encrypted
+    is_due: bool | None  # whether it is time to ask the provider again
+
+
 class Authorization(TypedDict):
     """The grant behind a request, a code or a token."""
 
@@ -70,6 +76,7 @@ class Authorization(TypedDict):
     request: AuthorizationRequest
     spent: bool
     expires_at: float
+    provider: NotRequired[ProviderSignIn | None]  # a 0.1.0 spine does not say
 
 
 class Consent(TypedDict):

@@ -230,6 +230,7 @@ class Call(Protocol):
             "close_session",
             "create_workspace",
             "oauth_begin",
+            "oauth_confirm",
             "oauth_register",
             "oauth_revoke",
             "record_token",

@@ -29,7 +29,8 @@ LARGEST_BODY = limits.MCP_BODY.size
 
 
 def build(site: Site, project: str | None) -> Starlette:
-    provider = Provider(credentials.oauth, site)
+    oidc = IdentityProvider.configured()
+    provider = Provider(credentials.oauth, site, oidc)
     auth = AuthSettings.model_validate(
         {
             "issuer_url": site.origin,
@@ -48,7 +49,7 @@ def build(site: Site, project: str | None) -> Starlette:
         stateless_http=True, json_response=True, transport_security=security
     )
     app.routes.extend(Endpoints(provider, auth, site).routes())
-    app.routes.extend(SignIn(provider, site, IdentityProvider.configured()).routes())
+    app.routes.extend(SignIn(provider, site, oidc).routes())
     # Starlette builds its redirect from the tunnel's request, so the redirect would lead to plain
     # http or to loopback.
     app.router.redirect_slashes = False

@@ -22,27 +22,30 @@ begin
             'person', given.person, 'client', client.metadata -> 'client_name',
             'redirect_uri', given.request -> 'redirect_uri', 'token', principal.name,
             'created_at', given.created_at, 'expires_at', given.expires_at)
-        from jarvis.live_grants as given
+        from jarvis.sign_ins as given
         inner join jarvis.oauth_clients as client
             on given.workspace_id = client.workspace_id and given.client_id = client.id
         left join jarvis.principals as principal on given.principal_id = principal.id
-        where given.workspace_id = home and given.person is not null
+        where given.workspace_id = home
         order by given.person, given.id));
 end;
 $$;
 comment on function api.grants is
-'Lists the OAuth grants in force: which person has allowed which MCP client.';
+'Lists the completed OAuth sign-ins in force: which person has allowed which MCP client.';
 
 create or replace function api.end_grants(person text, workspace text default 'default')
 returns jsonb
 language plpgsql as $$
 declare
+    home constant integer := jarvis.workspace_id(workspace);
     ended integer;
 begin
+    select count(*) into ended from jarvis.sign_ins as given
+    where given.workspace_id = home and given.person = end_grants.person;
+    -- This also ends a sign-in that is under way.
     delete from jarvis.oauth_grants as given
-    where given.workspace_id = jarvis.workspace_id(workspace) and given.person = end_grants.person;
-    get diagnostics ended = row_count;
-    if ended = 0 then
+    where given.workspace_id = home and given.person = end_grants.person;
+    if not found then
         perform jarvis.refuse(
             404, format('"%s" is signed in to no MCP client.', person), 'See `jarvis token grants`.');
     end if;

@@ -8,6 +8,9 @@ from jarvis_signin.site import LOOPBACK, listed
 
 _MOST_REDIRECTS = 10
 _LONGEST_REDIRECT = 1000
+# Apps that take the answer through a scheme of their own, by scheme and host. Any other scheme
+# could start any program, with a name on the consent page that proves nothing.
+_APPS = {("cursor", "anysphere.cursor-mcp"): "Cursor"}
 
 
 class RegisteredClient(OAuthClientInformationFull):
@@ -33,18 +36,37 @@ def is_on_this_computer(uri: AnyUrl) -> bool:
     return uri.scheme == "http" and uri.host in LOOPBACK
 
 
-def check_redirects(uris: list[AnyUrl]) -> None:
-    """Allows only https and loopback. The SDK would accept any scheme, even `javascript:`."""
-    if len(uris) > _MOST_REDIRECTS or any(len(uri) > _LONGEST_REDIRECT for uri in uris):
-        raise _refused(f"Give up to {_MOST_REDIRECTS} of up to {_LONGEST_REDIRECT} characters.")
-    hosts = listed("mcp_redirect_hosts")
+def app_at(uri: AnyUrl) -> str | None:
+    return _APPS.get((uri.scheme, uri.host or ""))
+
+
+def check_redirects(uris: list[AnyUrl]) -> list[AnyUrl]:
+    """The addresses that people may be sent to. The SDK would accept any, even `javascript:`.
+
+    A client lists every address that it uses anywhere, so one that this server does not allow is
+    left out, as long as another remains.
+    """
+    if not 0 < len(uris) <= _MOST_REDIRECTS or any(len(uri) > _LONGEST_REDIRECT for uri in uris):
+        raise _refused(
+            f"Give 1 to {_MOST_REDIRECTS} redirects of up to {_LONGEST_REDIRECT} characters."
+        )
     for uri in uris:
-        if uri.scheme != "https" and not is_on_this_computer(uri):
+        if not uri.host or (uri.scheme == "http" and not is_on_this_computer(uri)):
             raise _refused(f"{uri} is neither https nor loopback.")
         if uri.fragment is not None or uri.username or uri.password:
             raise _refused("A redirect may have no fragment, user name or password.")
-        if hosts and uri.host not in hosts:
-            raise _refused(f"{uri.host} is not in this server's mcp_redirect_hosts.")
+    objections = {uri: _objection(uri) for uri in uris}
+    if all(objections.values()):
+        raise _refused(" ".join(objections.values()))
+    return [uri for uri, objection in objections.items() if not objection]
+
+
+def _objection(uri: AnyUrl) -> str:
+    if uri.scheme not in ("https", "http") and not app_at(uri):
+        return f"{uri} is neither https nor loopback."
+    if (hosts := listed("mcp_redirect_hosts")) and uri.host not in hosts:
+        return f"{uri.host} is not in this server's mcp_redirect_hosts."
+    return ""
 
 
 def _without_port(uri: AnyUrl) -> tuple[str | None, ...]:

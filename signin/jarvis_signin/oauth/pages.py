@@ -7,7 +7,7 @@ from html import escape
 from pydantic import AnyUrl
 from starlette.responses import HTMLResponse
 
-from jarvis_signin.oauth.clients import is_on_this_computer
+from jarvis_signin.oauth.clients import app_at, is_on_this_computer
 
 SIGN_IN = "/sign-in"
 
@@ -45,10 +45,17 @@ def consent(
     workspace: str,
     identity_provider: str | None,
     problem: str = "",
+    publisher: str | None = None,
 ) -> HTMLResponse:
-    """Anyone can register a client under any name, so the page shows its redirect host first."""
-    host = escape(str(redirect.host))
-    place = f"{host} (a program on this computer)" if is_on_this_computer(redirect) else host
+    """Anyone can register a client under any name, so the page shows its redirect host first.
+
+    `publisher` is the host of the client's metadata document, if it has one.
+    """
+    host = escape(app_at(redirect) or str(redirect.host))
+    is_local = is_on_this_computer(redirect) or app_at(redirect)
+    place = f"{host} (a program on this computer)" if is_local else host
+    published = f"<dt>Described by</dt><dd>{escape(publisher)}</dd>" if publisher else ""
+    caution = " Any program on this computer could ask under that name." if is_local else ""
     form = f'<form method="post" action="{SIGN_IN}">'
     form += f'<input type="hidden" name="request" value="{escape(request)}">'
     with_provider = identity_provider and (
@@ -60,10 +67,11 @@ def consent(
 <dl>
 <dt>Access goes to</dt><dd>{place}</dd>
 <dt>It calls itself</dt><dd><bdi>{escape(client_name) or "(no name)"}</bdi></dd>
+{published}
 <dt>Workspace</dt><dd>{escape(workspace)}</dd>
 </dl>
 <p>It can then read this workspace’s rules, decisions and history, and your private memories.
-It can change nothing. Allow it only if you asked to connect it just now.</p>
+It can change nothing. Allow it only if you asked to connect it just now.{caution}</p>
 {problem and f'<p role="alert">{escape(problem)}</p>'}
 {with_provider or ""}
 {form}

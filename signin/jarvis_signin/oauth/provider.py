@@ -4,8 +4,9 @@ import re
 import secrets
 from collections.abc import Callable
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
-from anyio import to_thread
+from anyio import Lock, to_thread
 from mcp.server.auth.provider import (
     AccessToken,
     AuthorizationCode,
@@ -21,8 +22,9 @@ from jarvis_core.client import Client
 from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
 from jarvis_core.untrusted import label
-from jarvis_signin.oauth import pages
+from jarvis_signin.oauth import pages, sealing
 from jarvis_signin.oauth.clients import RegisteredClient, check_redirects
+from jarvis_signin.oidc import IdentityProvider
 from jarvis_signin.site import Site
 
 Row = TypeVar("Row")
@@ -38,8 +40,11 @@ def new_secret(kind: str) -> str:
 
 
 class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken, AccessToken]):
-    def __init__(self, spine: Callable[[], Client], site: Site) -> None:
-        self._spine, self._site = spine, site
+    def __init__(
+        self, spine: Callable[[], Client], site: Site, oidc: IdentityProvider | None = None
+    ) -> None:
+        self._spine, self._site, self._oidc = spine, site, oidc
+        self._turns: WeakValueDictionary[str, Lock] = WeakValueDictionary()
 
     async def ask(self, work: Callable[[Client], Row]) -> Row:
         """Runs in a thread, because a call to the spine blocks."""
@@ -64,7 +69,8 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return RegisteredClient.model_validate(found) if found else None
 
     async def register_client(self, client_info: OAuthClientInformationFull) -> None:
-        check_redirects(client_info.redirect_uris or [])
+        # The SDK answers with this object, so the client learns which addresses were kept.
+        client_info.redirect_uris = check_redirects(client_info.redirect_uris or [])
         metadata = client_info.model_dump(mode="json", include=_KEPT)
         await self.call(
             "oauth_register",
@@ -126,13 +132,39 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     async def exchange_refresh_token(
         self, client: OAuthClientInformationFull, refresh_token: RefreshToken, scopes: list[str]
     ) -> OAuthToken:
-        return await self._exchange(client, "refresh", refresh_token.token)
+        secret = refresh_token.token
+        # The sessions of one sign-in take turns, since the provider's token may work only once.
+        async with self._turns.setdefault(sealing.key_in(secret) or secret, Lock()):
+            if not await self._is_still_welcome(secret):
+                await self.call("oauth_revoke", digest=digest(secret))
+                said = "The identity provider or oidc_allow has ended this sign-in. Sign in again."
+                raise TokenError("invalid_grant", said)
+        return await self._exchange(client, "refresh", secret)
+
+    async def _is_still_welcome(self, secret: str) -> bool:
+        """Asks the identity provider, if the person came through it. An outage is a SignInError."""
+        found = await self.look_up("refresh", secret)
+        sign_in = found.get("provider") if found else None
+        if sign_in is None:
+            return True
+        if not (self._oidc and self._oidc.allows(sign_in["person"])):
+            return False
+        if not (sign_in["sealed"] and sign_in["is_due"]):
+            return True
+        key = sealing.key_in(secret)
+        renewed = key and await self._oidc.renew(sealing.unseal(sign_in["sealed"], key))
+        if not renewed:
+            return False
+        await self.call("oauth_confirm", digest=digest(secret), sealed=sealing.seal(renewed, key))
+        return True
 
     async def _exchange(
         self, client: OAuthClientInformationFull, kind: str, secret: str
     ) -> OAuthToken:
         access = new_secret("access")
-        refresh = new_secret("refresh") if "refresh_token" in client.grant_types else None
+        refresh = None
+        if "refresh_token" in client.grant_types:
+            refresh = sealing.with_key(new_secret("refresh"), sealing.key_in(secret))
         issued = await self.ask(
             lambda spine: spine.call(
                 "oauth_exchange",

@@ -8,11 +8,13 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from jarvis_core import settings
 from jarvis_core.rows.access import Authorization
 from jarvis_core.tokens import digest
-from jarvis_signin.oauth import pages
+from jarvis_signin.oauth import pages, sealing
+from jarvis_signin.oauth.client_documents import publisher
 from jarvis_signin.oauth.provider import Provider, new_secret
-from jarvis_signin.oidc import IdentityProvider, SignInError
+from jarvis_signin.oidc import Identity, IdentityProvider, SignInError
 from jarvis_signin.site import Site
 
 CALLBACK = f"{pages.SIGN_IN}/callback"
@@ -27,6 +29,7 @@ class SignIn:
         self._provider, self._site, self._oidc = provider, site, oidc
         # The prefix keeps a sibling domain from planting the cookie.
         self._cookie = f"{'__Host-' * site.is_secure}jarvis-sign-in"
+        self._rechecks = settings.get("oidc_recheck") == "yes"
 
     def routes(self) -> list[Route]:
         return [
@@ -38,7 +41,9 @@ class SignIn:
     async def _ask(self, request: Request) -> Response:
         secret = request.query_params.get("request", "")
         pending = await self._pending(secret)
-        return self._consent_page(secret, pending) if pending else pages.notice(_OVER, 400)
+        if pending is None or pending["spent"]:
+            return pages.notice(_OVER, 400)
+        return self._consent_page(secret, pending)
 
     async def _answer(self, request: Request) -> Response:
         form = await request.form()
@@ -54,21 +59,22 @@ class SignIn:
         if decision == "allow":
             return await self._allow(secret, pending, token=str(form.get("token", "")).strip())
         if decision == "oidc" and self._oidc:
-            return await self._off_to_provider(self._oidc, secret, pending)
+            return await self._off_to_provider(self._oidc, secret, pending, self._rechecks)
         await self._provider.call("oauth_revoke", digest=digest(secret))
         return self._back_to_client(pending, error="access_denied")
 
     async def _off_to_provider(
-        self, oidc: IdentityProvider, secret: str, pending: Authorization
+        self, oidc: IdentityProvider, secret: str, pending: Authorization, lasting: bool
     ) -> Response:
         try:
-            begun = await oidc.begin(self._site.origin + CALLBACK)
+            begun = await oidc.begin(self._site.origin + CALLBACK, lasting)
         except SignInError as error:
             return self._consent_page(secret, pending, str(error))
         response = RedirectResponse(begun["url"], 303)
         # Only the browser that consented gets this cookie, so a link that is sent to someone else
         # cannot finish the sign-in.
-        kept = ".".join([secret, begun["state"], begun["nonce"], begun["code_verifier"]])
+        term = "lasting" if lasting else "day"
+        kept = ".".join([secret, begun["state"], begun["nonce"], begun["code_verifier"], term])
         response.set_cookie(self._cookie, kept, 600, secure=self._site.is_secure, httponly=True)
         return response
 
@@ -76,35 +82,42 @@ class SignIn:
         kept, answer = request.cookies.get(self._cookie, "").split("."), request.query_params
         if not (
             self._oidc
-            and len(kept) == 4
+            and len(kept) == 5
             and all(kept)
             and hmac.compare_digest(digest(kept[1]), digest(answer.get("state", "")))
         ):
             return pages.notice(f"This sign-in did not start in this browser. {_START_AGAIN}", 400)
-        secret, _, nonce, verifier = kept
+        secret, _, nonce, verifier, term = kept
         pending = await self._pending(secret)
         if pending is None:
             return pages.notice(_OVER, 400)
+        if term == "lasting" and answer.get("error") == "invalid_scope":
+            # The provider has offline_access, but not for this server's registration.
+            return await self._off_to_provider(self._oidc, secret, pending, lasting=False)
         try:
             if "code" not in answer:
                 raise SignInError(f"{self._oidc.host} did not sign you in.")
             callback = self._site.origin + CALLBACK
-            person = await self._oidc.finish(callback, answer["code"], nonce, verifier)
-            response = await self._allow(secret, pending, person=person)
+            identity = await self._oidc.identify(callback, answer["code"], nonce, verifier)
+            response = await self._allow(secret, pending, identity=identity)
         except SignInError as error:
             response = self._consent_page(secret, pending, str(error))
         response.delete_cookie(self._cookie, secure=self._site.is_secure, httponly=True)
         return response
 
     async def _pending(self, secret: str) -> Authorization | None:
-        found = await self._provider.look_up("request", secret)
-        return found if found and not found["spent"] else None
+        """The spine keeps an answered request for a moment, for the rest of a double click."""
+        return await self._provider.look_up("request", secret)
 
     async def _allow(
-        self, secret: str, pending: Authorization, token: str = "", person: str | None = None
+        self, secret: str, pending: Authorization, token: str = "", identity: Identity | None = None
     ) -> Response:
         code = new_secret("code")
-        who = {"person": person} if person else {"token": digest(token)}
+        who = {"person": identity.person} if identity else {"token": digest(token)}
+        if identity and identity.refresh_token and self._rechecks:
+            key = sealing.key_for(secret)
+            code = sealing.with_key(code, key)
+            who["sealed"] = sealing.seal(identity.refresh_token, key)
         outcome = await self._provider.ask(
             lambda spine: spine.call(
                 "oauth_consent", request=digest(secret), code=digest(code), **who
@@ -124,6 +137,7 @@ class SignIn:
             self._site.workspace,
             self._oidc.host if self._oidc else None,
             problem,
+            publisher(pending["client"]),
         )
 
     def _back_to_client(self, pending: Authorization, **answer: str) -> Response:

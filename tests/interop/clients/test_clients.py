@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from authlib.integrations.base_client import OAuthError
 
 from ci.browser import node_environment
 from tests.mcp_readonly.serving import App, sent_back, server_machine, serving
@@ -57,6 +58,23 @@ def test_a_person_denies_mistypes_and_allows_in_chromium(node, served, token):
     assert served.admits(issued["access_token"])
 
 
+@pytest.mark.parametrize("button", ["Allow", "Deny"])
+def test_a_double_click_in_chromium_reaches_the_client(node, served, token, button):
+    app = App(served, "http://127.0.0.1/callback")
+    command = ["node", HERE / "double_click_in_chromium.cjs", app.address(), button]
+    seen = json.loads(node.run(*command, stdin=token, env=BROWSER).stdout)
+    assert len(seen["trials"]) == 10
+    for trial in seen["trials"]:
+        assert (trial["sent"], trial["endedAt"]) == (2, seen["redirect"]), trial
+        assert trial["received"]
+        for answer in trial["received"]:
+            if button == "Deny":
+                assert answer["error"] == "access_denied"
+            else:
+                issued = app.exchange(answer["code"], redirect_uri=seen["redirect"])
+                assert served.admits(issued["access_token"])
+
+
 @pytest.fixture
 def provider(node):
     command, pipe = ["node", HERE / "oidc_provider.cjs"], subprocess.PIPE
@@ -65,7 +83,7 @@ def provider(node):
         process.terminate()
 
 
-def test_a_person_signs_in_through_a_real_openid_provider(shop, provider):
+def test_a_person_signs_in_through_a_real_openid_provider_until_it_removes_them(shop, provider):
     settings = {"oidc_issuer": provider.stdout.readline().strip(), "oidc_allow": "@example.com"}
     settings |= {"oidc_client_id": "jarvis", "oidc_client_secret": "s"}
     with serving(server_machine(shop), **settings) as served:
@@ -82,5 +100,18 @@ def test_a_person_signs_in_through_a_real_openid_provider(shop, provider):
             step = browser.post(
                 step.url, data={"prompt": prompt[1], "login": "ada", "password": "x"}
             )
-        ask = served.session(app.exchange(sent_back(step)["code"])["access_token"])
-        assert paths(ask("search", query="diary")["results"]) == ["ada@example.com.md"]
+        issued = app.exchange(sent_back(step)["code"])
+
+        def refresh_an_hour_on():
+            shop.sql("update jarvis.oauth_grants set confirmed_at = now() - interval '1 hour'")
+            return app.refresh(issued)
+
+        for _ in range(2):
+            issued = refresh_an_hour_on()
+            ask = served.session(issued["access_token"])
+            assert paths(ask("search", query="diary")["results"]) == ["ada@example.com.md"]
+        print("remove", file=provider.stdin, flush=True)
+        assert "removed\n" in provider.stdout
+        with pytest.raises(OAuthError, match="invalid_grant"):
+            refresh_an_hour_on()
+        assert not served.admits(issued["access_token"])

@@ -1,6 +1,7 @@
 """The whole flow, with Authlib as the client."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import AsyncMock
 
@@ -73,20 +74,112 @@ def test_the_page_shows_the_client_and_its_host_as_text(served):
     assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
 
 
-def test_a_wrong_token_can_be_corrected_but_a_form_counts_once(served, shop, team, app, token):
+def test_a_wrong_token_can_be_corrected(served, shop, team, app, token):
     oauth_token = server_machine(shop).env["JARVIS_OAUTH_TOKEN"]
     for wrong in ("", "nonsense", issue(team), oauth_token):
         answer = served.answer(app.address(), token=wrong)
         assert (answer.status_code, "not a token in force" in answer.text) == (403, True)
     form = {"request": answer.text.split('name="request" value="')[1].split('"')[0], "token": token}
     code = sent_back(served.browser().post("/sign-in", data=form))["code"]
-    assert "answered already" in served.browser().post("/sign-in", data=form).text
     assert served.admits(app.exchange(code)["access_token"])
 
 
 def test_denying_tells_the_client(served, app):
     back = sent_back(served.answer(app.address(state="s"), decision="deny"))
     assert back == {"error": "access_denied", "state": "s", "iss": served.issuer}
+
+
+def form_of(served, app, **fields):
+    page = served.consent_page(app.address(state="s"))
+    return {"request": re.search(r'name="request" value="([^"]+)"', page.text)[1]} | fields
+
+
+def pass_time(shop, secret, seconds):
+    shop.sql(
+        """update jarvis.oauth_tokens
+           set spent_at = spent_at - %s * interval '1 s', expires_at = expires_at - %s * interval '1 s'
+           where digest = %s""",
+        *(seconds, seconds, digest(secret)),
+    )
+
+
+@pytest.mark.parametrize("at_once", [1, 3])
+def test_each_click_on_allow_brings_the_client_a_code_that_works(served, shop, app, at_once):
+    form, browser = form_of(served, app, token=issue(shop, person=f"x{at_once}")), served.browser()
+    with ThreadPoolExecutor(at_once) as pool:
+        answers = list(pool.map(lambda _: browser.post("/sign-in", data=form), range(3)))
+    accesses = [app.exchange(sent_back(answer)["code"])["access_token"] for answer in answers]
+    assert all(map(served.admits, accesses))
+    people = [grant["person"] for grant in shop.owner.call("grants", workspace=shop.name)]
+    assert people.count(f"x{at_once}") == 1
+
+
+def test_only_the_same_token_can_repeat_an_answer_and_only_for_a_moment(served, shop, app, token):
+    form, browser = form_of(served, app, token=token), served.browser()
+    access = app.exchange(sent_back(browser.post("/sign-in", data=form))["code"])["access_token"]
+    assert "answered already" in browser.post("/sign-in", data=form | {"token": issue(shop)}).text
+    assert "answered already" in browser.get("/sign-in", params={"request": form["request"]}).text
+    pass_time(shop, form["request"], 31)
+    for decision in ("allow", "deny"):
+        assert (
+            "answered already" in browser.post("/sign-in", data=form | {"decision": decision}).text
+        )
+    assert served.admits(access)
+
+
+def test_each_click_on_deny_tells_the_client_and_deny_is_final(served, app, token):
+    form, browser = form_of(served, app, token=token), served.browser()
+    code = sent_back(browser.post("/sign-in", data=form))["code"]
+    for _ in range(2):
+        back = sent_back(browser.post("/sign-in", data=form | {"decision": "deny"}))
+        assert (back["error"], back["state"]) == ("access_denied", "s")
+    assert "answered already" in browser.post("/sign-in", data=form).text
+    with refused("invalid_grant"):
+        app.exchange(code)
+
+
+def test_an_unknown_client_or_redirect_gets_a_page(served, app):
+    for address, said in {
+        App(served, client_id="forgotten").address(): "add it again",
+        "/authorize": "does not know the app",
+        app.address(redirect_uri="https://other.example/<b>"): "not registered",
+    }.items():
+        page = served.browser().get(address)
+        assert (page.status_code, page.headers["content-type"]) == (400, "text/html; charset=utf-8")
+        assert (said in page.text, "<b>" in page.text) == (True, False)
+
+
+def test_only_a_sign_in_that_the_client_completed_is_listed(served, shop, app):
+    def listed():
+        grants = shop.owner.call("grants", workspace=shop.name)
+        return [grant["person"] for grant in grants].count("slow")
+
+    token = issue(shop, person="slow")
+    code, abandoned = app.code(token), app.code(token)
+    assert listed() == 0
+    app.exchange(code)
+    assert listed() == 1
+    assert shop.owner.call("end_grants", person="slow", workspace=shop.name)["ended"] == 1
+    with refused("invalid_grant"):
+        app.exchange(abandoned)
+
+
+def test_cursor_signs_in_at_each_of_its_addresses(served, token):
+    own = "cursor://anysphere.cursor-mcp/oauth/callback"
+    addresses = ["http://localhost:8787/callback", "https://www.cursor.com/agents/mcp/oauth/callback", own]  # fmt: skip
+    app = App(served, redirect_uris=addresses)
+    for app.oauth.redirect_uri in addresses:
+        answer = served.answer(app.address(), token=token)
+        assert answer.headers["location"].startswith(f"{app.oauth.redirect_uri}?code=")
+        assert served.admits(app.exchange(sent_back(answer)["code"])["access_token"])
+    assert "Cursor (a program on this computer)" in served.consent_page(app.address()).text
+
+
+def test_another_apps_scheme_is_left_out_of_a_registration(served):
+    app = App(served, redirect_uris=["editor://claude.ai/callback", REDIRECT])
+    assert app.registration["redirect_uris"] == [REDIRECT]
+    elsewhere = app.address(redirect_uri="editor://claude.ai/callback")
+    assert served.browser().get(elsewhere).status_code == 400
 
 
 def test_a_wrong_verifier_is_refused(app, token):
@@ -154,7 +247,14 @@ def test_a_loopback_redirect_may_change_its_port_and_nothing_else(served, token)
 
 @pytest.mark.parametrize(
     "uri",
-    ["http://client.example/", "javascript:alert(1)", f"{REDIRECT}#a", "https://a@client.example/"],
+    [
+        "http://client.example/",
+        "javascript:alert(1)",
+        "javascript://client.example/%0aalert(1)",
+        "cursor://another.extension/callback",
+        f"{REDIRECT}#a",
+        "https://a@client.example/",
+    ],
 )
 def test_an_unsafe_redirect_cannot_be_registered(served, uri):
     assert served.register(redirect_uris=[uri]).json()["error"] == "invalid_redirect_uri"
@@ -179,11 +279,23 @@ def test_a_client_that_names_no_resource_or_its_own_scopes_gets_in(served, app, 
     assert served.admits(app.refresh(issued, scope="offline_access x")["access_token"])
 
 
-def test_refresh_tokens_rotate_and_reuse_ends_the_grant(served, app, token):
+def test_sessions_that_refresh_one_token_at_once_all_stay_signed_in(served, app, token):
+    form = {"grant_type": "refresh_token", "client_id": app.registration["client_id"]}
+    form["refresh_token"], browser = app.sign_in(token)["refresh_token"], served.browser()
+    with ThreadPoolExecutor(6) as pool:
+        sessions = list(pool.map(lambda _: browser.post("/token", data=form).json(), range(6)))
+    assert all(served.admits(issued["access_token"]) for issued in sessions)
+    assert all(served.admits(app.refresh(issued)["access_token"]) for issued in sessions)
+
+
+def test_refresh_tokens_rotate_and_reuse_after_the_grace_ends_the_grant(served, shop, app, token):
     first = dict(app.sign_in(token))
     second = dict(app.refresh(first))
     assert second["refresh_token"] != first["refresh_token"]
+    pass_time(shop, first["refresh_token"], 80)
+    assert served.admits(app.refresh(first)["access_token"])
     assert served.admits(second["access_token"])
+    pass_time(shop, first["refresh_token"], 41)
     with refused("invalid_grant"):
         app.refresh(first)
     assert not served.admits(second["access_token"])
