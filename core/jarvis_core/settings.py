@@ -30,6 +30,13 @@ SETTINGS = {
     "recall": Setting(
         "Hand agents memories unasked", "yes", ("yes", "files", "no"), per_clone=True
     ),
+    "language": Setting("The language that agents answer in, such as Spanish", per_clone=True),
+    "persona": Setting(
+        "The manner that agents take", "", ("concise", "pair", "mentor", "reviewer"), per_clone=True
+    ),
+    "remind_after": Setting(
+        "Remind an agent to save after this long, such as 30m", "off", per_clone=True
+    ),
     "semantic": Setting("The MCP server searches by meaning too", "no", ("yes", "no")),
     "model": Setting("The embedding model: a hub name or a folder", "Xenova/all-MiniLM-L6-v2"),
     "transport": Setting("How the local spine is reached", "auto", ("auto", "direct")),
@@ -137,14 +144,28 @@ def _checked(name: str, value: str, place: str) -> str:
     value = value.strip()
     if choices := SETTINGS[name].choices:
         spellings = {"true": "yes", "1": "yes", "on": "yes", "false": "no", "0": "no", "off": "no"}
-        value = spellings.get(value.lower(), value.lower())
+        value = spellings.get(value.lower(), value.lower()) if "no" in choices else value.lower()
         if value not in choices:
             raise JarvisError(f'{place} cannot be "{value}".', f"Use {' or '.join(choices)}.")
     if name == "timeout" and not (value.replace(".", "", 1).isdecimal() and float(value) > 0):
         raise JarvisError(f'{place} cannot be "{value}".', "Give a number of seconds, such as 30.")
     if name == "mcp_rate_limit" and not (value.isdecimal() and int(value) > 0):
         raise JarvisError(f'{place} cannot be "{value}".', "Give a whole number, such as 300.")
+    if name == "language" and not (value.isprintable() and len(value.encode()) <= 60):
+        raise JarvisError(f"{place} is not the name of a language.", "Give one, such as Spanish.")
+    if name == "remind_after" and seconds_in(value) is None:
+        raise JarvisError(f'{place} cannot be "{value}".', "Give a period such as 30m, or off.")
     return value
+
+
+def seconds_in(period: str) -> float | None:
+    """0 for "off", and None for what is no period."""
+    if period.lower() in ("off", "no", "0"):
+        return 0
+    from jarvis_core import periods  # a hook seldom needs datetime
+
+    length = periods.parse(period, {"m": periods.MINUTE})
+    return None if length is None else length.total_seconds()
 
 
 def is_remote() -> bool:

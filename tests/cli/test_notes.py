@@ -95,6 +95,7 @@ def test_a_module_in_use_leaves_the_others_out(team, shop):
     assert 'Did you mean "billing"' in shop.fails("module", "use", "biling")
     shop.jarvis("handoff", "save", "--now", "Core work")
     assert shop.jarvis("module", "use", "Billing") == {"module": "billing"}
+    assert shop.jarvis("status")["module"] == "billing"
     shop.jarvis("handoff", "save", "--now", "Invoices")
     context = shop.context()
     assert all(words in context for words in ("No deploys", "Rule of billing", "Invoices"))

@@ -127,6 +127,7 @@ def test_the_spine_returns_the_rows_as_they_are_typed(team, machine):
     repo = machine.repository("shop", machine.forge())
     repo.jarvis("init")
     team.call("save_notes", project="shop", notes=[{"key": "a", "text": "A"}])
+    call("startup", project="shop", branch="main")  # while there is no handoff
     write_files(repo.root, FILES)
     populate(repo, call)
 
@@ -199,6 +200,7 @@ def work(in_shop):
     in_shop("set_task", session="one", task="Cart")
     in_shop("check_in", session="one", agent="claude")
     in_shop("heartbeat", session="one")
+    in_shop("unsaved", session="one")
     in_shop("rule_news", known=[])
     in_shop("stats")
     old = {"text": "Basket", "date": "2020-01-01"}

@@ -64,7 +64,8 @@ def test_output_stays_under_9500_bytes_whatever_the_rules_hold(team, shop, fille
 
 def test_subagents_get_the_rules_too(shop):
     answer = shop.startup(hook_event_name="SubagentStart")["hookSpecificOutput"]
-    assert answer == {"hookEventName": "SubagentStart", "additionalContext": shop.context()}
+    rules = shop.context().partition("\nThis project has no handoff yet.")[0]
+    assert answer == {"hookEventName": "SubagentStart", "additionalContext": rules}
 
 
 def test_each_agent_gets_its_own_envelope(shop):

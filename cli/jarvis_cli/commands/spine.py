@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, project_here
+from jarvis_cli.options import Json, Project, module_here, project_here
 from jarvis_cli.output import say, show, tell
 from jarvis_core import settings, this_clone, tie
 from jarvis_core.client import connect
@@ -22,6 +22,7 @@ class State(Status):
     relay: int | None  # its pid
     here: bool  # `connect --here` chose this spine
     withholding: bool  # and the person's private files do not go there
+    module: str | None  # the one in use in this worktree
     private: bool  # this clone is set up for one person
     off: bool  # Jarvis is turned off in this clone
     paused: "list[pauses.Pause]"
@@ -83,6 +84,7 @@ def state(project: str | None) -> State:
         "relay": relay,
         "here": tie.in_force() is not None,
         "withholding": bool(checkout and this_clone.is_withholding(checkout)),
+        "module": module_here(project) if project else None,
         "private": bool(checkout and this_clone.is_private(checkout)),
         "off": bool(checkout and this_clone.is_off(checkout)),
         "paused": pauses.in_force(str(checkout.root)) if checkout else [],
@@ -99,6 +101,8 @@ def _lines(now: State) -> None:
         say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
     say(f"project    {now['project'] or 'none here; `jarvis init` registers a repository'}")
+    if now["module"]:
+        say(f"module     {now['module']}")
     if now["off"]:
         way_back = this_clone.way_back_on(private=now["private"])
         say(f"clone      {this_clone.OFF} {way_back}", "yellow")

@@ -34,6 +34,11 @@ class Task(TypedDict):
     task: str | None
 
 
+class Unsaved(TypedDict):
+    since: str | None
+    seconds: float | None
+
+
 class SentMessage(TypedDict):
     id: int
     recipients: list[int]

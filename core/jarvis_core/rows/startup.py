@@ -4,12 +4,13 @@ from typing import Literal, NotRequired, TypedDict
 
 
 class Section(TypedDict):
-    kind: Literal["opening", "rule", "overflow", "news", "work"]
+    kind: Literal["opening", "rule", "overflow", "news", "work", "manner"]  # a hook adds "manner"
     text: str
     # Only for a rule that its file states in full: one of the project's own that is not stale.
     path: NotRequired[str]
     blob: NotRequired[str]
     label: NotRequired[str]  # for any other rule: its path, after "@project/" if it is another's
+    offer: NotRequired[bool]  # the line that offers a first handoff
 
 
 class Guard(TypedDict):

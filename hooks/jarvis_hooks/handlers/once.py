@@ -22,6 +22,7 @@ _PART_OF = {
     "overflow": "rules",
     "news": "news",
     "work": "work",
+    "manner": "manner",
 }
 _REPLACING = "The hard rules have changed. These replace those given earlier in this session.\n\n"
 _MOST_NAMED_BYTES = 120

@@ -26,7 +26,7 @@ def restart(event: Event, agent: str) -> Answer | None:
         return None
     from jarvis_hooks.handlers import session_start
 
-    return session_start.respond(event, sender(event, agent).name)
+    return session_start.respond(event | {"source": "compact"}, sender(event, agent).name)
 
 
 def _mark(event: Event) -> str:

@@ -10,7 +10,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.dialects.agents import emit
 from jarvis_hooks.dialects.shapes import Event
-from jarvis_hooks.handlers import reminding
+from jarvis_hooks.handlers import reminding, unsaved
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.news import fetching
@@ -25,6 +25,7 @@ from jarvis_hooks.recalling.given import Given
 if TYPE_CHECKING:
     from jarvis_hooks.news.delivery import Fetched
 
+_REMINDER_BYTES = 200
 _RECEIPT_SECONDS = 0.1  # the least; a receipt that is late goes with the next check-in
 
 
@@ -46,7 +47,9 @@ def respond(event: Event, agent: str, changes: Changes) -> None:
     context.add_rules(visit.project.name, news.rules)
     if wire_size(news.text) + wording.WORDS_BYTES <= MOST_BYTES:
         recalled = recall()
-    if text := "\n".join(filter(None, (news.text, recalled))):
+    has_room = wire_size(news.text + recalled) + _REMINDER_BYTES <= MOST_BYTES
+    reminder = unsaved.reminder(visit, deadline) if has_room else ""
+    if text := "\n".join(filter(None, (news.text, recalled, reminder))):
         emit(dialect.context(dialect.prompt_event, text, None))
     news.confirm()
     if news.messages:

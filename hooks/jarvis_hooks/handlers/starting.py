@@ -12,7 +12,7 @@ from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.usage import tally
 from jarvis_hooks import background
 from jarvis_hooks.dialects.event import session_of
-from jarvis_hooks.handlers import briefing, once
+from jarvis_hooks.handlers import briefing, manner, once
 from jarvis_hooks.handlers.deadline import attempt, with_spine
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.news import fetching
@@ -73,6 +73,11 @@ def context(
         marker, notice = outers.marker or marker, outers.notice or notice
     with contextlib.suppress(OSError):
         opening.begin(visit.dialect, visit.event, by_project, sections)
+    if visit.event.get("source") == "compact":
+        sections = [each for each in sections if not each.get("offer")]
+    if not is_subagent:  # which answers an agent, not the user
+        lines, problem = manner.sections(checkout, marker + "".join(s["text"] for s in sections))
+        sections, notice = sections + lines, notice or problem
     text = once.still_to_say(visit, sections)
     if known and sections[0]["text"] in text:  # or a resumed session goes on from what it knew
         _begin_news(visit, known)

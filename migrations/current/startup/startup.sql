@@ -30,6 +30,11 @@ begin
             home, module, own, page.room - jarvis.wire_size(peers || runs), branch);
     end if;
     sections := page.sections || jarvis.section('work', concat(handoff, runs, peers));
+    -- A client of release 0.1.0 names no branch, and gets the text that it always got.
+    if not rules_only and branch is not null then
+        sections := sections || jarvis.thread(
+            home.id, module, branch, page.room - jarvis.wire_size(concat(handoff, runs, peers)));
+    end if;
     return jsonb_build_object(
         'text', jarvis.sections_text(sections), 'sections', sections, 'rules', page.rules,
         'guards', jarvis.guards(home), 'skipped', cardinality(skipped),
@@ -40,6 +45,7 @@ end;
 $$;
 comment on function api.startup is
 'An agent''s opening text, whole and in sections, and the guards of all hard rules. `loaded` maps '
-'the paths that the agent reads by itself to their blob ids; those rules are skipped.';
+'the paths that the agent reads by itself to their blob ids; those rules are skipped. With '
+'`branch`, it also lists the modules and the open stories.';
 
 grant execute on function api.startup to jarvis_reader;
