@@ -17,13 +17,18 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_core.rows.history import BlamedLine
+from jarvis_core.rows.memories import Shown
 from jarvis_core.untrusted import clip, inert
 from jarvis_core.usage import tally
 from jarvis_core.vocabulary import Tier, Type
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
+from jarvis_mcp.widget import reading
 
 EVERY_PROJECT = "*"
+# The graph app puts this before an id to get a memory as HTML. No model is told of it, so neither
+# the tool list nor a model's results pay for it.
+FOR_THE_APP = "ui://jarvis/"
 PAGE = 30_000  # characters of a memory's text
 _MOST_LINKS = 100
 _MOST_CHANGED_LINES = 30
@@ -91,10 +96,13 @@ class Tools:
         offset: Annotated[int, Field(ge=0, description="To read on in a long text")] = 0,
     ) -> Annotated[CallToolResult, results.Document]:
         """Read one memory in full, with its status and links, now or as it was."""
+        target = id.removeprefix(FOR_THE_APP)
         with self._spine() as spine:
             shown = spine.call(
-                "mcp_fetch", target=id, project=self._home(None), as_of=as_of or None
+                "mcp_fetch", target=target, project=self._home(None), as_of=as_of or None
             )
+        if target != id:
+            return _for_the_app(shown)
         body, end = shown["body"], offset + PAGE
         if offset > len(body):
             raise ToolError(f"`offset` is past the end: the text has {len(body)} characters.")
@@ -242,6 +250,14 @@ class Tools:
         except JarvisError as error:
             # A refusal may quote the names of files.
             raise ToolError(inert(clip(str(error), 2000))) from None
+
+
+def _for_the_app(shown: Shown) -> CallToolResult:
+    """Has the shape of `fetch`'s result, since a host checks that, and `reading` beside it."""
+    metadata = results.Metadata.of(shown, links=[], description=None, truncated=False)
+    result = results.Document.of(shown, text="", url=addresses.url(shown), metadata=metadata)
+    content = result.model_dump(exclude_defaults=True) | {"reading": reading.of_shown(shown)}
+    return CallToolResult(content=[], structured_content=content)
 
 
 def _cut(*notes: str | bool) -> _Cut:

@@ -12,7 +12,7 @@ is no inline style. A stylesheet may use these classes:
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 from urllib.parse import quote, unquote
@@ -21,7 +21,6 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
-from jarvis_core.rows.memories import Shown
 from jarvis_sync.reading import commonmark, inline, link_targets
 
 # Takes a link's `target`, as `api.show` lists it, and gives its address, or None if it has none.
@@ -32,6 +31,9 @@ ANCHOR = "text-"  # begins the id of each heading, so that none can take an id o
 _OUTSIDE = re.compile(r"https?://|mailto:", re.IGNORECASE)
 _BARE_ADDRESS = re.compile(r"(\bhttps?://(?:[^\s<>()\"]|\([^\s<>()]*\))+(?<=[\w/=#)]))")
 _TASK = re.compile(r"\[([ xX])\] ")
+# Records list "**Status:** …" and "**Date:** …" line by line, which CommonMark would run together.
+_FIELD = re.compile(r"\*\*[^*\n]{1,40}(?::\*\*|\*\*:)")
+_NEXT_FIELD = re.compile(rf"(?<!\\)\n(?={_FIELD.pattern})")
 _WORDS = ("text", "text_special", "code_inline", "wiki_link")
 _PLAIN_KEYS = ("module", "refs", "paths", "url", "verified")
 
@@ -51,6 +53,8 @@ def render(markdown: str, address_of: AddressOf, *, title: str = "", top_level: 
             is_item = at > 1 and tokens[at - 2].type == "list_item_open"
             if is_item and (task := _TASK.match(token.content)):
                 token.content = ("☐ " if task[1] == " " else "☑ ") + token.content[task.end() :]
+            if _FIELD.match(token.content):
+                token.content = _NEXT_FIELD.sub("  \n", token.content)
             token.children = _spans(token.content, env["references"])
         elif style := token.attrs.pop("style", None):
             token.attrs["class"] = str(style).removeprefix("text-align:")
@@ -61,7 +65,7 @@ def render(markdown: str, address_of: AddressOf, *, title: str = "", top_level: 
     return _Renderer(address_of).render(tokens, _PARSER.options, env)
 
 
-def properties(memory: Shown, address_of: AddressOf) -> list[tuple[str, str]]:
+def properties(memory: Mapping[str, Any], address_of: AddressOf) -> list[tuple[str, str]]:
     """Each frontmatter key that a memory's heading and links do not show, and its value as HTML."""
     known: dict[str, Any] = {key: memory.get(key) for key in _PLAIN_KEYS}
     if days := memory.get("verify_every"):

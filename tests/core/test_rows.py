@@ -184,6 +184,8 @@ def read_memories(call, in_shop):
     in_shop("impact", target="redis")
     in_shop("citing_code", target="redis")
     in_shop("code_facts")
+    in_shop("graph_view")
+    in_shop("graph_view", target="ttl")
     in_shop("mcp_graph", target="ttl", direction="around", max_nodes=10)
     in_shop("mcp_history", target="redis", max_results=10, max_lines=10)
     in_shop("mcp_findings", max_results=10)

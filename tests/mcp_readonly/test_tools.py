@@ -39,6 +39,12 @@ def test_the_tool_list_is_short_read_only_and_typed(ask):
         assert tool.output_schema["properties"]
 
 
+def test_the_graph_app_gets_a_memory_as_html(ask):
+    call = {"id": "ui://jarvis/Never force-push"}
+    result = ask.run(lambda client: client.call_tool("fetch", call))
+    assert "Revert with a new commit instead.</p>" in result.structured_content["reading"]["html"]
+
+
 def test_search_and_fetch_have_the_shapes_that_chatgpt_needs(ask):
     [hit] = ask("search", query="revert")["results"]
     assert hit.keys() >= {"id", "title", "url", "path", "snippet", "status", "stale"}

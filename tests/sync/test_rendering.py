@@ -32,6 +32,7 @@ def html(markdown, **options):
             "a | b\n--|--:\n1 | [[redis\\|two]]",
             '<div class="table"><table><thead><tr><th>a</th><th class="right">b</th></tr></thead><tbody><tr><td>1</td><td class="right"><a class="memory" href="/m/1">two</a></td></tr></tbody></table></div>',
         ),
+        ("**A:** 1\n**B**: 2", "<p><strong>A:</strong> 1<br /><strong>B</strong>: 2</p>"),
         ("- [x] done\r\n- [ ] open\r\n", "<ul><li>☑ done</li><li>☐ open</li></ul>"),
         (
             "<details>\n**b** <img src=x>",

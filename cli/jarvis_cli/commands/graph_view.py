@@ -1,20 +1,17 @@
 """`graph view`: the page that chat clients show, as a file."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal, TypedDict
 
 import typer
 
 from jarvis_cli.options import Json, Project, as_target, current_project
-from jarvis_cli.output import count, progress_bar, say, show, tell
-from jarvis_core.client import Client, connect
-from jarvis_core.errors import JarvisError, NotFoundError, UsageError
-from jarvis_core.rows.graph import Node
+from jarvis_cli.output import count, say, show, tell
+from jarvis_core.client import connect
+from jarvis_core.errors import JarvisError, UsageError
 from jarvis_mcp.widget import page
 
-# Characters of each body. With 200 nodes, this keeps the file to a few megabytes.
-LONGEST_BODY = 12_000
+LONGEST_BODY = 100_000  # characters
 
 
 class _Written(TypedDict):
@@ -22,6 +19,7 @@ class _Written(TypedDict):
     nodes: int
     edges: int
     truncated: bool
+    held: int  # the nodes whose text is in the file, drawn at first or not
 
 
 def view(
@@ -48,38 +46,30 @@ def view(
     if not output.parent.is_dir():
         raise JarvisError(f"There is no folder {output.parent}.", "Make it, or change --output.")
 
-    client = connect()
     start = None if target is None else as_target(target)
-    graph = client.call("graph", project=home, target=start, direction=direction, depth=depth)
-    nodes = _with_bodies(client, graph["nodes"])
-    output.write_text(page({**graph, "nodes": nodes}), encoding="utf-8")
+    graph = connect().call(
+        "graph_view",
+        project=home,
+        target=start,
+        direction=direction,
+        depth=depth,
+        longest_body=LONGEST_BODY,
+    )
+    output.write_text(page(graph), encoding="utf-8")
 
     written: _Written = {
         "path": str(output.absolute()),
         "nodes": len(graph["nodes"]),
         "edges": len(graph["edges"]),
         "truncated": graph["truncated"],
+        "held": len(graph["nodes"]) + len(graph["others"]),
     }
     show(written, as_json, _report)
-
-
-def _with_bodies(client: Client, nodes: list[Node]) -> list[dict[str, object]]:
-    drawn = []
-    with progress_bar("Reading memories") as report:
-        for done, node in enumerate(nodes, 1):
-            drawn.append(dict(node))
-            # A memory that was deleted a moment ago is drawn with only its description.
-            with suppress(NotFoundError):
-                memory = client.call("show", project=node["project"], target=f"id:{node['id']}")
-                body = memory["body"]
-                drawn[-1] |= {"body": body[:LONGEST_BODY], "body_cut": len(body) > LONGEST_BODY}
-            report(done, len(nodes))
-    return drawn
 
 
 def _report(written: _Written) -> None:
     drawn = f"{count(written['nodes'], 'node')} and {count(written['edges'], 'edge')}"
     tell(f"Drew {drawn}. Open this file in a browser:")
     say(written["path"])
-    if written["truncated"]:
-        tell("Some nodes did not fit. To see others, name a TARGET or a smaller --depth.")
+    if more := written["held"] - written["nodes"]:
+        tell(f"It also holds the text of {more} more, which its search and its links reach.")

@@ -1,6 +1,6 @@
 """Nodes, edges and the vocabulary."""
 
-from typing import NotRequired, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from jarvis_core.rows.memories import Card
 
@@ -26,6 +26,28 @@ class Graph(TypedDict):
     nodes: list[Node]
     edges: list[Edge]
     truncated: bool
+
+
+class NodeWithText(Card):
+    id: int
+    body: str
+    body_cut: bool
+    targets: dict[str, int]  # the node that each of its links leads to
+    # Only for a memory.
+    url: NotRequired[str | None]
+    verified: NotRequired[str | None]
+    verify_every: NotRequired[int | None]
+    guards: NotRequired[dict[str, list[str]]]
+    extra: NotRequired[dict[str, Any]]
+
+
+class GraphView(TypedDict):
+    root: int | None
+    nodes: list[NodeWithText]
+    edges: list[Edge]
+    truncated: bool
+    others: list[NodeWithText]  # not in the picture
+    other_edges: list[Edge]
 
 
 class ImportOutcomes(TypedDict):

@@ -1,4 +1,4 @@
-// Making elements. Strings become text nodes: nothing on this page is ever parsed as HTML.
+// Making elements. Strings become text nodes, never markup.
 
 const byId = (id) => document.getElementById(id);
 
@@ -36,6 +36,8 @@ const ICONS = {
   "zoom-out": "M3.5 8h9",
   fit: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
   fullscreen: "M9.5 2.5h4v4M13.5 2.5 9 7M6.5 13.5h-4v-4M2.5 13.5 7 9",
+  back: "M13 8H3.5M7.5 3.5 3 8l4.5 4.5",
+  home: "M2.5 7.5 8 2.5l5.5 5M4 6.5v7h8v-7",
   close: "m4 4 8 8M12 4l-8 8",
   stale: "M8 2.5 14 13H2zM8 6.8v2.4M8 11.1v.1",
   retired: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11M4.2 4.2l7.6 7.6",

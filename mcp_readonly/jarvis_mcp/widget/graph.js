@@ -17,42 +17,78 @@ function standingOf({ status, stale }) {
 
 const inTrouble = ({ standing }) => standing === "retired" || standing === "stale";
 
+/** The spine gives an id as a number and the MCP tools as "id:12", which is also a target. */
+const idFrom = (id) => (typeof id === "number" ? `id:${id}` : id);
+
+function nodeFrom(card) {
+  const place = unwrapped(card.path ?? card.name);
+  return {
+    ...card,
+    id: idFrom(card.id),
+    place,
+    title: unwrapped(card.title) || place,
+    description: unwrapped(card.description),
+    warning: unwrapped(card.warning),
+    standing: standingOf(card),
+  };
+}
+
 class Graph {
   nodes = new Map();
   #edges = new Map();
+  #hasOthers;
+  #truncated;
 
+  /** From a result of `graph`, or of `graph_view`, which has the nodes that were left out too. */
   constructor(result) {
-    this.add(result);
-    this.root = this.nodes.get(result.root);
-    this.project = (this.root ?? result.nodes[0])?.project;
-    this.truncated = Boolean(result.truncated);
+    this.#add(result);
+    /** The nodes that were asked for, those that matter most first. */
+    this.overview = new Set(this.nodes.values());
+    this.root = this.nodes.get(idFrom(result.root));
+    this.project = result.site?.project ?? (this.root ?? result.nodes[0])?.project;
+    this.#truncated = Boolean(result.truncated);
+    this.#hasOthers = Boolean(result.others);
+    /** Whether a server would know of no further links. */
+    this.isWhole = this.#hasOthers || !(this.root || this.#truncated);
+    if (result.others) this.#add({ nodes: result.others, edges: result.other_edges });
   }
 
-  /** Takes in a result of `graph`, and returns how many of its nodes are new. */
-  add({ nodes, edges }) {
+  /** Whether the spine left nodes out of the scene of this name. */
+  leavesOut(name) {
+    if (!this.#truncated || name === "overview") return this.#truncated;
+    // The spine lists what is retired or stale first, so a sound node at the end means it has all.
+    return !this.#hasOthers && inTrouble([...this.overview].at(-1));
+  }
+
+  /** The node that "id:12" or "@project/path" names. Two sources may have the same path. */
+  named(target, linkedFrom) {
+    const linked = linkedFrom?.edges.flatMap(({ from, to }) => [from, to]) ?? [];
+    const isMeant = ({ project, place }) => `@${project}/${place}` === target;
+    return this.nodes.get(target) ?? [...linked, ...this.nodes.values()].find(isMeant);
+  }
+
+  /** Takes in the graph around one node, and returns that node. */
+  addNeighbours(result) {
+    this.#add(result);
+    const neighbours = result.truncated ? "some" : "all";
+    return Object.assign(this.nodes.get(idFrom(result.root)), { neighbours });
+  }
+
+  #add({ nodes, edges }) {
     if (!Array.isArray(nodes) || !Array.isArray(edges)) {
       throw new Error("This result has no nodes and edges. Call the graph tool again.");
     }
-    const before = this.nodes.size;
-    for (const card of nodes) {
-      const place = unwrapped(card.path ?? card.name);
-      const node = Object.assign(this.nodes.get(card.id) ?? {}, card, {
-        place,
-        title: unwrapped(card.title) || place,
-        description: unwrapped(card.description),
-        warning: unwrapped(card.warning),
-        standing: standingOf(card),
-        edges: [],
-      });
-      this.nodes.set(card.id, node);
+    for (const node of nodes.map(nodeFrom)) {
+      const known = this.nodes.get(node.id) ?? {};
+      node.description ||= known.description ?? ""; // a large result has none
+      this.nodes.set(node.id, Object.assign(known, node));
     }
     for (const edge of edges) {
-      const [from, to] = [this.nodes.get(edge.from), this.nodes.get(edge.to)];
+      const [from, to] = [edge.from, edge.to].map((id) => this.nodes.get(idFrom(id)));
       const key = JSON.stringify([edge.from, edge.to, edge.relation]);
       if (from && to && from !== to) this.#edges.set(key, { ...edge, from, to });
     }
     this.#connect();
-    return this.nodes.size - before;
   }
 
   /** The shortest chain of edges from a stale node to a retired one, if it is in the picture. */
@@ -78,10 +114,23 @@ class Graph {
     ]);
   }
 
-  /** What is retired or stale, with what replaced it. */
+  /** A node, then why it is stale or what replaced it, then its neighbours, the closest first. */
+  around(node) {
+    const cause = node.standing === "stale" ? this.causeOf(node).map(({ to }) => to) : [];
+    const other = ({ from, to }) => (from === node ? to : from);
+    const closeness = (edge) => 2 * ROLES.indexOf(edge.role) + (edge.to === node);
+    const edges = node.edges.toSorted((a, b) => closeness(a) - closeness(b));
+    return new Set([node, ...cause, ...successorsOf(cause.at(-1) ?? node), ...edges.map(other)]);
+  }
+
+  /** Each retired node with what replaced it and what it made stale. The gravest come first. */
   trouble() {
     const troubled = [...this.nodes.values()].filter(inTrouble);
-    return new Set(troubled.flatMap((node) => [...successorsOf(node)]));
+    const stories = troubled
+      .filter(({ standing }) => standing === "retired")
+      .map((node) => [successorsOf(node), reach(node, (edge) => edge.role === "stale" && edge.from)])
+      .sort((a, b) => b[1].size - a[1].size || (b[0].size > 1) - (a[0].size > 1));
+    return new Set([...stories.flat().flatMap((nodes) => [...nodes]), ...troubled]);
   }
 
   #connect() {

@@ -9,17 +9,20 @@ const LINE_NAMES = {
   mention: "mentions",
 };
 
-function showHeading(graph, shown) {
+function showHeading(graph, scene) {
   const nodes = [...graph.nodes.values()];
-  const title = graph.root?.title ?? graph.project ?? "Jarvis graph";
-  byId("title").textContent = title;
-  document.title = `${title} · Jarvis`;
-  const part = shown.length < nodes.length ? `${shown.length} of ` : "";
-  byId("summary").replaceChildren(part + count(nodes.length, "node"));
-  if (graph.truncated) {
-    const advice = "Start from one node, or ask for less depth, to see the rest.";
+  const { name, centre, size } = scene;
+  byId("title").textContent = (centre || graph.root)?.title ?? graph.project ?? "Jarvis graph";
+  const part = scene.nodes.length < size ? `${scene.nodes.length} of ` : "";
+  const subject = { around: "Neighbours: ", trouble: "Retired or stale: ", overview: "" }[name];
+  byId("summary").replaceChildren(subject + part + count(size, "node"));
+  if (centre ? centre.neighbours === "some" : graph.leavesOut(name)) {
+    const advice = "Find reaches what is not drawn.";
     byId("summary").append(" · ", html("strong", { title: advice }, "more left out"));
   }
+  byId("overview").hidden = name === "overview";
+  byId("all").hidden = !scene.isCut;
+  byId("all").textContent = size > MOST_DRAWN ? `Show ${MOST_DRAWN}` : `Show all ${size}`;
 
   const tally = (standing) => {
     const { length } = nodes.filter((node) => node.standing === standing);
@@ -29,7 +32,7 @@ function showHeading(graph, shown) {
   };
   byId("trouble").replaceChildren(...tally("retired"), ...tally("stale"));
   byId("trouble").hidden = !nodes.some(inTrouble);
-  byId("find").hidden = nodes.length < 10;
+  byId("trouble").setAttribute("aria-pressed", name === "trouble");
 }
 
 /** Lists only what the picture has. `onPick` gets a kind, or null when it is let go. */

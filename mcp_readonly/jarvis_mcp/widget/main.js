@@ -1,7 +1,13 @@
-// Starts the page: as a file if it holds a graph, and otherwise as an MCP App.
+// Starts the page: as a file or a site's page if it holds a graph, and otherwise as an MCP App.
 
-function startAsFile(view, result) {
-  view.source = { read: (node) => ({ text: node.body ?? "", cut: node.body_cut }) };
+function startWithGraph(result) {
+  const view = new View({ inFrame: false });
+  if (result.site) {
+    const { home, project } = result.site;
+    view.source = site;
+    const link = { id: "home", href: home, "aria-label": `Back to ${project}`, title: project };
+    byId("back").replaceWith(html("a", link, icon(ICONS.home)), byId("back"));
+  }
   view.show(new Graph(result));
 }
 
@@ -50,21 +56,17 @@ async function startAsApp(view) {
   });
 
   await host.connect();
-  // A host need not let an app call tools. Then the descriptions are all there is to read.
-  view.source = host.capabilities.serverTools ? toolsOf(host) : { read: () => ({ text: "" }) };
-}
-
-function toolsOf(host) {
-  return {
-    async read(node) {
-      node.fetched ??= await host.callTool("fetch", { id: node.id });
-      return { text: unwrapped(node.fetched.text), cut: /offset=/.test(node.fetched.metadata?.note) };
-    },
-    neighbours: (node) => host.callTool("graph", { id: node.id, direction: "around", depth: 1 }),
+  if (host.capabilities.serverTools) view.source = toolsOf(host);
+  // The frame may open no window, so the host opens a link, or the person is shown its address.
+  view.openOutside = async (url) => {
+    const answer = host.capabilities.openLinks && (await host.request("ui/open-link", { url }));
+    if (!answer || answer.isError) throw new Error(`This chat does not open ${url}`);
   };
 }
 
-const view = new View();
 const embedded = JSON.parse(byId("data").textContent);
-if (embedded) startAsFile(view, embedded);
-else startAsApp(view).catch((error) => view.showBlank(error.message));
+if (embedded) startWithGraph(embedded);
+else {
+  const view = new View({ inFrame: true });
+  startAsApp(view).catch((error) => view.showBlank(error.message));
+}

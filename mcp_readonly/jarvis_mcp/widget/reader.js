@@ -18,46 +18,17 @@ const INVERSES = new Map(
   }),
 );
 
-/** `actions` has `select(node)` and `read(node)`, and `expand(node)` if there is more to be had. */
+/**
+ * `actions` has `select(node)`, `read(node)` and `findLinks()`. It may have `expand()`, and the
+ * `section` to scroll to.
+ */
 function showInReader(node, graph, actions) {
-  const reference = (relation, other) =>
-    html(
-      "li",
-      {},
-      html(
-        "button",
-        { class: other.standing, onclick: () => actions.select(other) },
-        html("span", { class: "relation" }, relation),
-        html("span", { class: "name", dir: "auto" }, other.title),
-        badge(other),
-      ),
-    );
-  const section = (name, heading, items) =>
-    items.length > 0 &&
-    html("section", { class: name }, html("h3", {}, heading), html("ul", {}, items));
-  const seenFrom =
-    (end) =>
-    ({ from, to, relation, retires_as, role }) => {
-      const idle = retires_as && role !== "retires" ? " (not in effect)" : "";
-      return from === end
-        ? reference(spaced(relation) + idle, to)
-        : reference((INVERSES.get(relation) ?? `← ${spaced(relation)}`) + idle, from);
-    };
-
-  const cause = node.standing === "stale" ? graph.causeOf(node) : [];
-  const replacements = (old) =>
-    old.edges.filter(({ role, to }) => role === "retires" && to === old).map(seenFrom(old));
-  const chain = [
-    ...cause.map((edge) => seenFrom(edge.from)(edge)),
-    ...(cause.length ? [...successorsOf(cause.at(-1).to)].flatMap(replacements) : []),
-  ];
-  const edges = node.edges
-    .filter((edge) => edge !== cause[0])
-    .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
   const facts = [spaced(node.kind), node.tier].filter(Boolean).join(" · ");
   const place = node.project === graph.project ? node.place : `@${node.project}/${node.place}`;
-  const body = html("div", { class: "body", "aria-busy": true }, html("p", {}, node.description));
   const close = { id: "close", "aria-label": "Close", onclick: () => actions.select(null) };
+  const [standing, links] = [html("div"), html("div")];
+  const properties = html("dl", { class: "properties" });
+  const body = html("div", { class: "body", "aria-busy": true }, html("p", {}, node.description));
 
   byId("reader").replaceChildren(
     html(
@@ -73,35 +44,100 @@ function showInReader(node, graph, actions) {
       ),
       html("h2", { dir: "auto", tabindex: -1 }, node.title),
       place !== node.title && html("p", { class: "place" }, place),
-      // The chain says all that the warning does.
-      !chain.length &&
-        node.warning &&
-        html("p", { class: `warning ${node.standing}` }, node.warning),
-      actions.expand &&
-        html(
-          "button",
-          { id: "expand", onclick: () => actions.expand(node) },
-          "Show its neighbours",
-        ),
-      section("cause", "Why it is stale", chain),
+      html(
+        "div",
+        { class: "actions" },
+        actions.expand &&
+          html("button", { id: "expand", onclick: actions.expand }, "Show its neighbours"),
+        node.page && html("a", { id: "page", href: node.page }, "Open its page"),
+      ),
+      standing,
+      properties,
       body,
-      section("links", "Links", edges.map(seenFrom(node))),
+      links,
     ),
   );
   byId("reader").scrollTop = 0;
-  fillBody(body, node, actions.read);
+  fillLinks(node, graph, actions, { standing, links });
+  fillText(node, actions, { properties, body });
 }
 
-async function fillBody(body, node, read) {
+async function fillLinks(node, graph, { select, findLinks }, { standing, links }) {
+  const section = (name, heading, items) =>
+    items.length > 0 &&
+    html("section", { class: name }, html("h3", {}, heading), html("ul", {}, items));
+  const seenFrom = (end) => (edge) => linkItem(edge, end, select);
+  const replacing = (old) => old.edges.filter(({ role, to }) => role === "retires" && to === old);
+
+  function fill() {
+    const cause = node.standing === "stale" ? graph.causeOf(node) : [];
+    const retired = node.standing === "retired" ? node : cause.at(-1)?.to;
+    const successions = retired ? [...successorsOf(retired)].flatMap(replacing) : [];
+    const chain = [
+      ...cause.map((edge) => seenFrom(edge.from)(edge)),
+      ...successions.map((edge) => seenFrom(edge.to)(edge)),
+    ];
+    // The chain says all that the warning does.
+    const explanation =
+      section("cause", cause.length ? "Why it is stale" : "What replaced it", chain) ||
+      (node.warning && html("p", { class: `warning ${node.standing}` }, node.warning));
+    const others = node.edges
+      .filter((edge) => edge !== cause[0] && !successions.includes(edge))
+      .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
+    standing.replaceChildren(explanation || "");
+    links.replaceChildren(section("links", "Links", others.map(seenFrom(node))) || "");
+  }
+
+  fill();
+  const known = node.edges.length;
   try {
-    const { text, cut } = await read(node);
-    if (text.trim()) body.replaceChildren(...prose(text, node.title));
-    if (cut)
+    await findLinks();
+    if (node.edges.length !== known) fill();
+  } catch (error) {
+    links.append(html("p", { class: "aside" }, `It may have more links. ${error.message}`));
+  }
+}
+
+/** An edge, as a button that leads from `end` to its other end. */
+function linkItem({ from, to, relation, retires_as, role }, end, select) {
+  const other = from === end ? to : from;
+  const words = from === end ? spaced(relation) : (INVERSES.get(relation) ?? `← ${spaced(relation)}`);
+  const idle = retires_as && role !== "retires" ? " (not in effect)" : "";
+  return html(
+    "li",
+    {},
+    html(
+      "button",
+      { class: other.standing, onclick: () => select(other) },
+      html("span", { class: "relation" }, words + idle),
+      html("span", { class: "name", dir: "auto" }, other.title),
+      badge(other),
+    ),
+  );
+}
+
+async function fillText(node, { read, section }, { properties, body }) {
+  try {
+    const reading = (await read(node)) ?? { html: "", properties: [] };
+    if (reading.html.trim()) body.replaceChildren(...elementsOf(reading.html));
+    for (const [key, value] of reading.properties) {
+      properties.append(html("dt", {}, key), html("dd", { dir: "auto" }, elementsOf(value)));
+    }
+    if (reading.cut) {
       body.append(html("p", { class: "aside" }, "Cut short here. `jarvis show` prints it all."));
+    }
+    if (section && body.isConnected) scrollToSection(section);
   } catch (error) {
     body.append(
       html("p", { class: "aside", role: "alert" }, `Could not read it. ${error.message}`),
     );
   }
   body.removeAttribute("aria-busy");
+}
+
+/** Not `scrollIntoView`, which would scroll the chat around the frame too. */
+function scrollToSection(id) {
+  const [reader, heading] = [byId("reader"), byId(decodeURIComponent(id))];
+  if (!heading) return;
+  reader.scrollTop += heading.getBoundingClientRect().top - reader.getBoundingClientRect().top - 10;
 }

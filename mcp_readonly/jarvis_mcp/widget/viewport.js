@@ -1,7 +1,7 @@
 // Pan and zoom, by mouse, touch and wheel.
 
 const MARGIN = 28;
-const CONTROLS = 22; // Kept clear at the bottom, for the buttons.
+const CONTROLS = 34; // Kept clear at the bottom, for the buttons.
 const CLOSEST = 2.5;
 
 class Viewport {

@@ -5,7 +5,7 @@ const { after, before, test } = require("node:test");
 const { Client } = require("@modelcontextprotocol/client");
 const { StdioClientTransport } = require("@modelcontextprotocol/client/stdio");
 const { buildSync } = require("esbuild");
-const { assertTidy, background, card, newTab, titles } = require("./picture.cjs");
+const { assertLegible, assertTidy, background, card, newTab, reads, titles } = require("./picture.cjs");
 
 const [host] = buildSync({
   entryPoints: [`${__dirname}/host.mjs`],
@@ -75,7 +75,7 @@ test("a click reads the memory from the server, once and without its wrapper", a
   for (const _ of ["opened", "opened again"]) {
     await card(app, "Expire by TTL").click();
     await app.locator(".body code", { hasText: "EXPIRE" }).waitFor();
-    assert.deepEqual(await app.locator(".body > *").allTextContents(), [
+    assert.deepEqual(await app.locator(".body > *").allInnerTexts(), [
       "Set a TTL.",
       "How",
       "Use EXPIRE.",
@@ -85,16 +85,36 @@ test("a click reads the memory from the server, once and without its wrapper", a
   assert.deepEqual(calls, ["fetch"]);
 });
 
-test("expanding a node adds its neighbours", async (t) => {
-  const { app } = await chat(t, { id: "markup", depth: 1 });
+test("a node can be shown among its neighbours, and Back returns", async (t) => {
+  const { tab, app } = await chat(t, { id: "markup", depth: 1 });
   assert.equal(await app.locator(".card").count(), 2);
   await card(app, "Sessions live in Postgres").dblclick();
   await card(app, "Sessions live in Redis").click();
   await app.getByRole("button", { name: "Show its neighbours" }).click();
   await card(app, "Expire by TTL").waitFor();
-  assert.equal(await app.locator(".card").count(), 4);
-  assert.match(await app.locator(".card.root").textContent(), /bold/);
-  assert.equal(await app.locator("#summary").textContent(), "4 nodes");
+  assert.deepEqual(await titles(app, ".card.root"), ["Sessions live in Redis"]);
+  await tab.evaluate(() => history.back());
+  await card(app, "Expire by TTL").waitFor({ state: "detached" });
+  await app.getByRole("button", { name: "Back" }).click();
+  await reads(app, "Sessions live in Postgres");
+});
+
+test("a link leads to a memory that is not in the picture, or out through the host", async (t) => {
+  const capabilities = { serverTools: {}, openLinks: {} };
+  const { tab, app } = await chat(t, { id: "runbook", limit: 1 }, { capabilities });
+  await card(app, "Logout runbook").click();
+  await app.locator("a.outside").click();
+  await tab.waitForFunction(() => window.opened === "https://example.com/help");
+  await app.getByRole("link", { name: "postgres" }).click();
+  await reads(app, "Sessions live in Postgres");
+});
+
+test("a large result opens legibly, and Find asks the server for the rest", async (t) => {
+  const { app } = await chat(t, { project: "large" });
+  await assertLegible(app);
+  await app.getByRole("combobox").fill("word209x");
+  await app.getByRole("combobox").press("Enter");
+  await reads(app, "Node 209");
 });
 
 test("markup in a title or a body stays text", async (t) => {
@@ -138,7 +158,7 @@ test("a node that has gone says so, and the picture stays", async (t) => {
   const { app } = await chat(t, {}, { forward: { id: "@shop/since-deleted" } });
   await card(app, "Logout runbook").dblclick();
   assert.match(await app.getByRole("alert").textContent(), /Could not read it.*since-deleted/);
-  await app.locator("#notice", { hasText: /Could not expand it.*since-deleted/ }).waitFor();
+  await app.locator("#notice", { hasText: /Could not go there.*since-deleted/ }).waitFor();
   assert.equal(await app.locator(".card").count(), 5);
 });
 
@@ -146,7 +166,6 @@ test("where the host lets it call no tool, it shows descriptions and calls none"
   const { app, calls } = await chat(t, {}, { capabilities: {} });
   await card(app, "Expire by TTL").dblclick();
   assert.equal(await app.locator(".body:not([aria-busy])").textContent(), "Set a TTL.");
-  assert.equal(await app.locator("#expand").count(), 0);
   assert.deepEqual(calls, []);
 });
 

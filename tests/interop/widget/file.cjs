@@ -4,10 +4,13 @@ const assert = require("node:assert/strict");
 const { execFileSync } = require("node:child_process");
 const { test } = require("node:test");
 const { pathToFileURL } = require("node:url");
-const { assertTidy, background, card, newTab, titles } = require("./picture.cjs");
+const { assertLegible, assertTidy, background, card, newTab, reads, titles } = require("./picture.cjs");
 
-function written(project) {
-  const words = ["graph", "view", "--project", project, "--output", `${project}.html`, "--json"];
+const WIDGET = `${__dirname}/../../../mcp_readonly/jarvis_mcp/widget`;
+
+function written(project, ...more) {
+  const file = `${project}${more.length}.html`;
+  const words = ["graph", "view", ...more, "--project", project, "--output", file, "--json"];
   return pathToFileURL(JSON.parse(execFileSync("jarvis", words)).path).href;
 }
 const [shop, large] = [written("shop"), written("large")];
@@ -64,7 +67,7 @@ test("it pans, zooms about the pointer and fits, and a drag is no click", async 
 test("the keyboard alone reaches a node, reads it and comes back", async (t) => {
   const page = await open(t, shop);
   const focused = () => page.evaluate(() => document.activeElement.getAttribute("aria-label"));
-  for (const key of ["Tab", "Tab"]) await page.keyboard.press(key);
+  for (const key of ["Tab", "Tab", "Tab"]) await page.keyboard.press(key);
   assert.equal(await focused(), "Sessions live in Redis, decision, reversed");
   await page.keyboard.press("ArrowRight");
   const next = await focused();
@@ -104,6 +107,9 @@ test("the theme follows the system", async (t) => {
 
 test("200 nodes fit without overlap, wide or narrow, and it says that there are more", async (t) => {
   const page = await open(t, large);
+  await page.getByRole("button", { name: "Overview" }).click();
+  await page.getByRole("button", { name: "Show all 200" }).click();
+  await assertTidy(page);
   assert.equal(await page.locator(".card").count(), 200);
   assert.equal(await page.locator("#summary").textContent(), "200 nodes · more left out");
   assert.ok(await page.locator(".landmark.retired", { hasText: "Node 7" }).isVisible());
@@ -111,21 +117,73 @@ test("200 nodes fit without overlap, wide or narrow, and it says that there are 
   await assertTidy(page);
 });
 
-test("one button leaves only what is retired or stale, and what replaced it", async (t) => {
-  const page = await open(t, large);
-  const troubled = await titles(page, ".card:is(.retired, .stale)");
-  assert.ok(troubled.length > 30);
-  await page.locator("#trouble").click();
-  await assertTidy(page);
-  assert.deepEqual(await titles(page), [...troubled, "Node 200"].sort());
+test("a large project opens on as much of what needs attention as can be read", async (t) => {
+  for (const width of [1280, 360]) {
+    const page = await open(t, large, { viewport: { width, height: 720 } });
+    await assertLegible(page);
+    assert.match(await page.locator("#summary").textContent(), /^Retired or stale: \d+ of \d+/);
+    assert.deepEqual(await titles(page, ".card:not(.stale)"), ["Node 200", "Node 7"]);
+    await page.locator("#all").click();
+    assert.ok((await titles(page, ".card.stale")).length > 30);
+  }
 });
 
-test("Find goes to a node and makes it large enough to read", async (t) => {
+test("a chosen node opens among as many of its neighbours as can be read", async (t) => {
+  const page = await open(t, written("large", "n7"));
+  await assertLegible(page);
+  assert.deepEqual(await titles(page, ".card.root"), ["Node 7"]);
+});
+
+test("Find reaches every memory by its text, whatever is drawn", async (t) => {
   const page = await open(t, large);
+  const beyond = await page.evaluate(() => JSON.parse(data.textContent).others.at(-1).title);
+  await page.locator("#kinds button").first().click();
   await page.keyboard.press("/");
-  await page.keyboard.type("n185.md\n");
-  assert.equal(await page.locator("h2").textContent(), "Node 185");
-  assert.deepEqual(await titles(page, ".card:not(.faded)"), ["Node 185"]);
-  const { x, width } = await card(page, "Node 185").boundingBox();
-  assert.ok(width > 150 && x > 0 && x + width < 1280);
+  await page.keyboard.type(`word${beyond.split(" ")[1]}x`);
+  assert.match(await page.getByRole("option").textContent(), /^Node \d+.*It says word/);
+  await page.keyboard.press("Enter");
+  await reads(page, beyond);
+  await assertLegible(page);
+  await page.getByRole("combobox").fill("nowhere");
+  assert.match(await page.locator("#remark").textContent(), /^None found/);
+});
+
+test("links in a text are followed, and Back, Forward and a reload find the place", async (t) => {
+  const page = await open(t, shop);
+  await card(page, "Logout runbook").click();
+  assert.equal(await page.locator("a.outside").getAttribute("target"), "_blank");
+  await page.getByRole("link", { name: "how" }).click();
+  await reads(page, "Expire by TTL");
+  assert.deepEqual(await page.locator(".properties > *").allTextContents(), ["owner", "ops"]);
+  await page.getByRole("button", { name: "Show its neighbours" }).click();
+  await page.reload();
+  await reads(page, "Expire by TTL");
+  assert.equal(await page.locator(".card").count(), 4);
+  for (const _ of ["before the neighbours", "before the link"]) await page.goBack();
+  await reads(page, "Logout runbook");
+  assert.equal(await page.locator(".card").count(), 5);
+  await page.goBack();
+  await page.locator("#reader").waitFor({ state: "hidden" });
+  await page.goForward();
+  await reads(page, "Logout runbook");
+});
+
+test("a retired memory leads to what replaced it", async (t) => {
+  const page = await open(t, shop);
+  await card(page, "in Redis").click();
+  await page.locator(".cause button", { hasText: "reversed by" }).click();
+  await reads(page, "Sessions live in Postgres");
+});
+
+test("an address that names no node says so, and opens as usual", async (t) => {
+  const page = await open(t, `${shop}#node=id:0`);
+  assert.match(await page.locator("#notice").textContent(), /not in this graph/);
+});
+
+test("HTML that the renderer would never give is made harmless too", async (t) => {
+  const page = await newTab(t);
+  const given = '<a href="javascript:x" onclick="x" id="find">a</a><img src=x><svg><a>b</a></svg>';
+  for (const name of ["elements", "text"]) await page.addScriptTag({ path: `${WIDGET}/${name}.js` });
+  const made = await page.evaluate((text) => html("p", {}, elementsOf(text)).innerHTML, given);
+  assert.equal(made, "<a>a</a>b");
 });

@@ -26,6 +26,7 @@ window.mount = async ({ html, input, result, capabilities, hostContext }) => {
   window.bridge = bridge;
   bridge.onerror = (error) => console.error(error.message);
   bridge.oncalltool = (params) => window.callServer(params);
+  bridge.onopenlink = async ({ url }) => (window.opened = url) && {};
   bridge.onsizechange = ({ height }) => (frame.height = height);
   bridge.onrequestdisplaymode = async ({ mode }) => {
     if (mode === "fullscreen") frame.height = innerHeight;

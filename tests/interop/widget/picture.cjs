@@ -7,14 +7,17 @@ const { launch } = require("../../../ci/chromium.cjs");
 const launched = launch();
 after(async () => (await launched).close());
 
-/** A tab that fails its test on an error, a breach of the policy, a dialog or a request. */
-exports.newTab = async (t, options) => {
+/** A tab that fails its test on an error, a breach of the policy, a dialog or a stray request. */
+exports.newTab = async (t, options, site = null) => {
   const tab = await (await launched).newPage(options);
   const mishaps = [];
   tab.on("pageerror", (error) => mishaps.push(error.stack));
   tab.on("console", (message) => message.type() === "error" && mishaps.push(message.text()));
   tab.on("dialog", (dialog) => mishaps.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-  tab.on("request", (request) => request.isNavigationRequest() || mishaps.push(request.url()));
+  tab.on("request", (request) => {
+    const isOwn = request.isNavigationRequest() || new URL(request.url()).origin === site;
+    if (!isOwn) mishaps.push(request.url());
+  });
   t.after(async () => {
     await tab.close();
     assert.deepEqual(mishaps, []);
@@ -52,3 +55,16 @@ exports.assertTidy = async (page) => {
 };
 
 exports.background = (page) => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+
+exports.reads = (page, title) =>
+  page.getByRole("heading", { name: title, level: 2, exact: true }).waitFor();
+
+/** Checks that the cards' text is large enough to read. */
+exports.assertLegible = async (page) => {
+  await exports.assertTidy(page);
+  const size = await page.locator(".card .name").first().evaluate((name) => {
+    const scale = name.getBoundingClientRect().width / name.offsetWidth;
+    return scale * parseFloat(getComputedStyle(name).fontSize);
+  });
+  assert.ok(size >= 8.5, `The text is ${size} pixels high.`);
+};
