@@ -34,6 +34,7 @@ _PANELS = {
     },
     "What rests on what": {
         "check": "check:check",
+        "diff": "diff:diff",
         "why": "trees:why",
         "impact": "trees:impact",
         "graph": "graph:app",

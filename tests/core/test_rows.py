@@ -265,6 +265,9 @@ def publish(call, in_shop, as_owner):
     in_shop("save_drafts", branch="feature", files=changes)
     in_shop("preview_drafts", branch="feature")
     in_shop("preview", steps=[])
+    citing = {"files": {"a.py": [{"line": 1, "cited_path": "memory/ttl.md", "sense": "plain"}]}}
+    merged = {"steps": [{"changes": changes}], "finish": {"code": citing}, "touched": {"a.py": []}}
+    in_shop("diff", unmerged={"steps": []}, merged=merged)
     in_shop("publish", generation=source["generation"], steps=[{"changes": changes}])
     in_shop("promote", branch="feature")
     call("register_repository", names=["other"], branch="main", checkout="other")

@@ -106,6 +106,8 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
         "branch": "feature",
         "session": "one",
         "holder": "two",
+        "unmerged": Jsonb({"steps": []}),
+        "merged": Jsonb({"steps": []}),
         "tip": "abc",
         "sections": Jsonb({"now": "Theirs"}),
         "messages": Jsonb(list(range(1, 500))),

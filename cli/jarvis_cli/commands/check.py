@@ -8,20 +8,13 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli import previewing
 from jarvis_cli.options import AllProjects, Json, Project, current_project
 from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
-from jarvis_core import settings
 from jarvis_core.client import Client, connect
-from jarvis_core.errors import (
-    NotAllowedError,
-    NotFoundError,
-    OutdatedError,
-    UnreachableError,
-    UsageError,
-)
+from jarvis_core.errors import OutdatedError, UsageError
 from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_core.rows.acceptances import Acceptance
-from jarvis_core.rows.graph import Term, Terms
 from jarvis_core.rows.memories import Finding
 from jarvis_sync.branches import preview
 from jarvis_sync.definition_files.definitions_check import with_rejections_at
@@ -36,16 +29,23 @@ def check(
     ref: Annotated[
         str | None, typer.Option(metavar="COMMIT", help="As it would be with this published.")
     ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="COMMIT", help="Only what merging --ref into this adds.")
+    ] = None,
     only: Annotated[str | None, typer.Option(metavar="CHECK", help="One check, in full.")] = None,
     all_projects: AllProjects = False,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
     """Find stale premises, contradictions, dangling links and the like. Exits 1 on an error."""
+    ref = ref or (base and "HEAD")
     if ref and (all_projects or only):
         raise UsageError("--ref runs every check on this repository.", "Leave out the others.")
     home = None if all_projects else current_project(project)
-    if ref and home:
+    if ref and base and home:
+        found = previewing.difference(Repository.here(), home, base, ref)
+        findings, accepted = found.findings, found.misnamed
+    elif ref and home:
         findings, accepted = _with_published(ref, home)
     else:
         client = connect().within(WRITE_SECONDS)
@@ -62,7 +62,8 @@ def check(
     if not as_json:
         silenced = sum(each["accepted"] for each in accepted)
         also = f", {silenced:,} accepted" if silenced else ""
-        say(f"{count(errors, 'error')}, {count(warnings, 'warning')}{also}.")
+        new = "new " if base else ""
+        say(f"{count(errors, f'{new}error')}, {count(warnings, f'{new}warning')}{also}.")
     if os.environ.get("GITHUB_ACTIONS") == "true":
         for finding in findings:
             (tell if as_json else say)(_annotation(finding, home))
@@ -94,28 +95,22 @@ def _remarks(accepted: list[Acceptance], home: str | None) -> Iterator[str]:
 
 def _with_published(ref: str, project: str) -> tuple[list[Finding], list[Acceptance]]:
     repo = Repository.here()
-    commit = repo.commit(ref)
-    if commit is None:
-        raise UsageError(f'"{ref}" is not a commit of this clone.', "Fetch it, or try HEAD.")
-    vocabulary = None
-    try:
-        client = connect()
-        vocabulary = client.call("vocabulary")
-        if client.call("status")["role"] == "writer":
-            findings = preview.on_the_spine(repo, client, project, commit)
-            if findings is not None:
-                findings = with_rejections_at(repo, client, project, commit, findings)
-                return findings, _misnamed(repo, client, project, commit)
-    except NotFoundError:
-        pass
-    except (UnreachableError, NotAllowedError) as error:
-        if settings.is_remote():
-            tell(f"jarvis: warning: {error.message}")
-    tell("Checking in a throw-away spine, which knows no other project.")
-    findings, accepted = _in_a_throwaway_spine(repo, project, commit, vocabulary)
-    spine = connect() if vocabulary else None
-    # A glob may be meant for a finding that needs another project, so none is called unmatched.
-    accepted = [each | {"unmatched": []} for each in accepted]
+    commit = previewing.commit_named(repo, ref)
+
+    def on_the_spine(client: Client) -> tuple[list[Finding], list[Acceptance]] | None:
+        if (findings := preview.on_the_spine(repo, client, project, commit)) is None:
+            return None
+        return findings, _misnamed(repo, client, project, commit)
+
+    def from_scratch(client: Client) -> tuple[list[Finding], list[Acceptance]]:
+        source = client.call("source", project=project)
+        with progress_bar("Checking") as progress:
+            publish_commit(repo, client, project, source, commit, progress=progress)
+        # A glob may be meant for a finding that needs another project, so none is called unmatched.
+        accepted = client.call("acceptances", project=project)
+        return client.call("check", project=project), [e | {"unmatched": []} for e in accepted]
+
+    (findings, accepted), spine = previewing.tried(project, on_the_spine, from_scratch)
     return with_rejections_at(repo, spine, project, commit, findings), accepted
 
 
@@ -126,29 +121,6 @@ def _misnamed(repo: Repository, client: Client, project: str, commit: str) -> li
         return []
     entries = _acceptances(client, project=project, accept=committed.accept)
     return [each for each in entries if each["problem"]]
-
-
-def _in_a_throwaway_spine(
-    repo: Repository, project: str, commit: str, vocabulary: Terms | None
-) -> tuple[list[Finding], list[Acceptance]]:
-    from jarvis_core.local import spine
-
-    with spine.throwaway(transport="direct"), progress_bar("Checking") as progress:
-        client = connect().within(WRITE_SECONDS)
-        if vocabulary:
-            _add_terms(client, "kind", vocabulary["kinds"])
-            _add_terms(client, "relation", vocabulary["relations"])
-        client.call("register_repository", names=[project], branch="main", checkout="throw-away")
-        source = client.call("source", project=project)
-        publish_commit(repo, client, project, source, commit, progress=progress)
-        return client.call("check", project=project), client.call("acceptances", project=project)
-
-
-def _add_terms(client: Client, sort: str, terms: list[Term]) -> None:
-    for term in terms:
-        if not term["built_in"]:
-            about = {key: value for key, value in term.items() if key != "built_in"}
-            client.call("add_term", sort=sort, **about)
 
 
 def _report(findings: list[Finding], home: str | None, *, in_full: bool) -> None:

@@ -7,6 +7,7 @@ from jarvis_core.rows import (
     access,
     code,
     cues,
+    diff,
     graph,
     handoffs,
     history,
@@ -109,6 +110,8 @@ class Call(Protocol):
     def __call__(
         self, f: Literal["check", "mcp_findings", "preview", "preview_drafts"], /, **_: Any
     ) -> list[memories.Finding]: ...
+    @overload
+    def __call__(self, f: Literal["diff"], /, **_: Any) -> diff.Compared: ...
     @overload
     def __call__(self, f: Literal["acceptances"], /, **_: Any) -> list[acceptances.Acceptance]: ...
     @overload

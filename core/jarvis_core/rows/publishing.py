@@ -107,6 +107,11 @@ class Finish(TypedDict, total=False):
     code: Code
 
 
+class Publication(TypedDict):
+    steps: list[PublishStep]
+    finish: Finish
+
+
 class Source(TypedDict):
     """A folder that was never synced has None for each column of its row."""
 

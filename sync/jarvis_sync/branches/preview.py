@@ -13,7 +13,7 @@ from jarvis_sync.reading.memory_file import Vocabulary
 
 if TYPE_CHECKING:
     from jarvis_core.rows.memories import Finding
-    from jarvis_core.rows.publishing import Finish
+    from jarvis_core.rows.publishing import Finish, Publication, Source
 
 Findings = list["Finding"]
 
@@ -28,6 +28,22 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
     fork_point = trunk and repo.ask("merge-base", trunk, commit)
     chosen = selection.at(repo, commit, source)
     chosen = chosen.excluding(selection.excluded_since(repo, fork_point, trunk))
+    if not (planned := publication(repo, client, project, source, commit, chosen)):
+        return None
+    return client.within(publish.WRITE_SECONDS).call("preview", project=project, **planned)
+
+
+def publication(
+    repo: Repository,
+    client: Client,
+    project: str,
+    source: Source,
+    commit: str,
+    chosen: selection.Selection,
+    *,
+    of_any_size: bool = False,
+) -> Publication | None:
+    """What takes the spine to this commit in one call. None if that is more than one batch."""
     contents = selection.contents(repo, commit, chosen)
     files = contents.files
     check_size(len(files), f"Commit {commit[:7]}")
@@ -39,10 +55,10 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
             lambda path, blob: memory_file.read(path, content(blob), vocabulary),
         )
         changes = plan.apply(plan.remainder(files, renames={}))
-        batch = next(publish.batches([publish.Step({}, changes)]))
-    if not batch.is_last:
-        return None
+        steps = []
+        for batch in publish.batches([publish.Step({}, changes)]):
+            if not (batch.is_last or of_any_size):
+                return None
+            steps += batch.steps
     finish: Finish = contents.finish(commit, source) | {"rejected": plan.rejections()}
-    return client.within(publish.WRITE_SECONDS).call(
-        "preview", project=project, steps=batch.steps, finish=finish
-    )
+    return {"steps": steps, "finish": finish}

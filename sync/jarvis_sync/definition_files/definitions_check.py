@@ -67,7 +67,16 @@ def with_rejections_at(
         is_ours = finding["project"] != project or finding["subject"].startswith(workflows.FOLDER)
         return finding["check"] == "rejected_file" and is_ours
 
-    rejected: list[Finding] = [
+    rejected = newly_rejected(repo, client, project, commit, base=None)
+    kept = [finding for finding in findings if not is_published_one(finding)]
+    return sorted(rejected + kept, key=lambda finding: (finding["severity"], finding["check"]))
+
+
+def newly_rejected(
+    repo: Repository, client: Client | None, project: str, commit: str, base: str | None
+) -> list[Finding]:
+    """The commit's rejected workflows and packs, less those that are the same in `base`."""
+    return [
         {
             "check": "rejected_file",
             "severity": "error",
@@ -77,10 +86,8 @@ def with_rejections_at(
             "line": line,
             "detail": message,
         }
-        for path, line, message in rejected_in(repo, client, project, commit, earlier=[])
+        for path, line, message in rejected_in(repo, client, project, commit, earlier=[base])
     ]
-    kept = [finding for finding in findings if not is_published_one(finding)]
-    return sorted(rejected + kept, key=lambda finding: (finding["severity"], finding["check"]))
 
 
 def vetted(client: Client | None, shelf: Shelf, files: Files) -> list[Definition]:

@@ -1,0 +1,109 @@
+-- api.diff: what a branch changes for agents. Each side is published, read and rolled back.
+
+-- A project as it would be after a publish, which is given as {steps, finish, touched}. Each memory
+-- whose path is not among the `known` gets its `related` ones.
+create or replace function jarvis.outlook(project text, side jsonb, known jsonb) returns jsonb
+language plpgsql as $$
+declare
+    most_compared constant integer := 100;  -- more new memories than this are an import
+    home constant jarvis.projects := jarvis.project(project);
+    source constant jarvis.sources := jarvis.repository(project);
+    new text[];
+    seen jsonb;
+begin
+    begin
+        perform api.publish(project, source.generation, side -> 'steps', finish => side -> 'finish');
+        new := array(
+            select path from jarvis.memories
+            where source_id = source.id and not deleted and not known ? path);
+        select jsonb_build_object(
+            'findings', api.check(all_projects => true),
+            'bearing', jarvis.bearing_on(home, source.id, coalesce(side -> 'touched', '{}')),
+            'is_import', cardinality(new) > most_compared,
+            'memories', coalesce(jsonb_object_agg(m.path, cards.card || jsonb_build_object(
+                'guards', m.guards, 'blob', m.blob
+            ) || case when cardinality(new) <= most_compared and m.path = any(new) then (
+                select jsonb_build_object('related', coalesce(jsonb_agg(card order by place), '[]'))
+                from jarvis.akin(m.id, new) as ids,
+                    unnest(ids) with ordinality as alike (node_id, place)
+                inner join jarvis.cards(ids) using (node_id)
+                where not jarvis.is_retired(cards.card ->> 'status')) else '{}' end), '{}'))
+        into seen
+        from jarvis.cards(array(
+            select id from jarvis.memories where source_id = source.id and not deleted)) as cards
+        cross join lateral (select * from jarvis.memories where id = cards.node_id limit 1) as m;
+        raise sqlstate 'JV000';
+    exception when sqlstate 'JV000' then null;
+    end;
+    return seen;
+end;
+$$;
+
+-- What makes a finding the same one after its line has moved, a file has been renamed, or more has
+-- happened to the thing that it is about.
+create or replace function jarvis.finding_key(finding jsonb, renames jsonb) returns text
+language sql immutable
+return concat_ws(
+    e'\n', finding ->> 'check', finding ->> 'project',
+    coalesce(renames ->> (finding ->> 'subject'), finding ->> 'subject'),
+    (
+        select string_agg(coalesce(renames ->> word, word), ' ' order by place)
+        from regexp_split_to_table(
+            regexp_replace(finding ->> 'detail', '\mline [0-9]+|, which .*', '', 'g'), ',? '
+        ) with ordinality as part (word, place)
+    )
+);
+
+-- The findings that only `after` has. Where there are more of one sort than before, those on
+-- `touched` lines are the new ones.
+create or replace function jarvis.added_findings(
+    before jsonb, after jsonb, renames jsonb, touched jsonb
+) returns jsonb
+language plpgsql immutable as $$
+begin
+    return to_jsonb(array(
+        with earlier as (
+            select jarvis.finding_key(finding, renames) as key, count(*) as times
+            from jsonb_array_elements(before) as finding group by 1
+        ),
+        later as (
+            select finding, place, key, row_number() over (
+                partition by key
+                order by jarvis.is_near(
+                    touched -> (finding ->> 'subject'), (finding ->> 'line')::integer, 0), place
+            ) as nth
+            from jsonb_array_elements(after) with ordinality as listed (finding, place),
+                jarvis.finding_key(finding, '{}') as key
+        )
+        select finding from later left join earlier using (key)
+        where nth > coalesce(times, 0) order by place));
+end;
+$$;
+
+-- Like api.preview, this runs with the caller's rights.
+create or replace function api.diff(
+    project text, unmerged jsonb, merged jsonb, renames jsonb default '{}'
+) returns jsonb
+language plpgsql set jit = off as $$
+declare
+    before constant jsonb := jarvis.outlook(project, unmerged, null);
+    after constant jsonb := jarvis.outlook(project, merged, (
+        select coalesce(jsonb_object_agg(name, true), '{}')
+        from jsonb_object_keys(before -> 'memories') as path,
+            unnest(array[path, renames ->> path]) as name
+        where name is not null));
+begin
+    return jsonb_build_object(
+        'changes', jarvis.changes_between(before -> 'memories', after -> 'memories', renames),
+        'findings', jarvis.compared(project, '[]', jarvis.added_findings(
+            before -> 'findings', after -> 'findings', renames, merged -> 'touched')),
+        'bearing', (after -> 'bearing') || (before -> 'bearing'),
+        'is_import', after -> 'is_import');
+end;
+$$;
+comment on function api.diff is
+'Compares the project as it would be after two publishes, each given as {steps, finish, touched}: '
+'the memories that change, the new findings, and what bears on the touched lines. Nothing is stored.';
+
+grant execute on function
+jarvis.outlook, jarvis.finding_key, jarvis.added_findings, api.diff to jarvis_writer;
