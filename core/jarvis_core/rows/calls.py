@@ -14,6 +14,7 @@ from jarvis_core.rows import (
     memories,
     notes,
     packs,
+    pages,
     presence,
     projects,
     publishing,
@@ -221,6 +222,20 @@ class Call(Protocol):
         **_: Any,
     ) -> workflows.WorkflowRun: ...
 
+    # Pages
+    @overload
+    def __call__(self, f: Literal["page_overview"], /, **_: Any) -> pages.Overview: ...
+    @overload
+    def __call__(self, f: Literal["page_memories"], /, **_: Any) -> pages.Memories: ...
+    @overload
+    def __call__(self, f: Literal["page_memory"], /, **_: Any) -> pages.Memory: ...
+    @overload
+    def __call__(self, f: Literal["page_changes"], /, **_: Any) -> pages.Changes: ...
+    @overload
+    def __call__(self, f: Literal["page_findings"], /, **_: Any) -> pages.Findings: ...
+    @overload
+    def __call__(self, f: Literal["page_use"], /, **_: Any) -> pages.Use: ...
+
     # JSON whose keys are not fixed
     @overload
     def __call__(self, f: Literal["export_graph"], /, **_: Any) -> list[dict[str, Any]]: ...
@@ -238,8 +253,10 @@ class Call(Protocol):
             "create_workspace",
             "oauth_begin",
             "oauth_confirm",
+            "oauth_invite",
             "oauth_register",
             "oauth_revoke",
+            "oauth_visit",
             "record_token",
             "record_usage",
             "remove_pack",

@@ -22,6 +22,11 @@ begin
 end;
 $$;
 
+-- The same, for row policies. SECURITY DEFINER, because a reader may not read the bearers.
+create or replace function jarvis.viewing_person() returns text
+language sql stable security definer set search_path = pg_catalog, pg_temp
+return jarvis.viewer(jarvis.current_principal());
+
 create or replace function api.mcp_status() returns jsonb
 language sql stable
 return api.status() || jsonb_build_object('viewer', jarvis.viewer_digest());
@@ -29,4 +34,5 @@ comment on function api.mcp_status is
 'Calls `status`, and adds the `Jarvis-Viewer` header as it arrived. The MCP server uses this to '
 'check that no gateway drops the header.';
 
-grant execute on function jarvis.viewer_digest, api.mcp_status to jarvis_reader;
+grant execute on function jarvis.viewer_digest, jarvis.viewing_person, api.mcp_status
+to jarvis_reader;
