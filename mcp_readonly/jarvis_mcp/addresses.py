@@ -6,13 +6,13 @@ from jarvis_core.rows.memories import Found
 
 # The part of a file's URL that depends on the forge. The key is the first label of the host, so
 # "github" also covers github.example.com.
-_FILE_PAGES = {"github": "blob", "gitlab": "-/blob", "bitbucket": "src", "codeberg": "src/branch"}
+FILE_PAGES = {"github": "blob", "gitlab": "-/blob", "bitbucket": "src", "codeberg": "src/branch"}
 
 
 def url(card: Found, commit: str | None = None) -> str:
     """The file's page on its forge, if we know that forge's addresses; else a `jarvis:` name."""
     remote, name = card.get("remote") or "", quote(card.get("path") or card["name"])
-    pages = _FILE_PAGES.get(remote.partition(".")[0]) if "/" in remote else None
+    pages = FILE_PAGES.get(remote.partition(".")[0]) if "/" in remote else None
     if pages is None:
         return f"jarvis://{quote(card['project'])}/{name}"
     if commit:

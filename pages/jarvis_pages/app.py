@@ -1,0 +1,56 @@
+"""Builds the pages: which view answers which address, and the headers of every answer."""
+
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from jarvis_core.errors import JarvisError
+from jarvis_pages import failures
+from jarvis_pages.headers import SecurityHeaders
+from jarvis_pages.login import Login
+from jarvis_pages.reading import View, for_visitors
+from jarvis_pages.views import findings, memory, overview, search, use, work
+from jarvis_pages.visits import Visits
+from jarvis_signin.site import Site
+
+_VIEWS: dict[str, View] = {
+    "/": overview.front,
+    "/projects": overview.projects,
+    "/p/{project}": overview.overview,
+    "/p/{project}/changes": overview.changes,
+    "/p/{project}/memories": search.search,
+    "/p/{project}/memories/{id:int}": memory.text,
+    "/p/{project}/memories/{id:int}/blame": memory.blame,
+    "/p/{project}/memories/{id:int}/history": memory.history,
+    "/p/{project}/find/{target:path}": memory.find,
+    "/p/{project}/findings": findings.findings,
+    "/p/{project}/use": use.use,
+    "/p/{project}/notes": work.notes,
+    "/p/{project}/note": work.note,
+    "/p/{project}/handoffs": work.handoffs,
+}
+
+
+def build(site: Site) -> Starlette:
+    visits = Visits(site)
+    app = Starlette(
+        routes=[
+            *(Route(path, for_visitors(visits, view)) for path, view in _VIEWS.items()),
+            *Login(site, visits).routes(),
+            Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+        ],
+        middleware=[Middleware(SecurityHeaders)],
+        exception_handlers={HTTPException: failures.astray, JarvisError: failures.failed},
+    )
+    # Starlette's own redirect names the address that the proxy called, not the public one.
+    app.router.redirect_slashes = False
+    return app
+
+
+def owner_link(site: Site) -> str:
+    """An address that signs in, once, the person whose credential the server reads with."""
+    return Visits(site).invitation()
