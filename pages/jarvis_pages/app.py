@@ -1,5 +1,6 @@
 """Builds the pages: which view answers which address, and the headers of every answer."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -9,12 +10,14 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from jarvis_core.errors import JarvisError
-from jarvis_pages import failures
+from jarvis_core.project import Checkout
+from jarvis_pages import addresses, failures
 from jarvis_pages.headers import SecurityHeaders
 from jarvis_pages.login import Login
 from jarvis_pages.reading import View, for_visitors
 from jarvis_pages.views import findings, memory, overview, search, use, work
 from jarvis_pages.visits import Visits
+from jarvis_signin import credentials
 from jarvis_signin.site import Site
 
 _VIEWS: dict[str, View] = {
@@ -26,6 +29,7 @@ _VIEWS: dict[str, View] = {
     "/p/{project}/memories/{id:int}": memory.text,
     "/p/{project}/memories/{id:int}/blame": memory.blame,
     "/p/{project}/memories/{id:int}/history": memory.history,
+    "/p/{project}/memories/{id:int}/code": memory.code,
     "/p/{project}/find/{target:path}": memory.find,
     "/p/{project}/findings": findings.findings,
     "/p/{project}/use": use.use,
@@ -52,5 +56,17 @@ def build(site: Site) -> Starlette:
 
 
 def owner_link(site: Site) -> str:
-    """An address that signs in, once, the person whose credential the server reads with."""
-    return Visits(site).invitation()
+    """An address that signs in, once, the person whose credential the server reads with.
+
+    If the server runs in a checkout, it leads to the overview of that project.
+    """
+    project = credentials.reader(None).call("status", project=_project_here())["project"]
+    return Visits(site).invitation(addresses.project(project) if project else "/")
+
+
+def _project_here() -> str | None:
+    with suppress(JarvisError):  # with a broken project file, the link leads to all projects
+        checkout = Checkout.of_project(Path())
+        if project_file := checkout and checkout.project_file(or_last_good=True):
+            return project_file.project
+    return None

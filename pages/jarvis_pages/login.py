@@ -1,11 +1,11 @@
 """Signing in to the pages with a link, a token or the team's identity provider, and signing out."""
 
+from mcp.server.transport_security import RequestBodyLimitMiddleware
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
-from mcp.server.transport_security import RequestBodyLimitMiddleware
 
 from jarvis_core import limits
 from jarvis_pages import addresses, templating
@@ -47,7 +47,7 @@ class Login:
             return self._form(request, _TOO_MANY, 429)
         token = str((await request.form()).get("token", "")).strip()
         code = await run_in_threadpool(self._visits.code_for, token, _onward(request))
-        return code and await self._begin_visit(code) or self._form(request, _BAD_TOKEN, 403)
+        return (code and await self._begin_visit(code)) or self._form(request, _BAD_TOKEN, 403)
 
     async def _with_provider(self, request: Request) -> Response:
         """The provider sends the person to the server's one callback, which sends them to WELCOME."""

@@ -84,10 +84,12 @@ class Visits:
     def code_for(self, token: str, onward: str) -> str | None:
         """A code for the holder of a Jarvis token, or None if that token is not in force."""
         secret, code, spine = digest(self.request(onward)), new_secret("code"), credentials.oauth()
-        outcome = spine.call("oauth_consent", request=secret, code=digest(code), token=digest(token))
+        outcome = spine.call(
+            "oauth_consent", request=secret, code=digest(code), token=digest(token)
+        )
         return None if outcome["refused"] else code
 
-    def invitation(self, onward: str = "/") -> str:
+    def invitation(self, onward: str) -> str:
         owner, code = credentials.reader(None).call("status")["principal"], new_secret("code")
         secret = digest(self.request(onward))
         credentials.oauth().call("oauth_invite", request=secret, code=digest(code), principal=owner)

@@ -30,7 +30,9 @@ def when(moment: str) -> Markup:
     seconds = (datetime.now(UTC) - then).total_seconds()
     words = day(moment)
     if -60 < seconds < _RECENT_SECONDS:
-        distances = (counted(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size)
+        distances = (
+            counted(int(seconds // size), unit) for unit, size in _UNITS if seconds >= size
+        )
         words = next((f"{distance} ago" for distance in distances), "just now")
     element = Markup('<time datetime="{}" title="{} UTC">{}</time>')
     return element.format(then.isoformat(timespec="seconds"), f"{then:%Y-%m-%d %H:%M}", words)

@@ -11,6 +11,7 @@ from starlette.routing import Match, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jarvis_mcp.http import app as mcp_app
+from jarvis_pages import app as pages_app
 from jarvis_serve.api import Api
 from jarvis_serve.health import Health
 from jarvis_serve.keeper import Keeper
@@ -21,7 +22,7 @@ class App:
     def __init__(self, site: Site, keeper: Keeper) -> None:
         self._api, self._health = Api(keeper), Health(keeper)
         # Each gets the paths that it has routes for. The last also gets all other paths.
-        self._parts: list[Starlette] = [mcp_app.build(site, None)]
+        self._parts: list[Starlette] = [mcp_app.build(site, None), pages_app.build(site)]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._part_for(scope)(scope, receive, send)

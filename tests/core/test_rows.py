@@ -186,6 +186,11 @@ def read_memories(call, in_shop):
     in_shop("code_facts")
     in_shop("graph_view")
     in_shop("graph_view", target="ttl")
+    for function in ("overview", "memories", "changes", "findings", "use"):
+        in_shop(f"page_{function}")
+    in_shop("page_memories", query=f"{MARK} cache")
+    in_shop("page_memory", target="redis")
+    in_shop("page_changes", target="redis")
     in_shop("mcp_graph", target="ttl", direction="around", max_nodes=10)
     in_shop("mcp_history", target="redis", max_results=10, max_lines=10)
     in_shop("mcp_findings", max_results=10)

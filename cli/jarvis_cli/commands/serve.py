@@ -37,6 +37,7 @@ def serve(
             "Put an https proxy in front, and give its address as --public-url.",
         )
     from jarvis_mcp.http import app as http
+    from jarvis_pages.app import owner_link
     from jarvis_serve.app import App
     from jarvis_serve.keeper import Keeper
     from jarvis_signin import credentials
@@ -71,6 +72,7 @@ def serve(
                 "workspace": workspace,
                 "api": None if keeper.lack else origin,
                 "mcp": site.resource,
+                "sign_in": owner_link(site),
             }
             show(about, as_json, _lines)
             if keeper.lack:
@@ -108,3 +110,5 @@ def _lines(about: dict[str, str | None]) -> None:
     say(f"Serving workspace {about['workspace']} at {about['url']}")
     say(f"  API    {about['api'] or 'not served'}")
     say(f"  MCP    {about['mcp']}")
+    say(f"  Pages  {about['sign_in']}")
+    say("That link signs you in once, within an hour. Others sign in with their token.")

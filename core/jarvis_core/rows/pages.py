@@ -108,6 +108,7 @@ class Memory(TypedDict):
     targets: dict[str, int]
     outbound: Neighbours
     inbound: Neighbours
+    citations: int
     use: Counts
 
 

@@ -57,6 +57,8 @@ begin
             from jarvis.links as link where link.memory_id = node and link.target_id is not null),
         'outbound', jarvis.linked(node, false),
         'inbound', jarvis.linked(node, true),
+        'citations', case when not memory.deleted
+            then jsonb_array_length(api.citing_code(project, 'id:' || node)) else 0 end,
         'use', (
             select jsonb_build_object(
                 'delivered', coalesce(sum(delivered), 0), 'read', coalesce(sum(read), 0),
@@ -65,7 +67,8 @@ begin
 end;
 $$;
 comment on function api.page_memory is
-'What `show` gives, now or on the date `as_of`, with today''s successors, links both ways and use '
-'in 30 days. `targets` has the id that each link leads to. A deleted memory has its last text.';
+'What `show` gives, now or on the date `as_of`, with today''s successors, links both ways, the number '
+'of lines that cite it, and its use in 30 days. `targets` has the id that each link leads to. A '
+'deleted memory has its last text.';
 
 grant execute on function jarvis.linked, api.page_memory to jarvis_reader;

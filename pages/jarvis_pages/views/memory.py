@@ -1,4 +1,4 @@
-"""One memory: its text now or on a date, who wrote each line, and its revisions."""
+"""One memory: its text now or on a date, who wrote each line, its revisions and its code."""
 
 from functools import partial
 from itertools import groupby
@@ -53,6 +53,22 @@ def history(reading: Reading) -> Response:
     )
     changes = [(change, _differences(change)) for change in listed["changes"]]
     return reading.page("memory/history.html", **found, changes=changes, pager=pager)
+
+
+def code(reading: Reading) -> Response:
+    found, pager = _read(reading), reading.pager(50)
+    lines = reading.call("citing_code", project=reading.project, target=_target(reading))
+    files = [
+        (path, [each["line"] for each in cited])
+        for path, cited in groupby(lines, lambda each: each["path"])
+    ]
+    return reading.page(
+        "memory/code.html",
+        **found,
+        files=files[pager.skip : pager.end],
+        total=len(files),
+        pager=pager,
+    )
 
 
 def _target(reading: Reading) -> str:
