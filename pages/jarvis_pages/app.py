@@ -9,6 +9,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_pages import addresses, failures
@@ -17,7 +18,6 @@ from jarvis_pages.login import Login
 from jarvis_pages.reading import View, for_visitors
 from jarvis_pages.views import findings, memory, overview, search, use, work
 from jarvis_pages.visits import Visits
-from jarvis_signin import credentials
 from jarvis_signin.site import Site
 
 _VIEWS: dict[str, View] = {
@@ -48,7 +48,11 @@ def build(site: Site) -> Starlette:
             Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         ],
         middleware=[Middleware(SecurityHeaders)],
-        exception_handlers={HTTPException: failures.astray, JarvisError: failures.failed},
+        exception_handlers={
+            HTTPException: failures.astray,
+            JarvisError: failures.failed,
+            500: failures.crashed,
+        },
     )
     # Starlette's own redirect names the address that the proxy called, not the public one.
     app.router.redirect_slashes = False
@@ -56,12 +60,13 @@ def build(site: Site) -> Starlette:
 
 
 def owner_link(site: Site) -> str:
-    """An address that signs in, once, the person whose credential the server reads with.
+    """An address that signs in, once, the person that this machine's commands act as.
 
     If the server runs in a checkout, it leads to the overview of that project.
     """
-    project = credentials.reader(None).call("status", project=_project_here())["project"]
-    return Visits(site).invitation(addresses.project(project) if project else "/")
+    status = connect(is_resident=True).call("status", project=_project_here())
+    onward = addresses.project(status["project"]) if status["project"] else "/"
+    return Visits(site).invitation(status["principal"], onward)
 
 
 def _project_here() -> str | None:

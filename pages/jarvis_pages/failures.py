@@ -39,5 +39,11 @@ def failed(request: Request, error: Exception, **frame: Any) -> Response:
     return _page(400, "This cannot be shown", str(error), **frame)
 
 
+def crashed(request: Request, error: Exception) -> Response:
+    return _page(
+        500, "This page failed", "That is a bug in Jarvis. The server's log has the cause."
+    )
+
+
 def _page(status: int, heading: str, said: str, **frame: Any) -> Response:
     return templating.page("failure.html", status, heading=heading, said=said, **frame)

@@ -50,7 +50,7 @@ class Login:
         return (code and await self._begin_visit(code)) or self._form(request, _BAD_TOKEN, 403)
 
     async def _with_provider(self, request: Request) -> Response:
-        """The provider sends the person to the server's one callback, which sends them to WELCOME."""
+        """The provider leads back to the server's one callback, and that leads to WELCOME."""
         if self._oidc is None:
             return self._form(request, "This server has no identity provider.", 404)
         if self._is_flooding(request):

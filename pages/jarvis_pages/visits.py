@@ -89,9 +89,9 @@ class Visits:
         )
         return None if outcome["refused"] else code
 
-    def invitation(self, onward: str) -> str:
-        owner, code = credentials.reader(None).call("status")["principal"], new_secret("code")
-        secret = digest(self.request(onward))
+    def invitation(self, owner: str, onward: str) -> str:
+        """`owner` is the name of a token or a login."""
+        secret, code = digest(self.request(onward)), new_secret("code")
         credentials.oauth().call("oauth_invite", request=secret, code=digest(code), principal=owner)
         return f"{self._site.origin}{WELCOME}?code={code}"
 

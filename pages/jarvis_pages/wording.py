@@ -70,6 +70,19 @@ def with_marks(text: str, query: str) -> Markup:
     return _wrapped(re.split(rf"(?i)\b((?:{'|'.join(stems)})\w*)", text), "mark")
 
 
+def quoted(snippet: str) -> str:
+    """The lines that a search found, as running text. The title is shown above them."""
+    lines = (line for line in snippet.split("\n") if not line.startswith("# "))
+    marks = r"^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^][]*\]\()|\]\([^()]*\)"
+    return " … ".join(re.sub(marks, "", line) for line in lines)
+
+
+def continues(description: str, title: str) -> bool:
+    """Whether a description begins with the title, as it does if both are a rule's first words."""
+    opening, whole = (re.sub(r"\W", "", text) for text in (title, description))
+    return bool(opening) and whole.startswith(opening)
+
+
 def _wrapped(parts: list[str], tag: str) -> Markup:
     """Every second part goes into the element."""
     element = Markup(f"<{tag}>{{}}</{tag}>")
@@ -78,5 +91,17 @@ def _wrapped(parts: list[str], tag: str) -> Markup:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     each.__name__: each
-    for each in (counted, day, iso_day, when, size, spaced, sentence, with_code, with_marks)
+    for each in (
+        counted,
+        day,
+        iso_day,
+        when,
+        size,
+        spaced,
+        sentence,
+        with_code,
+        with_marks,
+        quoted,
+        continues,
+    )
 } | {"number": "{:,}".format}

@@ -30,6 +30,10 @@ class Changes(TypedDict):
     changes: list[Change]
 
 
+class Commit(Authorship, Changes):
+    pass
+
+
 class PlacedFinding(Finding):
     id: int | None  # None if the subject is not a memory
     title: str | None
@@ -64,7 +68,7 @@ class Overview(TypedDict):
     rules: list[FittedRule]
     startup: StartupSize
     findings: Findings
-    changes: list[Change]
+    commits: list[Commit]
     agents: list[Agent]
 
 

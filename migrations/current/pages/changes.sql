@@ -1,5 +1,13 @@
 -- The revisions of a project or of one memory, a page at a time.
 
+create or replace function jarvis.change_card(r jarvis.revisions) returns jsonb
+language plpgsql stable as $$
+begin
+    return jarvis.revision_card(r, 0) - 'lines'
+        || jsonb_build_object('tier', r.tier, 'status', r.status);
+end;
+$$;
+
 -- A revision's text, and that of the one before it. A deleted memory has none.
 create or replace function jarvis.revision_texts(r jarvis.revisions) returns jsonb
 language plpgsql stable as $$
@@ -40,8 +48,7 @@ begin
             order by r.id desc offset skip limit max_results);
     end if;
     return jsonb_build_object('total', total, 'changes', array(
-        select jarvis.revision_card(chosen[place], 0) - 'lines'
-            || jsonb_build_object('tier', (chosen[place]).tier, 'status', (chosen[place]).status)
+        select jarvis.change_card(chosen[place])
             || case when node is null then '{}' else jarvis.revision_texts(chosen[place]) end
         from generate_subscripts(chosen, 1) as place order by place));
 end;
@@ -49,4 +56,4 @@ $$;
 comment on function api.page_changes is
 'A part of the revisions, newest first. Those of a `target` have its text before and after.';
 
-grant execute on function jarvis.revision_texts, api.page_changes to jarvis_reader;
+grant execute on function jarvis.change_card, jarvis.revision_texts, api.page_changes to jarvis_reader;

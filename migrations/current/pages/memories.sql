@@ -25,10 +25,11 @@ language plpgsql stable set jit = off set plan_cache_mode = force_custom_plan as
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.scope(project, all_projects);
+    -- A file with no topic has its name as one, so only those that memories share are listed.
     topics constant text[] := array(
         select m.topic from jarvis.memories as m
         where m.project_id = any(projects) and not m.deleted and m.topic <> ''
-        group by m.topic order by count(*) desc, m.topic limit 200);
+        group by m.topic having count(*) > 1 order by count(*) desc, m.topic limit 200);
     hits jsonb[];
     ids bigint[];
     page bigint[];
@@ -75,6 +76,6 @@ end;
 $$;
 comment on function api.page_memories is
 'A part of what `query` finds or, without one, of the memories, the last changed first. `status` '
-'is active, proposed, stale or retired. `topics` lists the 200 commonest.';
+'is active, proposed, stale or retired. `topics` lists the commonest.';
 
 grant execute on function jarvis.has_standing, api.page_memories to jarvis_reader;

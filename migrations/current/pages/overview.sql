@@ -1,5 +1,31 @@
 -- The first page of a project.
 
+-- The last five commits that changed a memory, each with three of its revisions, hard rules first.
+-- A folder has no commits, so there the revisions of one moment stand for one.
+create or replace function jarvis.latest_commits(project bigint) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+    since constant timestamptz := (
+        select min(changed_at) from (
+            select distinct changed_at from jarvis.revisions where project_id = project
+            order by changed_at desc limit 5) as latest);
+begin
+    return to_jsonb(array(
+        select jsonb_build_object(
+            'author', author, 'commit', commit_id, 'at', changed_at, 'total', total,
+            'changes', array(
+                select jarvis.change_card(r) from jarvis.revisions as r where r.id = any(shown)
+                order by array_position(shown, r.id)))
+        from (
+            select author, commit_id, changed_at, count(*) as total, max(id) as last,
+                (array_agg(id order by tier <> 'hard', id))[:3] as shown
+            from jarvis.revisions where project_id = project and changed_at >= since
+            group by author, commit_id, changed_at
+            order by changed_at desc, last desc limit 5) as commits
+        order by changed_at desc, last desc));
+end;
+$$;
+
 create or replace function api.page_overview(project text) returns jsonb
 language plpgsql stable set jit = off as $$
 declare
@@ -23,12 +49,12 @@ begin
             'left_out', cardinality(fitted.left_out), 'room', fitted.room,
             'bytes', jarvis.wire_size(jarvis.sections_text(fitted.sections))),
         'findings', api.page_findings(project, max_results => 4),
-        'changes', api.page_changes(project, max_results => 6) -> 'changes',
+        'commits', jarvis.latest_commits(home.id),
         'agents', api.agents(project));
 end;
 $$;
 comment on function api.page_overview is
-'The first 30 hard rules and how they fit at startup, the first findings, the latest changes, and '
+'The first 30 hard rules and how they fit at startup, the first findings, the latest commits, and '
 'the agents at work.';
 
-grant execute on function api.page_overview to jarvis_reader;
+grant execute on function jarvis.latest_commits, api.page_overview to jarvis_reader;

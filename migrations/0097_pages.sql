@@ -61,6 +61,14 @@ comment on function api.oauth_invite is
 grant execute on function api.oauth_visit, api.oauth_invite to jarvis_oauth;
 
 -- migrations/current/pages/changes.sql
+create or replace function jarvis.change_card(r jarvis.revisions) returns jsonb
+language plpgsql stable as $$
+begin
+    return jarvis.revision_card(r, 0) - 'lines'
+        || jsonb_build_object('tier', r.tier, 'status', r.status);
+end;
+$$;
+
 -- A revision's text, and that of the one before it. A deleted memory has none.
 create or replace function jarvis.revision_texts(r jarvis.revisions) returns jsonb
 language plpgsql stable as $$
@@ -101,8 +109,7 @@ begin
             order by r.id desc offset skip limit max_results);
     end if;
     return jsonb_build_object('total', total, 'changes', array(
-        select jarvis.revision_card(chosen[place], 0) - 'lines'
-            || jsonb_build_object('tier', (chosen[place]).tier, 'status', (chosen[place]).status)
+        select jarvis.change_card(chosen[place])
             || case when node is null then '{}' else jarvis.revision_texts(chosen[place]) end
         from generate_subscripts(chosen, 1) as place order by place));
 end;
@@ -110,7 +117,7 @@ $$;
 comment on function api.page_changes is
 'A part of the revisions, newest first. Those of a `target` have its text before and after.';
 
-grant execute on function jarvis.revision_texts, api.page_changes to jarvis_reader;
+grant execute on function jarvis.change_card, jarvis.revision_texts, api.page_changes to jarvis_reader;
 
 -- migrations/current/pages/findings.sql
 create or replace function api.page_findings(
@@ -184,10 +191,11 @@ language plpgsql stable set jit = off set plan_cache_mode = force_custom_plan as
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.scope(project, all_projects);
+    -- A file with no topic has its name as one, so only those that memories share are listed.
     topics constant text[] := array(
         select m.topic from jarvis.memories as m
         where m.project_id = any(projects) and not m.deleted and m.topic <> ''
-        group by m.topic order by count(*) desc, m.topic limit 200);
+        group by m.topic having count(*) > 1 order by count(*) desc, m.topic limit 200);
     hits jsonb[];
     ids bigint[];
     page bigint[];
@@ -234,7 +242,7 @@ end;
 $$;
 comment on function api.page_memories is
 'A part of what `query` finds or, without one, of the memories, the last changed first. `status` '
-'is active, proposed, stale or retired. `topics` lists the 200 commonest.';
+'is active, proposed, stale or retired. `topics` lists the commonest.';
 
 grant execute on function jarvis.has_standing, api.page_memories to jarvis_reader;
 
@@ -313,6 +321,32 @@ comment on function api.page_memory is
 grant execute on function jarvis.linked, api.page_memory to jarvis_reader;
 
 -- migrations/current/pages/overview.sql
+-- The last five commits that changed a memory, each with three of its revisions, hard rules first.
+-- A folder has no commits, so there the revisions of one moment stand for one.
+create or replace function jarvis.latest_commits(project bigint) returns jsonb
+language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+declare
+    since constant timestamptz := (
+        select min(changed_at) from (
+            select distinct changed_at from jarvis.revisions where project_id = project
+            order by changed_at desc limit 5) as latest);
+begin
+    return to_jsonb(array(
+        select jsonb_build_object(
+            'author', author, 'commit', commit_id, 'at', changed_at, 'total', total,
+            'changes', array(
+                select jarvis.change_card(r) from jarvis.revisions as r where r.id = any(shown)
+                order by array_position(shown, r.id)))
+        from (
+            select author, commit_id, changed_at, count(*) as total, max(id) as last,
+                (array_agg(id order by tier <> 'hard', id))[:3] as shown
+            from jarvis.revisions where project_id = project and changed_at >= since
+            group by author, commit_id, changed_at
+            order by changed_at desc, last desc limit 5) as commits
+        order by changed_at desc, last desc));
+end;
+$$;
+
 create or replace function api.page_overview(project text) returns jsonb
 language plpgsql stable set jit = off as $$
 declare
@@ -336,15 +370,15 @@ begin
             'left_out', cardinality(fitted.left_out), 'room', fitted.room,
             'bytes', jarvis.wire_size(jarvis.sections_text(fitted.sections))),
         'findings', api.page_findings(project, max_results => 4),
-        'changes', api.page_changes(project, max_results => 6) -> 'changes',
+        'commits', jarvis.latest_commits(home.id),
         'agents', api.agents(project));
 end;
 $$;
 comment on function api.page_overview is
-'The first 30 hard rules and how they fit at startup, the first findings, the latest changes, and '
+'The first 30 hard rules and how they fit at startup, the first findings, the latest commits, and '
 'the agents at work.';
 
-grant execute on function api.page_overview to jarvis_reader;
+grant execute on function jarvis.latest_commits, api.page_overview to jarvis_reader;
 
 -- migrations/current/pages/use.sql
 create or replace function api.page_use(
