@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from jarvis_core.rows.history import Authorship
-from jarvis_core.rows.memories import Card, Finding, Found, Rule, Shown
+from jarvis_core.rows.memories import Card, Found, Rule, Shown
 from jarvis_core.rows.presence import Agent
 
 
@@ -34,7 +34,14 @@ class Commit(Authorship, Changes):
     pass
 
 
-class PlacedFinding(Finding):
+class PlacedFinding(TypedDict):
+    check: str
+    severity: str
+    project: str | None
+    subject: str
+    line: int | None
+    detail: str
+    remedy: str
     id: int | None  # None if the subject is not a memory
     title: str | None
 
