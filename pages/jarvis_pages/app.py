@@ -18,6 +18,7 @@ from jarvis_pages.login import Login
 from jarvis_pages.reading import View, for_visitors
 from jarvis_pages.views import findings, memory, overview, search, use, work
 from jarvis_pages.visits import Visits
+from jarvis_signin.oidc import SignInError
 from jarvis_signin.site import Site
 
 _VIEWS: dict[str, View] = {
@@ -51,6 +52,7 @@ def build(site: Site) -> Starlette:
         exception_handlers={
             HTTPException: failures.astray,
             JarvisError: failures.failed,
+            SignInError: failures.unconfirmed,
             500: failures.crashed,
         },
     )

@@ -39,6 +39,11 @@ def failed(request: Request, error: Exception, **frame: Any) -> Response:
     return _page(400, "This cannot be shown", str(error), **frame)
 
 
+def unconfirmed(request: Request, error: Exception) -> Response:
+    """The visit stays, and goes on once the identity provider confirms the person."""
+    return _page(503, "The identity provider does not answer", str(error))
+
+
 def crashed(request: Request, error: Exception) -> Response:
     return _page(
         500, "This page failed", "That is a bug in Jarvis. The server's log has the cause."

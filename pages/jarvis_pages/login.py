@@ -12,7 +12,6 @@ from jarvis_pages import addresses, templating
 from jarvis_pages.visits import WELCOME, Visits
 from jarvis_signin.guards import SIGN_INS, Limiter
 from jarvis_signin.oauth.sign_in import SignIn
-from jarvis_signin.oidc import IdentityProvider, SignInError
 from jarvis_signin.site import Site
 
 _BAD_TOKEN = "That is not a token in force in this workspace. Check it, or ask for a new one."
@@ -24,7 +23,7 @@ _TOO_MANY = "There were too many sign-ins from your address. Wait a minute, and 
 class Login:
     def __init__(self, site: Site, visits: Visits) -> None:
         self._site, self._visits, self._limiter = site, visits, Limiter()
-        self._oidc = IdentityProvider.configured()
+        self._oidc = visits.oidc
         self._sign_in = SignIn(visits.provider, site, self._oidc)
 
     def routes(self) -> list[Route]:
@@ -56,10 +55,7 @@ class Login:
         if self._is_flooding(request):
             return self._form(request, _TOO_MANY, 429)
         secret = await run_in_threadpool(self._visits.request, _onward(request))
-        try:
-            return await self._sign_in.to_provider(self._oidc, secret)
-        except SignInError as error:
-            return self._form(request, str(error), 502)
+        return await self._sign_in.to_provider(secret)
 
     async def _welcome(self, request: Request) -> Response:
         if request.method == "HEAD":  # a link checker must not use the link up

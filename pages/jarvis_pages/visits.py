@@ -15,6 +15,7 @@ from starlette.responses import Response
 from jarvis_core.tokens import digest
 from jarvis_signin import credentials
 from jarvis_signin.oauth.provider import SCOPE, Provider, new_secret
+from jarvis_signin.oidc import IdentityProvider
 from jarvis_signin.site import Site
 
 WELCOME = "/welcome"  # where a code becomes a visit
@@ -30,8 +31,9 @@ class Visit(NamedTuple):
 
 class Visits:
     def __init__(self, site: Site) -> None:
-        self._site, self._client = site, f"pages:{site.origin}"
-        self.provider = Provider(credentials.oauth, site)
+        self._site, self._client = site, site.pages_client
+        self.oidc = IdentityProvider.configured()
+        self.provider = Provider(credentials.oauth, site, self.oidc)
         # A browser sends a cookie to every port of a host, so each server has a name of its own.
         # The prefix keeps a sibling domain from planting the cookie.
         self._cookie = f"{'__Host-' * site.is_secure}jarvis-visit-{digest(site.origin)[:8]}"

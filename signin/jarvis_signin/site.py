@@ -19,6 +19,11 @@ class Site(NamedTuple):
         return f"{self.origin}/mcp"
 
     @property
+    def pages_client(self) -> str:
+        """The OAuth client as which the server's own pages sign people in."""
+        return f"pages:{self.origin}"
+
+    @property
     def is_secure(self) -> bool:
         return self.origin.startswith("https:")
 

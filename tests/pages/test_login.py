@@ -4,21 +4,9 @@ import pytest
 
 from jarvis_pages import app
 from tests.mcp_readonly.serving import issue
-from tests.pages.visiting import link, titles, words
+from tests.pages.visiting import is_signed_in, let_an_hour_pass, link, titles, words
 
 on_both_transports = pytest.mark.parametrize("transport", ["direct", "postgrest"])
-
-
-def is_signed_in(browser):
-    return browser.get("/p/shop/notes").url.path == "/p/shop/notes"
-
-
-def let_an_hour_pass(team, person):
-    team.sql(
-        """update jarvis.oauth_tokens set expires_at = now() where kind = 'access' and grant_id in (
-               select id from jarvis.oauth_grants where person = %s)""",
-        person,
-    )
 
 
 def test_a_stranger_is_sent_to_sign_in_from_every_page(pages):

@@ -44,3 +44,16 @@ def link(response, text):
 
 def titles(response):
     return re.findall(r'<a class="title"[^>]*>([^<]*)', response.text)
+
+
+def is_signed_in(browser):
+    return browser.get("/p/shop/notes").url.path == "/p/shop/notes"
+
+
+def let_an_hour_pass(team, person):
+    team.sql(
+        """update jarvis.oauth_tokens set expires_at = now() where kind = 'access' and grant_id in (
+               select id from jarvis.oauth_grants where person = %s)""",
+        person,
+    )
+    team.sql("update jarvis.oauth_grants set confirmed_at = now() - interval '1 hour' where person = %s", person)  # fmt: skip

@@ -63,6 +63,13 @@ class SignIn:
         await self._provider.call("oauth_revoke", digest=digest(secret))
         return self._back_to_client(pending, error="access_denied")
 
+    async def to_provider(self, secret: str) -> Response:
+        """For a request of the server's own pages, which needs no consent."""
+        pending = await self._pending(secret)
+        if not (self._oidc and pending):
+            return pages.notice(_OVER, 400)
+        return await self._off_to_provider(self._oidc, secret, pending, self._rechecks)
+
     async def _off_to_provider(
         self, oidc: IdentityProvider, secret: str, pending: Authorization, lasting: bool
     ) -> Response:
@@ -130,6 +137,8 @@ class SignIn:
         return self._back_to_client(pending, code=code)
 
     def _consent_page(self, secret: str, pending: Authorization, problem: str = "") -> Response:
+        if problem and pending["client"] == self._site.pages_client:
+            return pages.notice(problem, 403)
         return pages.consent(
             secret,
             pending["client_name"],
