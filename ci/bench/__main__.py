@@ -21,7 +21,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], Iterator[table.Row]]]] = {
     "hooks": ("Pushes and the guard, with 10,000 files", hooks.measure),
     "scale": ("100,000 files", scale.measure),
     "graph": ("10,000 nodes, 50,000 edges and 100 reversals", graph.measure),
-    "fleet": ("Fifty agents and two publishers, for 30 s", fleet.measure),
+    "fleet": ("Fifty agents and two publishers through `jarvis serve`, for 30 s", fleet.measure),
     "limits": ("Long histories and large files", limits.measure),
     "growth": ("Costs that must not grow", growth.measure),
 }

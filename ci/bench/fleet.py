@@ -1,4 +1,4 @@
-"""Fifty agents at once on one spine, while two clones publish."""
+"""Fifty agents at once on one spine, while two clones publish: through `serve`, and without."""
 
 import random
 import statistics
@@ -7,10 +7,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ci.bench import work
+from ci.bench import served, work
 from ci.bench.notes import Notes
 from ci.bench.table import Row
 from ci.stage import Stage, stage
@@ -24,11 +25,11 @@ _SECONDS_BETWEEN_MESSAGES = 2.5  # keeps a token under its limit of 30 a minute
 class Agent:
     """One token and one session, which asks again as soon as it has its answer."""
 
-    def __init__(self, scene: Stage, number: int) -> None:
+    def __init__(self, scene: Stage, url: str, number: int) -> None:
         self.name = f"agent-{number}"
         principal = connect_as_owner().call("create_principal", name=self.name, role="agent")
         token = tokens.sign(scene.spine.jwt_secret, principal["id"], "agent")
-        self._client = PostgrestClient(str(scene.spine.url), token, "", 30)
+        self._client = PostgrestClient(url, token, "", 30)
         self._chance = random.Random(number)
         self.seconds: list[float] = []
         self.notes = 0
@@ -85,33 +86,65 @@ def _publish_until(end: float, scene: Stage, clone: Path) -> list[str]:
     return added
 
 
-def measure(clients: int = 50, seconds: float = 30, files: int = 1000) -> Iterator[Row]:
-    with stage() as scene:
-        first = work.checkout(scene)
-        Notes(files).write(first / "memory")
-        scene.jarvis(first, "init")
-        work.land(scene, first)
-        second = scene.clone(work.PROJECT, "Bo")
-        scene.jarvis(second, "init")
-        queries = Notes(files).queries(files)
-        agents = [Agent(scene, number) for number in range(clients)]
+class _Run(NamedTuple):
+    per_second: float
+    median: float
+    slow: float  # the 95th percentile
+    messages: int
+    notes: int
+    pushes: int
 
-        started = time.monotonic()
-        with ThreadPoolExecutor(clients + 2) as pool:
-            end = started + seconds
-            pushing = [pool.submit(_publish_until, end, scene, each) for each in (first, second)]
-            list(pool.map(lambda agent: agent.work_until(end, clients, queries), agents))
-            took = time.monotonic() - started
-            added = [path for future in pushing for path in future.result()]
-        times = [each for agent in agents for each in agent.seconds[1:]]
-        messages = _verify(agents, added)
 
-    yield Row(f"requests a second, from {clients} clients", len(times) / took, unit="")
-    yield Row("a request, median", statistics.median(times))
-    yield Row("a request, 95th percentile", statistics.quantiles(times, n=20)[-1])
-    yield Row("deliveries of messages, each made once", messages, unit="")
-    yield Row("notes saved, none lost", sum(agent.notes for agent in agents), unit="")
-    yield Row("pushes, each published once", len(added), unit="")
+def measure(
+    clients: int = 50, seconds: float = 30, files: int = 1000, rounds: int = 30
+) -> Iterator[Row]:
+    runs = []
+    for through_serve in (True, False):
+        with (
+            stage() as scene,
+            served.serving(scene) if through_serve else nullcontext(str(scene.spine.url)) as url,
+        ):
+            first = work.checkout(scene)
+            Notes(files).write(first / "memory")
+            scene.jarvis(first, "init")
+            work.land(scene, first)
+            if through_serve:
+                yield served.startup(scene, url, rounds)
+            clones = [first, served.teammate(scene, "Bo", url)]
+            agents = [Agent(scene, url, number) for number in range(clients)]
+            runs.append(_run(scene, agents, clones, Notes(files).queries(files), seconds))
+
+    def row(work: str, figure: str, unit: str = "") -> Row:
+        through, alone = (getattr(run, figure) for run in runs)
+        return Row(work, through, alone, "PostgREST alone", unit=unit)
+
+    yield row(f"requests a second, from {clients} clients", "per_second")
+    yield row("a request, median", "median", "s")
+    yield row("a request, 95th percentile", "slow", "s")
+    yield row("deliveries of messages, each made once", "messages")
+    yield row("notes saved, none lost", "notes")
+    yield row("pushes, each published once", "pushes")
+
+
+def _run(
+    scene: Stage, agents: list[Agent], clones: list[Path], queries: list[str], seconds: float
+) -> _Run:
+    started = time.monotonic()
+    with ThreadPoolExecutor(len(agents) + len(clones)) as pool:
+        end = started + seconds
+        pushing = [pool.submit(_publish_until, end, scene, each) for each in clones]
+        list(pool.map(lambda agent: agent.work_until(end, len(agents), queries), agents))
+        took = time.monotonic() - started
+        added = [path for future in pushing for path in future.result()]
+    times = [each for agent in agents for each in agent.seconds[1:]]
+    return _Run(
+        per_second=len(times) / took,
+        median=statistics.median(times),
+        slow=statistics.quantiles(times, n=20)[-1],
+        messages=_verify(agents, added),
+        notes=sum(agent.notes for agent in agents),
+        pushes=len(added),
+    )
 
 
 def _verify(agents: list[Agent], added: list[str]) -> int:
