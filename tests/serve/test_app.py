@@ -90,6 +90,12 @@ def test_a_sync_is_not_held_to_the_limits_of_mcp(server, team):
     assert len(writer.call("notes", project="shop")) == 50
 
 
+def test_a_body_in_chunks_arrives_and_a_large_one_with_a_bad_token_is_refused(server, team):
+    headers = {"Authorization": f"Bearer {team.token()}", "Content-Type": "application/json"}
+    assert server.http.post("/rpc/status", content=iter([b"{", b"}"]), headers=headers).is_success
+    assert server.call("status", "not-a-token", project="x" * 8_000_000).status_code == 401
+
+
 def test_behind_a_proxy_every_address_is_the_public_one(server):
     assert (server.about["api"], server.about["mcp"]) == (PUBLIC, f"{PUBLIC}/mcp")
     host = {"Host": "jarvis.example.com"}
@@ -107,10 +113,9 @@ def test_it_and_its_postgrest_listen_on_loopback_only(server):
 def test_a_request_waits_for_a_postgrest_that_died(server, team):
     first, token = server.postgrest(), team.token()
     first.kill()
-    eventually(lambda: has_ended(first))
+    eventually(lambda: "PostgREST has ended" in server.log.read_text())
     assert server.call("status", token).status_code == 200
     assert server.postgrest().pid != first.pid
-    assert "PostgREST has ended" in server.log.read_text()
     assert server.http.get("/health").json() == {"status": "ok", "database": "ok", "api": "ok"}
 
 
