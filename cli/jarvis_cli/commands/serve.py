@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import signal
 import socket
 import sys
@@ -72,7 +73,7 @@ def serve(
                 "workspace": workspace,
                 "api": None if keeper.lack else origin,
                 "mcp": site.resource,
-                "sign_in": owner_link(site),
+                "sign_in": None if _prints_to_the_journal() else owner_link(site),
             }
             show(about, as_json, _lines)
             if keeper.lack:
@@ -106,9 +107,16 @@ def _fetch_postgrest() -> None:
         tell(f"Its SHA-256 is right. It is now at {download.install(release)}.")
 
 
+def _prints_to_the_journal() -> bool:
+    """Others can read systemd's journal, so it gets no link that signs its reader in."""
+    stream = os.fstat(sys.stdout.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"
+
+
 def _lines(about: dict[str, str | None]) -> None:
     say(f"Serving workspace {about['workspace']} at {about['url']}")
     say(f"  API    {about['api'] or 'not served'}")
     say(f"  MCP    {about['mcp']}")
-    say(f"  Pages  {about['sign_in']}")
-    say("That link signs you in once, within an hour. Others sign in with their token.")
+    say(f"  Pages  {about['sign_in'] or about['url']}")
+    if about["sign_in"]:
+        say("That link signs you in once, within an hour. Others sign in with their token.")
