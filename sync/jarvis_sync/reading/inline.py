@@ -11,9 +11,6 @@ from jarvis_sync.reading import link_targets
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-# Only these can hide a wiki link, or make a link of another kind.
-MAY_HIDE_OR_LINK = re.compile(r"[`<\\]|\][(:]")
-
 _MARKUP = re.compile(r"[*<&\\\[~]|\b_")
 _NO_WORDS = re.compile(r"<!--|</|<br\b|<img\b.*[./]|<a (?:name|id)=|<(?:p|div) align=", re.DOTALL)
 # Some of the parser's inline rules are quadratic, so a longer paragraph is parsed in pieces.
@@ -56,11 +53,16 @@ def _links(text: str, references: dict[str, Any] | None) -> Iterator[tuple[int, 
     if "[" not in text:
         return
     for piece in PIECE.finditer(text):
-        if references or (MAY_HIDE_OR_LINK.search(piece[0]) and _may_link(piece[0])):
+        if references or (may_hide_or_link(piece[0]) and _may_link(piece[0])):
             yield from _parsed_links(piece[0], piece.start(), references)
         else:
             for link in link_targets.WIKI_LINK.finditer(piece[0]):
                 yield piece.start() + link.start(), link_targets.of_wiki_link(link[0])
+
+
+def may_hide_or_link(text: str) -> bool:
+    """Only these marks can hide a wiki link, or make a link of another kind."""
+    return any(mark in text for mark in ("`", "<", "\\", "](", "]:"))
 
 
 def _may_link(text: str) -> bool:

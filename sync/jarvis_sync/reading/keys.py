@@ -62,13 +62,16 @@ class Keys:
 
     def items(self, key: str) -> list[tuple[int, str]]:
         """Every text under a key, with the key's line."""
-        fields = self._fields.get(key, ())
+        if not (fields := self._fields.get(key)):
+            return []
         return [(field.line, text) for field in fields for text in frontmatter.texts(field.value)]
 
     def text(self, key: str) -> str | None:
+        if key not in self._fields:
+            return None
         values = [
             (field.line, text)
-            for field in self._fields.get(key, ())
+            for field in self._fields[key]
             if (text := ", ".join(frontmatter.texts(field.value)))
         ]
         for line, other in values[1:]:
@@ -132,7 +135,7 @@ def _name(given: str, known: Collection[str], terms: Collection[str]) -> str:
 
     Known names are matched first, in any case, so that `alwaysApply` is not split into two words.
     """
-    plain = re.sub(r"[\s-]+", "_", _word(given))
+    plain = given if given in OWN else re.sub(r"[\s-]+", "_", _word(given))
     return plain if plain in known else term_among(given, terms) or plain
 
 

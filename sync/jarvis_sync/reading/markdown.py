@@ -107,12 +107,11 @@ class Page:
         """The target of each wiki link and of each relative link to a page, outside code."""
         if "[" not in self.body:
             return
-        if inline.MAY_HIDE_OR_LINK.search(self.body) or any(
-            mark in self.body for mark in _CODE_BLOCK_MARKS
-        ):
+        body = self.body
+        if inline.may_hide_or_link(body) or any(mark in body for mark in _CODE_BLOCK_MARKS):
             texts = [Line(block.line, block.text) for block in self.blocks if block.is_text]
         else:
-            texts = [Line(self.first_line, self.body)]
+            texts = [Line(self.first_line, body)]
         for label, definition in self.references.items():
             line = definition["map"][0] + self.first_line
             if label.startswith("^"):  # a footnote of one word

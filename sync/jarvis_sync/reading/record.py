@@ -1,6 +1,7 @@
 """Reads a file as a decision record: whether it is one, its status, and its ties to others."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from jarvis_sync.reading import adr, premises, status, status_places, succession
@@ -95,6 +96,7 @@ def _under_other_keys(keys: Keys) -> list[list[Line]]:
     ]
 
 
+@lru_cache(maxsize=1)  # `read` and `ignored_status` ask in turn
 def _may_state_status(body: str) -> bool:
     head = body[:4000].lower()
     return "stat" in head and bool(_MAY_STATE_STATUS.search(head))
