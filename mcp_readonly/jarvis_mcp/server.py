@@ -1,7 +1,7 @@
 """The MCP server, the same over stdio and HTTP: six read-only tools and the graph's page."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -15,6 +15,7 @@ from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 from pydantic import ValidationError
 
+from jarvis_core import settings
 from jarvis_core.client import Client
 from jarvis_core.project import Checkout
 from jarvis_core.untrusted import OPEN, label
@@ -73,6 +74,12 @@ class Server(MCPServer[Any]):
 
     async def run_stdio_async(self) -> None:
         messages, server = stdio.Messages(), self._lowlevel_server
+        # Nothing collects the SDK's traces here. Their class is private, so it goes by its name.
+        self.middleware[:] = [m for m in self.middleware if "Telemetry" not in type(m).__name__]
+        # There is one client, and handing a search to a thread takes a tenth of its time. One by
+        # meaning stays in a thread, since it may have to load its model.
+        if settings.get("semantic") != "yes" and (search := self._tool_manager.get_tool("search")):
+            search.fn, search.is_async = _without_thread(search.fn), True
         async with stdio_server(messages, stdio.Answers()) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
         if messages.refusal:
@@ -105,6 +112,13 @@ class Server(MCPServer[Any]):
                 raise ToolError(str(error.__cause__)) from None
             faults = (f"`{fault['loc'][0]}`: {fault['msg']}." for fault in error.__cause__.errors())
             raise ToolError(" ".join([*faults, takes])) from None
+
+
+def _without_thread(tool: Callable[..., Any]) -> Callable[..., Awaitable[Any]]:
+    async def call(**arguments: Any) -> Any:
+        return tool(**arguments)
+
+    return call
 
 
 def _about(tool: Callable[..., Any]) -> dict[str, Any]:
