@@ -92,6 +92,34 @@ def test_another_table_can_use_the_same_terms(team):
     assert answers == [(True,), (False,)]
 
 
+def test_the_quick_branches_give_the_words_that_the_patterns_would(team):
+    draw = random.Random(1)
+    parts = [
+        "a",
+        "a",
+        "to",
+        "Up",
+        "X",
+        "v2",
+        "7",
+        "é",
+        "-",
+        "-",
+        "_",
+        "_",
+        ".",
+        "[[",
+        "]]",
+        "`",
+        ",",
+    ]
+    chunks = {"".join(draw.choices(parts, k=draw.randint(1, 6))) for _ in range(4000)}
+    both = """select chunk, jarvis.words(chunk), jarvis.mixed_words(chunk)
+              from unnest(%s::text[]) as chunk"""
+    for chunk, quick, thorough in team.sql(both, [*chunks, "a-" * 49 + "bb", "a-" * 60 + "b"]):
+        assert sorted(quick or ()) == sorted(thorough or ()), chunk
+
+
 @pytest.fixture(scope="module")
 def crowd(spine, tmp_path_factory):
     """Three blocks of memories that all have the word "service"."""

@@ -5,7 +5,13 @@
 create or replace function jarvis.fold(name text) returns text
 language sql immutable
 return regexp_replace(
-    lower(btrim(normalize(left(name, 500), nfc))) collate "C", '[-_ \t]+', '-', 'g'
+    lower(btrim(
+        case
+            when octet_length(name) = length(name) then left(name, 500)
+            else normalize(left(name, 500), nfc)
+        end
+    )) collate "C",
+    '[-_ \t]+', '-', 'g'
 );
 
 -- Returns the key under which a name is looked up. It is the folded name without a file extension,

@@ -9,9 +9,9 @@ begin atomic
         part.text,
         (row_number() over (partition by part.text collate "C" order by part.place))::integer
     from
-        string_to_table(
-            case when right(body, 1) = e'\n' then left(body, -1) else body end, e'\n'
-        ) with ordinality as part (text, place);
+        unnest(trim_array(
+            string_to_array(nullif(body, e'\n'), e'\n'), (body like e'%\n')::integer
+        )) with ordinality as part (text, place);
 end;
 
 create or replace function jarvis.track_lines() returns trigger

@@ -94,7 +94,7 @@ begin atomic
     -- Equal chunks are grouped first, so that a word is stemmed once however often it occurs.
     chunk as (
         select used.text, array_agg(used.place) as places
-        from (select place, unnest(jarvis.chunks(text)) collate "C" as text from line) as used
+        from (select place, unnest(jarvis.chunks(text) collate "C") as text from line) as used
         group by used.text
     ),
 
@@ -102,8 +102,10 @@ begin atomic
         select unnest(jarvis.words(text collate "default")) as text, places from chunk
     ),
 
-    posting as materialized (
+    -- OFFSET keeps the filter below from stemming each word a second time.
+    posting as (
         select jarvis.term(text) as term, places from word
+        offset 0 -- noqa: AM09
     )
 
     select term, places from posting

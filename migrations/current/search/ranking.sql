@@ -75,6 +75,11 @@ begin atomic
         address asc;
 end;
 
+-- The first of these slices below the heading, and the two after it.
+create or replace function jarvis.first_slices(slices bigint) returns bigint
+language sql immutable
+return slices & 7 * (slices & ~1 & -(slices & ~1));
+
 -- Scores these memories by BM25, plus a bonus for terms that stand close together. The bonus is
 -- half the weight of the terms in the best three neighbouring slices. Terms in the heading count as
 -- part of any three.
@@ -109,7 +114,8 @@ begin
         )
         select (
             (select id from jarvis.member_at(address)),
-            whole.score + 0.5 * best.score, nullif(best.slices & ~1, 0))::jarvis.match
+            whole.score + 0.5 * coalesce(best.score, weights[1]),
+            nullif(coalesce(best.slices & ~1, jarvis.first_slices(whole.slices)), 0))::jarvis.match
         from whole
         left join lateral (
             select whole.slices & (7::bigint << first) as slices, (
@@ -119,7 +125,8 @@ begin
             from (
                 select generate_series(0, (ln(whole.slices + 1) / ln(2))::integer) as first
             ) as slice
-            where whole.slices & (1::bigint << first) <> 0
+            -- With a single term, all slices are equally good.
+            where cardinality(weights) > 1 and whole.slices & (1::bigint << first) <> 0
             order by score desc, first = 0, first limit 1) as best on true);
 end;
 $$;
@@ -141,10 +148,9 @@ begin
     return array(
         select (
             (select id from jarvis.member_at(address)), score + 0.5 * worth,
-            -- The first slice that has the term, and the two after it.
-            nullif(slices & 7 * (slices & -slices), 0))::jarvis.match
+            nullif(jarvis.first_slices(slices), 0))::jarvis.match
         from (
-            select address, bit_or(1::bigint << jarvis.slice_at(place)) & ~1 as slices,
+            select address, bit_or(1::bigint << jarvis.slice_at(place)) as slices,
                 worth * jarvis.saturated(count(*), jarvis.bytes_at(min(place)) / usual_bytes) as score
             from jarvis.occurrences(sought, leaders)
             group by address order by score desc, address limit most) as best);

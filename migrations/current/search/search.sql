@@ -17,13 +17,17 @@ create or replace function jarvis.best_lines(lines text[], slices bigint, sought
 returns table (quoted text)
 language sql immutable
 begin atomic
-    select string_agg(jarvis.excerpt(text, place), e'\n' order by number)
+    select
+        coalesce(
+            string_agg(excerpt, e'\n' order by number) filter (where weight is not null),
+            string_agg(excerpt, e'\n' order by number)
+        )
     from (
-        select line.*, found.place, found.weight, max(found.weight) over () as most
+        select jarvis.excerpt(line.text, found.place) as excerpt, line.number, found.weight
         from (
             select btrim(text) as text, number, lower(jarvis.unaccented(btrim(text))) as folded
-            from unnest(lines) with ordinality as line (text, number)
-            where (slices >> jarvis.slice_of(number::integer, cardinality(lines))) & 1 = 1
+            from (select unnest(lines), generate_subscripts(lines, 1)) as line (text, number)
+            where (slices >> jarvis.slice_of(number, cardinality(lines))) & 1 = 1
             offset 0 -- noqa: AM09
         ) as line
         -- A word starts with its stem, apart from a final "i" or "e": the stem of "policy" is
@@ -33,13 +37,14 @@ begin atomic
                 select
                     sum(weight) as weight,
                     coalesce((array_agg(place order by weight desc))[1], 1) as place
-                from unnest(sought),
-                    strpos(line.folded, rtrim(term, 'ie') collate "default") as place
+                from (
+                    select weight, strpos(line.folded, rtrim(term, 'ie') collate "default") as place
+                    from unnest(sought)
+                ) as term
                 where place > 0
             ) as found
         order by found.weight desc nulls last, line.number asc limit 3
-    ) as best
-    where weight is not null or most is null;
+    ) as best;
 end;
 
 -- Returns up to three matching lines from these slices of a body. If no slices are given, it
@@ -216,6 +221,14 @@ begin
             pool);
     end if;
     matches := jarvis.successors_first(jarvis.named_first(matches, query, sources));
+    if is_filtered then
+        matches := array(
+            select one::jarvis.match from unnest(matches) as one
+            where one.id < 0 or (
+                select jarvis.in_module(m.module, in_use) and jarvis.passes(
+                    m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref)
+                from jarvis.memories as m where m.id = one.id));
+    end if;
 
     hits := coalesce((
         with best as (
@@ -223,20 +236,23 @@ begin
                 coalesce(m.path, draft_cards[-found.id] ->> 'path') as path
             from unnest(matches) as found
             left join lateral (
-                select * from jarvis.memories as m where m.id = found.id offset 0) as m on true
-            where found.id < 0 or (
-                m.source_id = any(sources) and not m.deleted and m.id <> all(replaced)
-                and jarvis.in_module(m.module, in_use) and jarvis.passes(
-                    m.tier, m.type, m.topic, m.module, m.refs, tier, type, topic, module, ref))
+                select m.path, m.body from jarvis.memories as m
+                where m.id = found.id and m.source_id = any(sources) and not m.deleted
+                    and m.id <> all(replaced)
+                offset 0) as m on true
+            where found.id < 0 or m.path is not null
             order by found.score desc, path, found.id limit wanted
         )
         select jsonb_agg(
             coalesce(live.card, draft_cards[-best.id]) || jsonb_build_object(
                 'score', best.score::real,
-                'snippet', case when best.slices is null then jarvis.snippet(best.body, null, sought)
-                    else (select quoted from jarvis.best_lines(best.lines, best.slices, sought)) end)
+                'snippet', best.snippet)
             order by best.score desc, best.path, best.id)
-        from (select *, jarvis.written_lines(body) as lines from best offset 0) as best
+        from (
+            select id, score, path, case when slices is null then jarvis.snippet(body, null, sought)
+                else (select quoted from jarvis.best_lines(lines, slices, sought)) end as snippet
+            from (select *, jarvis.written_lines(body) as lines from best offset 0) as best
+            offset 0) as best
         left join jarvis.cards(array(select b.id from best as b where b.id > 0)) as live
             on best.id = live.node_id), '[]');
 
@@ -251,9 +267,12 @@ begin
             projects, sources, sought, corpus.usual_bytes, in_use, hits, wanted)
         where num_nonnulls(module, ref) = 0) as other (hit)
     where num_nonnulls(tier, type, topic) = 0;
-    return case when others is null then hits else to_jsonb(array(
+    if others is null then
+        return hits;
+    end if;
+    return to_jsonb(array(
         select hit from jsonb_array_elements(hits || others) with ordinality as listed (hit, place)
-        order by (hit -> 'score')::real desc, place limit wanted)) end;
+        order by (hit -> 'score')::real desc, place limit wanted));
 end;
 $$;
 comment on function api.search is

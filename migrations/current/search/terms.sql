@@ -115,13 +115,36 @@ begin
 end;
 $$;
 
+-- The words of a name in lower case such as read-only or max_retries: its parts, and all of them
+-- joined. A query to drop the repeated parts would take longer than this loop.
+create or replace function jarvis.hyphenated_words(name text) returns text[]
+language plpgsql immutable as $$
+declare
+    parts constant text[] := string_to_array(replace(name, '_', '-'), '-');
+    words text[] := array[array_to_string(parts, '')];
+    part text;
+begin
+    foreach part in array parts loop
+        words := array_remove(words, part) || part;
+    end loop;
+    return words;
+end;
+$$;
+
 -- Returns the words of a chunk, which is a run of text with no space in it. Most chunks are one
--- word with some punctuation, and take the quick branch that needs none of the patterns above.
+-- word or a hyphenated name, with some punctuation. The two quick branches give for those what
+-- jarvis.mixed_words would.
 create or replace function jarvis.words(chunk text) returns text[]
 language sql immutable
 return case
     when chunk collate "C" ~ '^[("`*[]*(?:[A-Za-z][a-z]*[0-9]*|[A-Z]+|[0-9]+)[].,;:!?)"`*]*$'
         then array[lower(left(btrim(chunk, '.,("`*[;:!?)]'), 100) collate "C") collate "default"]
+    when
+        octet_length(chunk) <= 100 and chunk collate "C"
+        ~ '^[("`*[]*(?:[A-Za-z0-9][a-z0-9]*[-_])+[A-Za-z0-9][a-z0-9]*[].,;:!?)"`*]*$'
+        then jarvis.hyphenated_words(
+            lower(btrim(chunk, '.,("`*[;:!?)]') collate "C") collate "default"
+        )
     else jarvis.mixed_words(chunk)
 end;
 
@@ -180,6 +203,6 @@ begin atomic
 end;
 
 grant execute on function
-jarvis.unaccented, jarvis.stem, jarvis.compound_words, jarvis.mixed_words, jarvis.words,
-jarvis.term, jarvis.chunks, jarvis.terms_of, jarvis.query_terms
+jarvis.unaccented, jarvis.stem, jarvis.compound_words, jarvis.mixed_words, jarvis.hyphenated_words,
+jarvis.words, jarvis.term, jarvis.chunks, jarvis.terms_of, jarvis.query_terms
 to jarvis_reader;
