@@ -143,14 +143,24 @@ def retire(key: str, project: Project = None, as_json: Json = False) -> None:
 def timeline(
     module: InModule = None,
     ref: options.Ref = None,
-    form: Annotated[Literal["text", "mermaid"], typer.Option("--format", help="Which.")] = "text",
+    form: Annotated[
+        Literal["text", "mermaid", "drawio"], typer.Option("--format", help="Which.")
+    ] = "text",
     project: Project = None,
     as_json: Json = False,
 ) -> None:
     """List every version of a module's notes, oldest first."""
     home = current_project(project)
-    events = caught_up().call("timeline", project=home, module=module or module_here(home), ref=ref)
-    if form == "mermaid":
+    module = module or module_here(home)
+    events = caught_up().call("timeline", project=home, module=module, ref=ref)
+    if form == "drawio":
+        from jarvis_cli import drawio
+
+        if not events:
+            tell("No notes.")
+        diagram = drawio.story(" · ".join(filter(None, [home, module, ref])), events)
+        show({"drawio": diagram}, as_json, lambda _: say(diagram))
+    elif form == "mermaid":
         chart = mermaid.story(
             [
                 (_day(event), f"{_kind(event)}: {event.get('title') or event['text']}")
