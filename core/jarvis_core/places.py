@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         "usage",  # and its counts for `jarvis stats`, until they are sent
         "news",  # what each session knows of the rules, and what waits for it
         "recalled",  # what each agent's context has been handed
+        "checkouts",  # those that have been used, for `jarvis start`
         "folders",  # the blob ids of each plain folder's files
         "workflows",  # the user's own workflow files
         "hook-failures",  # each agent hook's last failure

@@ -7,10 +7,16 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, current_project, moment
+from jarvis_cli.options import Json, Project, current_project, moment, project_here
 from jarvis_cli.output import count, flow, local_time, say, show, table, tell
 from jarvis_core.client import Client, connect
-from jarvis_core.errors import JarvisError, NotAllowedError, OutdatedError, UnreachableError
+from jarvis_core.errors import (
+    JarvisError,
+    NotAllowedError,
+    OutdatedError,
+    UnreachableError,
+    UsageError,
+)
 from jarvis_core.rows.usage import Stats, Usage
 from jarvis_core.usage import sending
 from jarvis_core.vocabulary import TIERS
@@ -25,8 +31,19 @@ def stats(
     ] = "30d",
     project: Project = None,
     as_json: Json = False,
+    cost: Annotated[
+        bool, typer.Option("--cost", help="Tokens instead, from the agents' transcripts.")
+    ] = False,
+    last: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="With --cost, the newest sessions only.")
+    ] = None,
 ) -> None:
     """Show which memories agents used, and what a session costs."""
+    if cost:
+        _costs(project or project_here(), since, last, as_json=as_json)
+        return
+    if last:
+        raise UsageError("--last counts the sessions of --cost.", "Add --cost, or use --since.")
     home, start, client = current_project(project), moment(since, day_means=time.min), connect()
     unsent = _send(client)
     found = client.call("stats", project=home, since=start)
@@ -36,6 +53,16 @@ def stats(
     if (lost := sending.last_loss()) and lost > datetime.fromisoformat(found["since"]).timestamp():
         until = local_time(datetime.fromtimestamp(lost, UTC).isoformat())
         tell(f"jarvis: warning: this machine lost counts that it could not send, until {until}.")
+
+
+def _costs(project: str | None, since: str, last: int | None, *, as_json: bool) -> None:
+    from jarvis_cli.costs import report, sessions
+
+    start = moment(since, day_means=time.min) or ""
+    found = sessions.costs(project, datetime.fromisoformat(start).timestamp())[:last]
+    where = f"of project {project}" if project else "on this machine"
+    scope = f"{where} since {local_time(start, '%Y-%m-%d')}"
+    show(found, as_json, lambda _: report.print_page(found, scope))
 
 
 def _send(client: Client) -> str | None:

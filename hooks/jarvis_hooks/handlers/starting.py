@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Callable
 
-from jarvis_core import module, tie
+from jarvis_core import checkouts, module, tie
 from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
@@ -44,6 +44,11 @@ def context(
     """
     project, checkout = visit.project, visit.checkout
     is_subagent, in_use = visit.dialect.is_subagent(visit.event), module.in_use(checkout)
+
+    if not is_subagent:
+        agent = visit.dialect.name
+        transcript = visit.event.get("transcript_path") if agent == "claude" else None
+        checkouts.record(checkout.root, project.name, agent, transcript)
 
     def refit(loaded: dict[str, str]) -> Startup:
         return with_spine(_WAIT_SECONDS, lambda client: ask(client, loaded))

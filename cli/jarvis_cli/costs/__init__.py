@@ -1,0 +1,1 @@
+"""The parts of `jarvis stats --cost`, which reads the agents' own transcripts."""
