@@ -21,7 +21,7 @@ test-fast: $(DEVELOPING)  ## Run the tests of single modules and of the SQL, but
 	@$(BIN)/python -m ci.programs
 	$(PYTEST) -m fast
 
-interop: $(DEVELOPING)  ## Run the tests that need Node or Chromium: other people's clients
+interop: $(DEVELOPING)  ## Run the tests that need Node, Chromium or tmux: other people's clients
 	@$(BIN)/python -m ci.browser
 	$(BIN)/pytest -o addopts=--import-mode=importlib tests/interop
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jarvis_cli.output import tell
 from jarvis_cli.sync_report import promotion_words
-from jarvis_core import module, outbox
+from jarvis_core import checkouts, module, outbox
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
@@ -20,6 +20,8 @@ from jarvis_sync.publishing.plan import Report
 
 def refresh_snapshot(client: Client, project: str) -> None:
     """Updates what agents read from this machine: rules, guards, skills and what files recall."""
+    for here in projects.around(str(Path.cwd()))[:1]:
+        checkouts.record(Path(here.root), here.name)
     with contextlib.suppress(JarvisError):
         outbox.introduce(client)
         checkout = Checkout.around(Path.cwd())

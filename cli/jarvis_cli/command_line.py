@@ -17,6 +17,7 @@ from jarvis_cli.failure import reported
 _PANELS = {
     "Every day": {
         "init": "setup:init",
+        "start": "start:start",
         "new": "new:new",
         "search": "search:search",
         "show": "memories:show_memory",

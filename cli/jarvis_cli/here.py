@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from jarvis_core import module, worktree
+from jarvis_core import checkouts, module, worktree
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
 
@@ -12,7 +12,10 @@ from jarvis_core.project import Checkout
 def project_here() -> str | None:
     checkout = Checkout.of_project(Path.cwd())
     project_file = checkout.project_file(or_last_good=True) if checkout else None
-    return project_file.project if project_file else None
+    if not (checkout and project_file):
+        return None
+    checkouts.record(checkout.root, project_file.project)
+    return project_file.project
 
 
 def current_project(chosen: str | None, target: str | None = None) -> str:

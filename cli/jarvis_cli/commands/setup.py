@@ -14,7 +14,7 @@ from jarvis_cli.options import Json
 from jarvis_cli.output import flow, progress_bar, say, show, tell
 from jarvis_cli.setting_up import hooking, sourcing, welcome
 from jarvis_cli.sync_report import tell_problems
-from jarvis_core import limits, settings, this_clone
+from jarvis_core import checkouts, limits, settings, this_clone
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.project import PROJECT_FILE
@@ -161,6 +161,7 @@ def _forget(repo: Repository) -> list[Path]:
     """Deletes what Jarvis keeps about this clone. Returns the project file, if that goes too."""
     with contextlib.suppress(JarvisError):
         snapshot.discard(repo.project_file().project)
+    checkouts.forget(repo.root)
     # Once it is committed or edited, the project file is the team's work and not ours.
     path, as_written = repo.root / PROJECT_FILE, repo.checkout.kept("as-written.toml")
     is_ours = (

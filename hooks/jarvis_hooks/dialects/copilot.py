@@ -22,6 +22,7 @@ _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instruc
 
 class Copilot(Dialect):
     name = program = "copilot"
+    prompt_option = "--interactive"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/copilot")
     # When its hooks use Claude Code's event names, Copilot also uses Claude Code's names for most
     # tools.

@@ -54,6 +54,7 @@ class Dialect:
     # Setting it up
 
     program: str
+    prompt_option: str | None = None  # takes the first prompt of a session; else an argument does
     signs: Sequence[str]  # paths that show that a repository's team uses this agent
     hooks_version: int | None = None  # the `version` that its settings file must state
     local_settings_file: str | None = None  # gets the same entries, and stays out of git

@@ -47,6 +47,7 @@ priority = 0
 
 class Gemini(Dialect):
     name = program = "gemini"
+    prompt_option = "--prompt-interactive"
     signs = (".gemini", "GEMINI.md")
     tools: Mapping[str, ToolKind] = {
         "run_shell_command": "shell",

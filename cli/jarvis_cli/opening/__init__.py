@@ -1,0 +1,1 @@
+"""The parts of `jarvis start`: which projects, in which agent, in which terminal."""

@@ -1,0 +1,63 @@
+"""Finds the projects that a person means by numbers, folders or parts of names."""
+
+from pathlib import Path
+
+import typer
+
+from jarvis_cli.opening import listing
+from jarvis_cli.opening.listing import Entry
+from jarvis_cli.output import tell
+from jarvis_core.errors import JarvisError
+from jarvis_sync.reading.problems import nearest
+
+
+def ask(listed: list[Entry]) -> list[Entry]:
+    listing.print_table(listed)
+    while True:
+        answer = typer.prompt("Open which? Numbers or parts of names", default="1", err=True)
+        try:
+            if picked := meant(answer.replace(",", " ").split(), listed):
+                return picked
+        except JarvisError as error:
+            tell(str(error))
+
+
+def meant(words: list[str], listed: list[Entry]) -> list[Entry]:
+    picked = {entry["path"]: entry for entry in (_one(word, listed) for word in words)}
+    for entry in picked.values():
+        if entry["missing"]:
+            raise JarvisError(
+                f"The folder of {entry['project']} has gone: {entry['path']}.",
+                "If it has moved, run `jarvis status` in its new place.",
+            )
+    return list(picked.values())
+
+
+def _one(word: str, listed: list[Entry]) -> Entry:
+    """The closest kind of match decides. Of one project's checkouts, the latest is meant."""
+    typed = word.casefold()
+    folder = Path(word).resolve() if word == "." or "/" in word else None
+    by_closeness = (
+        [each for each in listed if each["project"].casefold() == typed],
+        [each for number, each in enumerate(listed, 1) if str(number) == word],
+        [each for each in listed if Path(each["path"]) == folder],
+        [each for each in listed if _folder_name(each) == typed],
+        [each for each in listed if typed and typed in each["project"].casefold()],
+        [each for each in listed if typed and typed in _folder_name(each)],
+    )
+    # A number that is out of range is a slip, and no part of a name.
+    found = next(filter(None, by_closeness[: 4 if word.isdecimal() else None]), None)
+    if not found:
+        close = nearest(typed, [each["project"] for each in listed])
+        guess = "" if word.isdecimal() or folder else f'Did you mean "{close}"? '
+        raise JarvisError(
+            f'"{word}" is no project of this machine.', f"{guess}`jarvis start` lists them."
+        )
+    there = [each for each in found if not each["missing"]] or found
+    if len(names := list(dict.fromkeys(each["project"] for each in there))) > 1:
+        raise JarvisError(f'"{word}" could be {" or ".join(names)}.', "Give more of the name.")
+    return there[0]
+
+
+def _folder_name(entry: Entry) -> str:
+    return Path(entry["path"]).name.casefold()
