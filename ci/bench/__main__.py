@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from ci import programs
-from ci.bench import fleet, graph, growth, hooks, limits, peer, qmd, scale, table
+from ci.bench import code, fleet, graph, growth, hooks, limits, peer, qmd, scale, table
 from jarvis_cli.failure import reported
 from jarvis_core.errors import UsageError
 from jarvis_core.local.programs import major_version, postgres_bin
@@ -23,6 +23,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], Iterator[table.Row]]]] = {
     "graph": ("10,000 nodes, 50,000 edges and 100 reversals", graph.measure),
     "fleet": ("Fifty agents and two publishers through `jarvis serve`, for 30 s", fleet.measure),
     "limits": ("Long histories and large files", limits.measure),
+    "code": ("A repository of 50,000 source files", code.measure),
     "growth": ("Costs that must not grow", growth.measure),
 }
 

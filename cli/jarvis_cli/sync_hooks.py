@@ -83,16 +83,18 @@ def _pre_push(remote: str, url: str) -> None:
         tell("jarvis: push stopped. Mend the above and commit, or push with --no-verify.")
         sys.exit(STOP_THE_PUSH)
     if verdict.stale:
-        _tell_stale(verdict.stale, push.project)
+        _tell_left(verdict.stale, push.project, "{} stale", "memory", "memories")
+    if verdict.citing:
+        _tell_left(verdict.citing, push.project, "{} citing a retired memory", "line", "lines")
     if verdict.outage:
         tell(f"jarvis: warning: {verdict.outage} The push goes ahead; the next sync catches up.")
 
 
-def _tell_stale(findings: list[Finding], project: str) -> None:
+def _tell_left(findings: list[Finding], project: str, state: str, one: str, many: str) -> None:
     lines = list(
         dict.fromkeys(f"  {subject(each, project)}: {each['detail']}" for each in findings)
     )
-    tell(f"jarvis: this push leaves {count(len(lines), 'memory', 'memories')} stale:")
+    tell(f"jarvis: this push leaves {state.format(count(len(lines), one, many))}:")
     tell("\n".join(lines[:_MOST_LISTED]))
     if len(lines) > _MOST_LISTED:
         tell("  … `jarvis check --ref HEAD` lists them all.")

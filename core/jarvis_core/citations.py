@@ -17,7 +17,15 @@ _NUMBERS = (
 
 def in_text(text: bytes, series: Iterable[str]) -> dict[Citation, int]:
     """How often the text cites each record, in the order of their first mentions."""
-    lower, found = text.lower(), dict[int, list[Citation]]()
+    counts: dict[Citation, int] = {}
+    for _, citation in located(text, series):
+        counts[citation] = counts.get(citation, 0) + 1
+    return counts
+
+
+def located(text: bytes, series: Iterable[str]) -> list[tuple[int, Citation]]:
+    """Each citation in order, after the offset at which its prefix starts."""
+    lower, found = text.lower(), dict[int, list[tuple[int, Citation]]]()
     # The longest comes first, so that "ODH-ADR-3" is not taken for "ADR-3" as well.
     for name in sorted(series, key=len, reverse=True):
         if (prefix := name.encode()) not in lower:
@@ -25,12 +33,9 @@ def in_text(text: bytes, series: Iterable[str]) -> dict[Citation, int]:
         for match in re.finditer(re.escape(prefix) + _NUMBERS, lower):
             if _is_citation(name, text, match):
                 numbers = (match[2] + match[3]).translate(_DIGITS).split()
-                found.setdefault(match.start(2), [(name, int(each)) for each in numbers])
-    counts: dict[Citation, int] = {}
-    for _, citations in sorted(found.items()):
-        for citation in citations:
-            counts[citation] = counts.get(citation, 0) + 1
-    return counts
+                cited = [(match.start(), (name, int(each))) for each in numbers]
+                found.setdefault(match.start(2), cited)
+    return [each for _, cited in sorted(found.items()) for each in cited]
 
 
 _DIGITS = bytes(byte if 48 <= byte <= 57 else 32 for byte in range(256))

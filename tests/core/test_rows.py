@@ -182,7 +182,7 @@ def read_memories(call, in_shop):
     in_shop("save_notes", notes=[{"text": "Scoped", "files": ["cart.py"]}])
     in_shop("file_cues")
     in_shop("impact", target="redis")
-    in_shop("citing_code", target="redis")
+    in_shop("citing_code", target="postgres")
     in_shop("code_facts")
     in_shop("graph_view")
     in_shop("graph_view", target="ttl")

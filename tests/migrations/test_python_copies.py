@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from jarvis_cli.commands import db
-from jarvis_core import invisible, periods, untrusted, vocabulary
+from jarvis_core import citations, invisible, periods, untrusted, vocabulary
 from jarvis_mcp import widget
 from jarvis_sync.definition_files import definitions_check, skills, workflows
 from jarvis_sync.reading import keys
@@ -131,3 +131,19 @@ def test_the_shapes_of_names(ask, domain, accepts, text):
 def test_the_shortest_secret_and_the_remedy_for_a_rejected_file(ask):
     assert f"length(secret) < {db._SHORTEST_SECRET} then" in source_of(ask, "api.redact")
     assert f"'{definitions_check._REMEDY}'" in ask("pg_get_viewdef('jarvis.rejected_file')")
+
+
+@pytest.mark.parametrize(
+    ("path", "aliases"),
+    [
+        ("docs/adr/0004-a.md", []),
+        ("docs/decisions/0004-a.md", []),
+        ("0004-a.md", ["Other-5"]),
+        ("rfcs/0004-a.md", ["RFC-4", "RFC-0004"]),
+        (".archgate/adrs/ARCH-0004-a.md", ["ARCH-004"]),
+        ("records/ODH-ADR-0004-a.md", ["ODH-ADR-4"]),
+    ],
+)
+def test_a_record_is_cited_by_the_same_prefixes_in_sql(ask, path, aliases):
+    series = ask("jarvis.series_of(%s, '0004', %s::text[])", path, aliases)
+    assert {(each, 4) for each in series} == citations.of_record(path, "0004", aliases)

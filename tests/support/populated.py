@@ -16,9 +16,10 @@ def populate(repo, call):
             "memory/ttl.md": hard_rule(
                 "TTL", f"See [[{MARK}]].", rests_on="redis", deny_commands=f'["{MARK} *"]'
             ),
-            "memory/postgres.md": memory("Rows", type="decision", reverses="redis"),
+            "memory/postgres.md": memory(f"Rows, in `{MARK}.py`", type="decision", reverses="redis"),
             "memory/redis.md": memory("Redis\nOnce", type="decision"),
             ".jarvis/workflows/ship.yaml": f"steps: [{{id: tag, do: {MARK}}}]",
+            f"{MARK}.py": "# Rows, as memory/postgres.md says.",
             "memory/bad.md": memory(tier=MARK),
         },
         author="Bo",
@@ -28,7 +29,6 @@ def populate(repo, call):
     repo.git("switch", "-c", "feature")
     repo.land({"memory/draft.md": f'A "draft" of {MARK}'})
     here = {"project": "shop"}
-    _scan(call)
     call("add_term", sort="kind", name="risk", description=MARK)
     call(
         "import_graph",
@@ -54,17 +54,3 @@ def populate(repo, call):
     call("start_run", **here, workflow="ship", facts={"ticket": MARK})
     call("add_skill", **here, name="ship", files={"SKILL.md": {"text": MARK}})
     call("switch_skill", **here, name="ship", enabled=False)
-
-
-def _scan(call):
-    source = call("source", project="shop")
-    blob = call("manifest", project="shop")["files"]["memory/ttl.md"]
-    mention = {"line": 1, "form": "text", "written": MARK, "path": MARK, "is_there": True}
-    code = {
-        "files": {"cart.py": [{"line": 1, "cited_path": "memory/redis.md", "sense": "past"}]},
-        "memories": [{"path": "memory/ttl.md", "blob": blob, "mentions": [mention]}],
-    }
-    scan = {"head": source["head"], "version": 0, "selection": [], "series": []}
-    code["scan"] = scan | {"cited_at": None, "shallow": False}
-    finish = {key: source[key] for key in ("head", "exclusions", "rejected", "reader")}
-    call("publish", project="shop", generation=source["generation"], finish=finish | {"code": code})

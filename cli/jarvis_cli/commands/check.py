@@ -150,7 +150,9 @@ def _annotation(finding: Finding, home: str | None) -> str:
         return harmless(text)
 
     properties: dict[str, str | int] = {"title": finding["check"]}
-    if finding["project"] == home and finding["subject"].lower().endswith((".md", ".mdc")):
+    is_code = finding["check"].startswith("code_cites_")
+    is_file = is_code or finding["subject"].lower().endswith((".md", ".mdc"))
+    if finding["project"] == home and is_file:
         properties = {"file": finding["subject"], "line": finding["line"] or 1, **properties}
     listed = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())
     message = f"{subject(finding, home)}: {finding['detail'].rstrip('.')}. {finding['remedy']}"

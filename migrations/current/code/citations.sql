@@ -113,8 +113,8 @@ language sql immutable
 return path ~* (
     '(^|/)(change[-_]?logs?|changes|history|news|release[-_]?notes)'
     || '([-_.][^/]*)?\.(mdx?|rst|txt|adoc)$|(^|/)(changelog|changes|history|news)$'
-    || '|(^|/)(\.changesets?|changelogs?(\.d)?|release[-_]?notes|newsfragments|_?archived?)/'
-    || '|(^|/)\d{4}-\d\d-\d\d[^/]*\.(mdx?|rst|txt|adoc)$'
+    || '|(^|/)(\.changesets?|changelogs?(\.d)?|release[-_]?notes|newsfragments)/'
+    || '|(^|/)(_?archived?(/.*|[-_][^/]*)|(19|20)\d\d-[^/]*)\.(mdx?|rst|txt|adoc)$'
 );
 
 grant execute on function

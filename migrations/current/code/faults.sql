@@ -1,5 +1,22 @@
 -- What the code has to say against a memory. The checks `missing_code` and `code_changed` show it.
 
+-- A path that is gone is reported where a memory's text first names it, unless its folder is
+-- reported. A decision that tells of the removal anywhere knows of it. A changeset is meant to go.
+create or replace function jarvis.is_worth_telling(mention jarvis.code_mentions, kind text)
+returns boolean
+language plpgsql stable as $$
+begin
+    return mention.path !~ '(^|/)\.changesets?/.' and not exists (
+        select from jarvis.code_mentions as other
+        where other.memory_id = mention.memory_id and not other.is_there and case other.form
+            when 'past' then kind = 'decision' and starts_with(mention.path || '/', other.path || '/')
+            when 'text' then other.was_there and (
+                (other.path = mention.path and other.line < mention.line)
+                or (starts_with(mention.path, other.path || '/') and other.changed_in = mention.changed_in))
+        end);
+end;
+$$;
+
 -- One row for each path that a live memory names and that is gone, and for each anchor whose code
 -- has changed. A memory that was edited since the last scan has none.
 create or replace view jarvis.code_faults with (security_invoker = true) as
@@ -32,13 +49,13 @@ select
     case
         when mention.is_there
             then 'Check the memory against the code. Then edit it, or set `verified` to that day.'
-        when mention.moved_to is not null then 'Write the new path.'
-        else 'Correct the line, or retire the memory if it went with the code.'
+        when mention.moved_to is not null then 'Write the new path wherever the memory has the old.'
+        else 'Correct the memory, or retire it if it went with the code.'
     end as remedy
 from jarvis.code_mentions as mention
 cross join
     lateral (
-        select m.workspace_id, m.project_id, m.path, m.verified from jarvis.memories as m
+        select m.workspace_id, m.project_id, m.path, m.kind, m.verified from jarvis.memories as m
         where m.id = mention.memory_id and m.blob = mention.blob and not m.deleted
         order by m.id limit 1
     ) as memory
@@ -46,7 +63,8 @@ where
     (not mention.is_there or mention.changed_in is not null)
     and case
         when mention.is_there then coalesce(mention.changed_on > memory.verified, true)
-        when mention.form = 'text' then mention.was_there
+        when mention.form = 'text'
+            then mention.was_there and jarvis.is_worth_telling(mention, memory.kind)
         else mention.form in ('link', 'anchor')
     end
     and jarvis.retired_as(mention.memory_id) is null;
@@ -64,4 +82,4 @@ end;
 $$;
 
 grant select on jarvis.code_faults to jarvis_reader;
-grant execute on function jarvis.code_faults_of to jarvis_reader;
+grant execute on function jarvis.is_worth_telling, jarvis.code_faults_of to jarvis_reader;

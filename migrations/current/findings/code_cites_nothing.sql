@@ -17,6 +17,14 @@ begin
     select c.* from jarvis.code_citations as c
     where c.source_id = source and (c.series, c.number) in (select * from unknown)
         and c.sense = 'plain' and not jarvis.is_chronicle(c.path collate "default")
+        and c.number::text !~ '^(0|999+)$'  -- a template's number, or a placeholder
+        and not exists (
+            select from jarvis.code_citations as same
+            where same.source_id = source and same.path = c.path and same.sense = 'example'
+                and (same.series, same.number) = (c.series, c.number))
+        and not exists (
+            select from jarvis.memories as m
+            where m.source_id = source and m.path = c.cited_path and not m.deleted)
         and not exists (
             select from jarvis.rejections as r
             where r.source_id = source and r.path ~ ('(^|/)[^/0-9]*0*' || c.number || '[^/0-9][^/]*$'));

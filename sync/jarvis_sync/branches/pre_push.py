@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import PROJECT_FILE
+from jarvis_sync.branches import reversals
 from jarvis_sync.definition_files.definitions_check import rejected_in
 from jarvis_sync.git import history, remotes
 from jarvis_sync.git.repository import GitError, Repository
@@ -42,6 +43,7 @@ class Verdict:
     rejected: list[str] = field(default_factory=list)  # any of these stops the push
     warnings: list[Problem] = field(default_factory=list)
     stale: list[Finding] = field(default_factory=list)  # what the merge would leave stale
+    citing: list[Finding] = field(default_factory=list)  # code that cites what it would retire
     outage: JarvisError | None = None
 
 
@@ -93,6 +95,7 @@ class Push:
         self._vocabulary = Vocabulary()
         self._default_branch: str | None = None
         self._trunk = None
+        self._retires = False  # whether the update at hand may retire a memory
         self._snag: str | None = None  # why this push will not publish, if one would expect it to
         try:
             if isinstance(spine, JarvisError):
@@ -167,6 +170,16 @@ class Push:
                 self.verdict.warnings += [Problem(**row) for row in answer["warnings"]]
         if wanted and not self.verdict.rejected:
             self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
+            self._find_citing_code(update.commit)
+
+    def _find_citing_code(self, commit: str) -> None:
+        retires, self._retires = self._retires, False
+        if retires and self._client and self._source and self._source.get("scan"):
+            try:
+                found = reversals.still_citing(self.repo, self._client, self.project, commit)
+                self.verdict.citing += found
+            except JarvisError as error:
+                self._client, self.verdict.outage = None, error
 
     def _warn_of_surprises(
         self, update: Update, base: dict[str, str], before: dict[str, str], pushed: Contents
@@ -214,6 +227,8 @@ class Push:
                         self.verdict.rejected.append(str(problem))
                     continue
                 self.verdict.warnings += warnings if is_new else []
+                if self._source and is_new and reversals.may_retire(document, self._source):
+                    self._retires = True
                 yield {"path": path, "blob": blob, "document": document}
 
     def _call(

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
+from jarvis_sync.code.scan import Scanner
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import publish, selection
 from jarvis_sync.publishing.plan import Plan, check_size
-from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 
 if TYPE_CHECKING:
@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 Findings = list["Finding"]
 
 
-def on_the_spine(repo: Repository, client: Client, project: str, commit: str) -> Findings | None:
+def on_the_spine(
+    repo: Repository, client: Client, project: str, commit: str, only: str | None = None
+) -> Findings | None:
     """Publishes the commit in a transaction that is rolled back, and returns the findings.
 
     Returns None if the commit changes too much for one transaction.
@@ -30,7 +32,9 @@ def on_the_spine(repo: Repository, client: Client, project: str, commit: str) ->
     chosen = chosen.excluding(selection.excluded_since(repo, fork_point, trunk))
     if not (planned := publication(repo, client, project, source, commit, chosen)):
         return None
-    return client.within(publish.WRITE_SECONDS).call("preview", project=project, **planned)
+    return client.within(publish.WRITE_SECONDS).call(
+        "preview", project=project, name=only, **planned
+    )
 
 
 def publication(
@@ -48,11 +52,12 @@ def publication(
     files = contents.files
     check_size(len(files), f"Commit {commit[:7]}")
     vocabulary = Vocabulary.from_spine(source["vocabulary"])
+    scanner = Scanner(repo, client, project, source, commit, chosen.as_lists(), files, [])
     with repo.blobs() as content:
         plan = Plan(
             source,
             client.call("manifest", project=project)["files"],
-            lambda path, blob: memory_file.read(path, content(blob), vocabulary),
+            lambda path, blob: scanner.read(path, blob, content(blob), vocabulary),
         )
         changes = plan.apply(plan.remainder(files, renames={}))
         steps = []
@@ -61,4 +66,4 @@ def publication(
                 return None
             steps += batch.steps
     finish: Finish = contents.finish(commit, source) | {"rejected": plan.rejections()}
-    return {"steps": steps, "finish": finish}
+    return {"steps": steps, "finish": finish | scanner.finish()}

@@ -81,14 +81,28 @@ class Repository:
         if done.returncode:
             raise failure(arguments[0], done.stderr)
 
+    def filter(
+        self, *arguments: str, items: Iterable[str], environment: dict[str, str] | None = None
+    ) -> list[str]:
+        """Runs a git command that reads and prints with `-z`. Exit status 1 means "none"."""
+        text = "".join(f"{item}\0" for item in items).encode("utf-8", "surrogateescape")
+        done = self._run(arguments, text, environment=environment)
+        if done.returncode > 1:
+            raise failure(arguments[0], done.stderr)
+        return done.stdout.decode("utf-8", "surrogateescape").split("\0")[:-1]
+
     def _run(
-        self, arguments: Sequence[str], stdin: bytes = b"", stdout: int = subprocess.PIPE
+        self,
+        arguments: Sequence[str],
+        stdin: bytes = b"",
+        stdout: int = subprocess.PIPE,
+        environment: dict[str, str] | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
         try:
             return subprocess.run(
                 ["git", *arguments],
                 cwd=self.root,
-                env=self.environment,
+                env=self.environment | (environment or {}),
                 input=stdin,
                 stdout=stdout,
                 stderr=subprocess.PIPE,
@@ -141,14 +155,8 @@ class Repository:
         with self.blobs() as content:
             return ProjectFile.parse(content(blob), place)
 
-    @contextmanager
-    def blobs(self, expected: Iterable[str | None] = ()) -> Iterator[Callable[[str], bytes]]:
-        """Gives a function that reads a blob by its id.
-
-        A blob over the size limit is cut just past the limit. Git reads the `expected` ones ahead,
-        which pays if they are then asked for in that order.
-        """
-        with subprocess.Popen(
+    def object_reader(self) -> "subprocess.Popen[bytes]":
+        return subprocess.Popen(
             ["git", "cat-file", "--batch"],
             bufsize=1 << 16,
             cwd=self.root,
@@ -156,7 +164,16 @@ class Repository:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-        ) as process:
+        )
+
+    @contextmanager
+    def blobs(self, expected: Iterable[str | None] = ()) -> Iterator[Callable[[str], bytes]]:
+        """Gives a function that reads a blob by its id.
+
+        A blob over the size limit is cut just past the limit. Git reads the `expected` ones ahead,
+        which pays if they are then asked for in that order.
+        """
+        with self.object_reader() as process:
             requests, answers = process.stdin, process.stdout
             assert requests is not None
             assert answers is not None

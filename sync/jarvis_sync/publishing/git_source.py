@@ -10,6 +10,7 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import locked
 from jarvis_core.project import PROJECT_FILE
+from jarvis_sync.code import scan
 from jarvis_sync.git import history, remotes
 from jarvis_sync.git.history import Change, Commit
 from jarvis_sync.git.repository import GitError, Repository
@@ -17,7 +18,6 @@ from jarvis_sync.publishing import left_out, publish, registration, selection
 from jarvis_sync.publishing.plan import Plan, Report, check_size, needs_rereading, stored_rejections
 from jarvis_sync.publishing.publish import Step
 from jarvis_sync.publishing.registration import Authority
-from jarvis_sync.reading import memory_file
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import Problem
 
@@ -132,6 +132,8 @@ def publish_commit(
     chosen = selection.at(repo, tip, None if folders else source)
     chosen = chosen._replace(sources=folders or chosen.sources)
     is_whole = not (source["unfinished"] or needs_rereading(source))
+    scans = not (folders or dry_run)  # the code is the project's, and not its packs'
+    is_whole = is_whole and not (scans and scan.is_due(repo, source, tip))
     if is_whole and source["head"] == tip and chosen.is_published(source):
         return _as_it_is(source)
 
@@ -150,11 +152,13 @@ def publish_commit(
 
     # If this clone lacks the last published commit, it cannot tell which commits are new.
     log = commits(since) if since or not source["head"] else []
+    scanner = scan.Scanner(repo, client, project, source, tip, chosen.as_lists(), files, log)
+    finish["root_commit"] = source["root_commit"] or repo.root_commit(tip)
     with repo.blobs(change.blob for commit in log for change in commit.changes) as content:
         plan = Plan(
             source,
             manifest["files"],
-            lambda path, blob: memory_file.read(path, content(blob), vocabulary),
+            lambda path, blob: scanner.read(path, blob, content(blob), vocabulary),
         )
 
         def steps() -> Iterator[Step]:
@@ -163,6 +167,8 @@ def publish_commit(
                 whole = commits([]) if source["head"] or since else log
                 known = {*manifest["deleted"], *plan.seen}
                 yield from _settle(plan, files, whole, history.describe(repo, tip), known)
+            if scans:  # last, because it needs the numbers of the records that were just read
+                finish.update(scanner.finish())
 
         report = publish.send(
             client,
@@ -170,12 +176,12 @@ def publish_commit(
             source,
             plan,
             steps(),
-            finish | {"root_commit": source["root_commit"] or repo.root_commit(tip)},
+            finish,
             dry_run=dry_run,
             progress=publish.counter(progress, sum(len(commit.changes) for commit in log)),
         )
     report.commit = tip
-    report.warnings += left_out.as_warnings(contents.left_out)
+    report.warnings += left_out.as_warnings(contents.left_out) + scanner.warnings
     if repo.is_shallow and not since and report.changed:
         notice = "this clone is shallow, so its oldest commit is credited with all earlier lines."
         report.warnings.append(Problem(PROJECT_FILE, 1, notice))

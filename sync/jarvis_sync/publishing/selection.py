@@ -37,6 +37,9 @@ class Selection(NamedTuple):
     def excluding(self, more: tuple[str, ...]) -> Selection:
         return self._replace(exclude=tuple(dict.fromkeys(self.exclude + more)))
 
+    def as_lists(self) -> list[list[str]]:
+        return [self.sources, list(self.exclude)]
+
     def is_published(self, source: Source) -> bool:
         """A spine of release 0.1.0 keeps no exclusions, and a client of it clears them."""
         exclude = list(self.exclude)

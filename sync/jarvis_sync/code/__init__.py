@@ -1,0 +1,1 @@
+"""Gathers from git what the code says of the memories, and what they say of the code."""

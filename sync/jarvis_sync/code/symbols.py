@@ -1,0 +1,107 @@
+"""The lines of a function or class, found as `git log -L :name:file` finds them."""
+
+import re
+from pathlib import Path
+
+from jarvis_sync.git.repository import GitError, Repository
+
+# Git knows where a function starts in many languages, but only if an attribute names the language.
+# A repository's own .gitattributes outranks this file.
+_LANGUAGES = Path(__file__).with_name("languages.gitattributes")
+# Git has no pattern for JavaScript. This one takes declarations, and the methods of a class.
+_JAVASCRIPT = "\n".join(
+    (
+        r"!^[ \t]*(if|for|while|switch|catch|return|await|else|import)[^[:alnum:]_$]",
+        r"^((export|declare|default|abstract|async|function|class|interface|type|enum|const|let"
+        r"|var|namespace)[ *].*)$",
+        r"^[ \t]*((async )?function[ *].*)$",
+        r"^[ \t]+(([a-z]+ )*[#*]?[[:alpha:]_$][[:alnum:]_$]*(<.*>)?\(([^=;]*\).*\{)?)[ \t\r]*$",
+    )
+).replace(r"\t", "\t").replace(r"\r", "\r")  # fmt: skip
+_NUMBER = re.compile(r"(?m)^[0-9a-f]{40,64} \d+ (\d+)")
+_LEAD_IN = re.compile(rb"\s*(?:$|#|//|/\*|\*|--|@|\[)")
+_CLOSER = re.compile(rb"\s*(?:[\])}{]|end\b)")
+
+
+def lines_of(repo: Repository, commit: str, path: str, data: bytes, symbol: str) -> list[bytes]:
+    """Empty if the file has no such symbol. "Cart.total" is the `total` that is in `Cart`."""
+    lines = [line.rstrip() for line in data.split(b"\n")]
+    names = re.split(r"\.|::|#", symbol.removesuffix("()"))
+    if not all(names):
+        return []
+    words = [_word(path, name) for name in names]
+    # In Go and C++, a method is declared outside its type.
+    outside = rf"^\(func (\)\{{0,1\}}[^(=]*\b{'[):] *:*'.join(words)}\b".replace(":", r"\:")
+    if len(names) > 1 and (found := _function(repo, commit, path, outside, 0)):
+        return lines[slice(*_extent(lines, *found))]
+    start, end = 0, len(lines)
+    for depth, (name, word) in enumerate(zip(names, words, strict=True)):
+        # The name comes before any parameter, but after the receiver of a method in Go.
+        pattern = rf"^\(func ([^)]*)\)\{{0,1\}}[^(=]*\b{word}\b"
+        found = _function(repo, commit, path, pattern, start + bool(depth))
+        if not (found := found or _definition(lines, name, start, end)):
+            return []
+        start, end = _extent(lines, *found)
+    return lines[start:end]
+
+
+def _word(path: str, name: str) -> str:
+    """The name as a basic regular expression. A heading may be spelt as in a link's fragment."""
+    word = re.sub(r"[][.*^$\\:]", r"\\\g<0>", name)
+    if path.endswith((".md", ".mdx")):
+        word = re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", word)
+        return word.replace("-", "[- ]")
+    return word
+
+
+def _function(
+    repo: Repository, commit: str, path: str, pattern: str, skipped: int
+) -> tuple[int, int] | None:
+    """The range of the first function, after `skipped` lines, whose opening line matches."""
+    after = ["-L", f"{skipped},{skipped}"] if skipped else []
+    try:
+        blamed = repo.git(
+            *("-c", f"core.attributesFile={_LANGUAGES}", "-c", "blame.ignoreRevsFile="),
+            *("-c", f"diff.jarvis-javascript.xfuncname={_JAVASCRIPT}"),
+            *("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file"),
+            *(*after, "-L", f":{pattern}", f"{commit}^!", "--", path),
+        )
+    except GitError as error:
+        if "-L parameter" in error.message or "has only" in error.message:
+            return None
+        raise
+    numbers = [int(each) for each in _NUMBER.findall(blamed) if int(each) > skipped]
+    return (min(numbers) - 1, max(numbers)) if numbers else None
+
+
+def _definition(lines: list[bytes], name: str, start: int, end: int) -> tuple[int, int] | None:
+    """A constant or a key, which is no function to git."""
+    word = re.escape(name.encode())
+    assigned = re.compile(rb"\s*(?:[\w#<>\[\]]+ +){0,4}[\"']?%s[\"']?\s*(?::|=(?!=))" % word)
+    return next(((n, n + 1) for n in range(start, end) if assigned.match(lines[n])), None)
+
+
+def _extent(lines: list[bytes], start: int, end: int) -> tuple[int, int]:
+    """Git ends a function where the next begins. That leaves out a class's methods, and takes in
+    whatever stands between two functions, so indentation corrects it.
+    """
+    depth = _indent(lines[start])
+    if lines[start].startswith(b"#") and not lines[start].startswith(b"#define"):  # a heading
+        return start, next(n for n in range(end, start, -1) if lines[n - 1])
+    last = start
+    for number in range(start + 1, len(lines)):
+        line = lines[number]
+        is_level = _indent(line) == depth
+        if line and (_indent(line) > depth or (is_level and _CLOSER.match(line))):
+            last = number
+        elif not _LEAD_IN.match(line) and (
+            number >= end or not line.endswith(b":") or b" " in line
+        ):
+            break  # a label, such as `public:`, ends nothing
+    while start and lines[start - 1].lstrip().startswith(b"@"):
+        start -= 1
+    return start, last + 1
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
