@@ -24,7 +24,8 @@ class Health:
             if time.monotonic() - self._asked_at > _FRESH_SECONDS:
                 self._database = await anyio.to_thread.run_sync(_database)
                 self._asked_at = time.monotonic()
-        api = "absent" if self._keeper.lack else "ok" if self._keeper.url else "down"
+        answers = self._keeper.url and not self._keeper.is_silent
+        api = "absent" if self._keeper.lack else "ok" if answers else "down"
         is_well = "down" not in (self._database, api)
         body = {"status": "ok" if is_well else "down", "database": self._database, "api": api}
         response = JSONResponse(body, 200 if is_well else 503, {"Cache-Control": "no-store"})

@@ -30,6 +30,7 @@ class Keeper:
         self._remote = settings.get("url").rstrip("/")
         self.url: str | None = None  # of a PostgREST that is ready
         self.lack: NotOfferedError | None = None
+        self.is_silent = False  # it runs, but did not answer the last check
         self._child: Child | None = None
         self._port, self._answered_at, self._said = 0, 0.0, ""
         self._ending = threading.Event()
@@ -77,7 +78,8 @@ class Keeper:
             self.lack = None if self._child else lack
             return
         if self._child and self._child.plan == plan:
-            if self._child.answers():
+            self.is_silent = not self._child.answers()
+            if not self.is_silent:
                 self._answered_at = time.monotonic()
             if time.monotonic() - self._answered_at < _SILENCE:
                 return
@@ -94,7 +96,7 @@ class Keeper:
                 raise UnreachableError(f"{plan.binary} did not start.\n{child.last_words()}")
             if self._ending.wait(0.03):
                 return
-        self.url, self._answered_at = child.url, time.monotonic()
+        self.url, self.is_silent, self._answered_at = child.url, False, time.monotonic()
 
     def _stop(self) -> None:
         child, self._child, self.url = self._child, None, None
