@@ -43,7 +43,7 @@ class Joining:
         self._folders: list[str] = []
         self._handoffs: list[Handoff] = []
         self._withheld: list[str] = []
-        self._brings_notes = self._is_settled = False
+        self._brings_notes = self._withholds_files = self._is_settled = False
 
     @classmethod
     def of(cls, repo: Repository, team: Client, role: str, *, here: bool) -> "Joining | None":
@@ -94,12 +94,14 @@ class Joining:
             self._handoffs = []
         if not is_known:
             registration.register(self._repo, self._team, project)
-        this_clone.set_withholding(checkout, on=bool(private) and not with_private)
+        self._withholds_files = bool(private) and not with_private
 
     def carry_out(self, *, may_set_up: bool, as_json: bool) -> Joined:
         """The new spine is in use by now."""
         checkout, project = self._repo.checkout, self._project
         joined = Joined(project=project, notes=0, handoffs=0, withheld=self._withheld)
+        if not self._is_settled:
+            this_clone.set_withholding(checkout, on=self._withholds_files)
         if may_set_up and not checkout.kept("hook").exists():
             with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
                 setup.init(private=this_clone.is_private(checkout))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.output import progress_bar, say, show
+from jarvis_cli.output import progress_bar, say, show, tell
 from jarvis_cli.sync_report import summary, tell_problems
-from jarvis_core.client import connect
-from jarvis_core.errors import UsageError
+from jarvis_core import this_clone
+from jarvis_core.client import Client, connect
+from jarvis_core.errors import JarvisError, UsageError
 from jarvis_sync.definition_files.definitions_sync import sync_all
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing import registration
@@ -24,6 +25,14 @@ def of_repository(
     if project not in (None, name):
         raise UsageError(f'This repository is project "{name}".', "Leave out --project.")
     client = connect()
+    if this_clone.is_withholding(repo.checkout):
+        if this_clone.is_private(repo.checkout) and not _has_project(client, name):
+            raise JarvisError(
+                f'Project "{name}" is private, and {client.url} does not have it.',
+                "`jarvis connect --here` moves it there. `jarvis connect --local --here` keeps it "
+                "on this machine.",
+            )
+        tell(this_clone.WITHHELD)
     if not dry_run:
         registration.ensure_registered(repo, client, name)
     with progress_bar("Syncing") as progress:
@@ -31,6 +40,10 @@ def of_repository(
     if not dry_run:
         promote_merged(repo, client, name, report)
     _conclude(name, report, dry_run, as_json)
+
+
+def _has_project(client: Client, name: str) -> bool:
+    return any(each["name"] == name for each in client.call("projects"))
 
 
 def of_folder(

@@ -49,7 +49,7 @@ if TYPE_CHECKING:
         "as-written.toml",  # the project file as `init` wrote it, if it did
         "offered",  # the sources that `init` has offered, or seen listed
         "private",  # there after `init --private`, until a plain `init`
-        "has-own-folder",  # there once `init --private` has made the person's own folder
+        "has-own-folder",  # there once `init --private` has made it; names the spine it may go to
         "off",  # there after `uninstall --local`, until `init`
         "tie",  # the name of its file among the home's `ties`
         "joined",  # the team's spine to which `connect` has brought the project

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from jarvis_core import places, settings
+from jarvis_core import account, places, settings
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import Checkout
 
 OWN_FOLDER = ".jarvis-private"  # the person's own memory files, which git ignores
+WITHHELD = "Your private files are not synced. `jarvis connect --with-private` sends them."
 OFF = "Jarvis is off in this clone: agents get no rules and no guards, and git publishes nothing."
 
 
@@ -26,8 +27,8 @@ def way_back_on(*, private: bool) -> str:
 
 def set_private(checkout: Checkout, *, on: bool) -> None:
     _mark(checkout.kept("private"), on)
-    if on:
-        _mark(checkout.kept("has-own-folder"), on)
+    if on and not checkout.kept("has-own-folder").exists():
+        _entrust_own_folder(checkout)
 
 
 def set_off(checkout: Checkout, *, on: bool) -> None:
@@ -35,12 +36,27 @@ def set_off(checkout: Checkout, *, on: bool) -> None:
 
 
 def set_withholding(checkout: Checkout, *, on: bool) -> None:
+    """The person's answer for the spine that is in use."""
     _mark(checkout.kept("withholding"), on)
+    if not on and own_folder(checkout):
+        _entrust_own_folder(checkout)
 
 
 def is_withholding(checkout: Checkout) -> bool:
-    """Whether the person told `connect` to keep their private files from the team's spine."""
-    return checkout.kept("withholding").exists() and settings.is_remote()
+    """Whether the person's private files are kept from the team's spine.
+
+    They are if the person said so, or if the machine has moved there and nobody was asked.
+    """
+    if not settings.is_remote():
+        return False
+    if checkout.kept("withholding").exists():
+        return True
+    entrusted = places.read(str(checkout.kept("has-own-folder"))).decode()
+    return entrusted not in ("", account.checksum(account.spine_name()))
+
+
+def _entrust_own_folder(checkout: Checkout) -> None:
+    write_if_changed(checkout.kept("has-own-folder"), account.checksum(account.spine_name()))
 
 
 def own_folder(checkout: Checkout) -> Path | None:

@@ -180,6 +180,17 @@ def test_a_private_clone_is_asked_about_each_thing(own, team, monkeypatch):
     assert sorted(paths(team.call("list", project=name))) == ["diary.md", "memory/a.md"]
 
 
+def test_moving_the_machine_sends_nothing_private_of_a_clone_that_was_not_asked(own, team):
+    clone = project(own, {"memory/a.md": memory()}, private=True)
+    write_files(clone.root, {".jarvis-private/diary.md": memory("Mine.")})
+    join(own.repository("side"), team, here=False)
+    assert "--local --here" in clone.fails("sync")
+    assert team.call("projects") == []
+    with clone.inside():
+        setup.init(private=True)
+    assert paths(team.call("list", project=own.project)) == ["memory/a.md"]
+
+
 def test_without_here_a_project_that_the_team_lacks_is_not_sent(own, team, capsys):
     join(project(own, {"memory/a.md": memory()}), team, here=False)
     assert team.call("projects") == []

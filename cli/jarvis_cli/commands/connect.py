@@ -15,7 +15,7 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.local_state import LocalState
 from jarvis_core.postgrest import PostgrestClient
-from jarvis_core.project import Checkout
+from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_sync.git.repository import Repository
 
 
@@ -80,6 +80,8 @@ def connect_to(
         say(f"{scope} to {client.url} as {who['principal']}, {who['role']} in {who['workspace']}.")
     if was_local and not here:
         _tell_what_is_left_behind(client)
+    if not (checkout and checkout.kept(PROJECT_FILE).exists()) and not joining:
+        tell("`jarvis init` sets a repository up for that spine.")
     joined = None
     if joining and _spine(values) == account.spine_name():  # or something outranks what was saved
         joined = joining.carry_out(may_set_up=set_up, as_json=as_json)

@@ -96,7 +96,7 @@ def _lines(now: State) -> None:
     scope = ", for this repository only" * now["here"]
     say(f"spine      {now['url']} ({now['transport']}){scope}")
     if now["withholding"]:
-        say("private    your own files are not synced; `jarvis connect --with-private` sends them")
+        say(f"private    {this_clone.WITHHELD}")
     if pid := now["relay"]:
         say(f"relay      process {pid}, which keeps the connection open")
     say(f"signed in  {now['principal']}, {now['role']} in workspace {now['workspace']}")
