@@ -273,7 +273,13 @@ def publish(call, in_shop, as_owner):
     citing = {"files": {"a.py": [{"line": 1, "cited_path": "memory/ttl.md", "sense": "plain"}]}}
     merged = {"steps": [{"changes": changes}], "finish": {"code": citing}, "touched": {"a.py": []}}
     in_shop("diff", unmerged={"steps": []}, merged=merged)
-    in_shop("publish", generation=source["generation"], steps=[{"changes": changes}])
+    published = in_shop("publish", generation=source["generation"], steps=[{"changes": changes}])
+    rule = {"path": "memory/gone.md", "blob": "c" * 40}
+    gone = {"line": 1, "form": "anchor", "written": "a.py", "path": "a.py", "is_there": False}
+    steps = [{"changes": [rule | {"document": document | {"tier": "hard"}}]}]
+    finish = {"head": source["head"], "code": {"memories": [rule | {"mentions": [gone]}]}}
+    in_shop("publish", generation=published["generation"], steps=steps, finish=finish)
+    in_shop("startup")
     in_shop("promote", branch="feature")
     call("register_repository", names=["other"], branch="main", checkout="other")
 

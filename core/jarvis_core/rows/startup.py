@@ -4,12 +4,16 @@ from typing import Literal, NotRequired, TypedDict
 
 
 class Section(TypedDict):
-    kind: Literal["opening", "rule", "overflow", "news", "work", "manner"]  # a hook adds "manner"
+    # A hook adds "manner".
+    kind: Literal["opening", "rule", "overflow", "warning", "news", "work", "manner"]
     text: str
     # Only for a rule that its file states in full: one of the project's own that is not stale.
     path: NotRequired[str]
     blob: NotRequired[str]
     label: NotRequired[str]  # for any other rule: its path, after "@project/" if it is another's
+    # Only for a warning: the path or label of its rule, and the sentence that the rule's card has.
+    about: NotRequired[str]
+    warning: NotRequired[str]
     offer: NotRequired[bool]  # the line that offers a first handoff
 
 

@@ -20,6 +20,7 @@ _PART_OF = {
     "opening": "rules",
     "rule": "rules",
     "overflow": "rules",
+    "warning": "rules",
     "news": "news",
     "work": "work",
     "manner": "manner",

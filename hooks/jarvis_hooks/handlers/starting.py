@@ -112,15 +112,17 @@ def _rules_of(project: Project) -> Callable[[Client], Startup]:
 def _within(outer: Startup, inner: list[Section]) -> list[Section]:
     """In a submodule that is a project too, the outer project's rules hold, and come first."""
     whole = outer.get("sections") or [{"kind": "rule", "text": outer["text"]}]
-    kept = [each for each in whole if each["kind"] not in ("news", "work")]
+    kept = [each for each in whole if each["kind"] not in ("warning", "news", "work")]
+    # No warning takes the room of a rule.
+    rest = sorted([*inner, *(e for e in whole if "about" in e)], key=lambda each: "about" in each)
     kept.append({"kind": "opening", "text": "\n"})
     more = (
         "\nThe submodule has more than fits here; `jarvis rules` in its folder lists its rules.\n"
     )
     room = _MOST_BYTES - wire_size("".join(each["text"] for each in kept) + more)
-    for section in inner:
+    for section in rest:
         if (room := room - wire_size(section["text"])) < 0:
-            return [*kept, {"kind": "overflow", "text": more}]
+            return kept if "about" in section else [*kept, {"kind": "overflow", "text": more}]
         kept.append(section)
     return kept
 

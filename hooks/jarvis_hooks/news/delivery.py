@@ -61,7 +61,8 @@ class Delivery:
         mailbox.clear("waiting")
         mailbox.unlock()
         if self.text:
-            paths = [rule.get("path") or rule["label"] for rule in self.rules]
+            rules = (each for each in self.rules if each["kind"] == "rule")
+            paths = [rule.get("path") or rule["label"] for rule in rules]
             project = mailbox.project.name
             tally.record(project, "delivered", paths, session=mailbox.session, text=self.text)
 

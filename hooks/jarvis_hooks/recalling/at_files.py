@@ -51,7 +51,7 @@ def by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]
 
 
 def _note_opened(project: Project, files: list[str], given: Given) -> None:
-    """An agent that opens a memory's file needs no word of it, until it changes or is stale."""
+    """An agent that opens a memory needs no word of it, until it changes or has a warning."""
     if not level.at_files(project.root):
         return
     index = Index(project.name)

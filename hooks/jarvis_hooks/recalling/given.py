@@ -36,9 +36,12 @@ def name_of(project: str, path: str) -> str:
 
 
 def version_of(memory: Recalled) -> str:
-    """A memory that has become stale has changed too."""
-    warning = memory.get("warning")
-    return memory["version"] + (account.checksum(warning) if warning else "")
+    """A memory that has gained a warning has changed too."""
+    return _warned(memory["version"], memory.get("warning"))
+
+
+def _warned(version: str, warning: str | None) -> str:
+    return version + (account.checksum(warning) if warning else "")
 
 
 class Given:
@@ -90,10 +93,12 @@ class Given:
     def add_rules(self, project: str, sections: list[Section]) -> None:
         """Those that startup or news gave in full. A shortened one may still come whole."""
         rules = (each for each in sections if each["kind"] == "rule")
+        warnings = {each["about"]: each["warning"] for each in sections if "about" in each}
         try:
             for rule in (each for each in rules if not each["text"].endswith(" [shortened]\n")):
                 if "path" in rule:
-                    self.add("given", [(name_of(project, rule["path"]), rule["blob"])])
+                    version = _warned(rule["blob"], warnings.get(rule["path"]))
+                    self.add("given", [(name_of(project, rule["path"]), version)])
                 elif label := rule.get("label"):  # a stale rule, or another project's
                     self.add("known", [(label if label[0] == "@" else name_of(project, label),)])
         except OSError:  # recall, which cannot write here either, says nothing

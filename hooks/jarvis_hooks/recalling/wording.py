@@ -84,7 +84,7 @@ def cautions(memory: Recalled) -> str:
     if old := memory["replaces"]:
         said += f" [Replaces {_plain(old['path'], 200)}, which no longer holds.]"
     if warning := memory.get("warning"):
-        said += f" [Warning, stale: {_plain(warning, 240)}]"
+        said += f" [Warning{', stale' * memory['stale']}: {_plain(warning, 240)}]"
     return said
 
 

@@ -33,9 +33,11 @@ end;
 $$;
 
 -- Returns the card of each node. The key `warning` says in a sentence why the node is retired or
--- stale.
+-- stale, or else that the code has moved on from it.
 create or replace function jarvis.cards(ids bigint[]) returns table (node_id bigint, card jsonb)
 language plpgsql stable set jit = off as $$
+declare
+    of_code constant jsonb := jarvis.code_warnings(ids);
 begin
     return query
     with judged as materialized (
@@ -56,7 +58,7 @@ begin
             'title', judged.title, 'status', judged.status, 'stale', judged.cause_id is not null,
             'warning', case when jarvis.is_retired(judged.status)
                 then format('This %s.', jarvis.fate(judged.node_id, judged.project_id))
-                else causes.warning end
+                else coalesce(causes.warning, of_code ->> judged.node_id::text) end
         ) || coalesce(
             (
                 select jsonb_build_object(

@@ -87,6 +87,7 @@ declare
     fitted record;
     untold integer;
     told text;
+    warnings jsonb;
 begin
     -- A session that got its rules from git knows each by its path and blob.
     with had as materialized (
@@ -118,13 +119,19 @@ begin
             then format(e'\nNew or changed, and left out here: %s. `jarvis rules` lists all.\n', untold) end,
         e'\nThese no longer hold as hard rules.\n' || ended)
     into told from jsonb_array_elements(fitted.sections) with ordinality;
+    warnings := jarvis.warning_sections(
+        home.id, (changed || added)[:jsonb_array_length(fitted.sections)],
+        room - 200 - jarvis.wire_size(told));
+    if warnings <> '[]' then
+        told := told || jarvis.sections_text(warnings);
+    end if;
 
     return jsonb_build_object(
         'known', jarvis.known_rules(home),
         'text', format(e'# The hard rules of project %s have changed\n', home.name)
             || e'The team keeps these rules in git, and changed them during this session.\n'
             || nullif(told, ''),
-        'sections', fitted.sections);
+        'sections', fitted.sections || warnings);
 end;
 $$;
 comment on function api.rule_news is

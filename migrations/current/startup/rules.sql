@@ -23,9 +23,10 @@ begin
         select loaded.place,
             format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
                 case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
-                'Warning, stale: ' || (cards.card ->> 'warning') || e'\n') as heading,
+                case when cards.card -> 'stale' = 'true'
+                    then 'Warning, stale: ' || (cards.card ->> 'warning') || e'\n' end) as heading,
             m.description, m.title, m.body,
-            case when m.project_id = project.id and cards.card ->> 'warning' is null
+            case when m.project_id = project.id and cards.card -> 'stale' = 'false'
                 then jsonb_build_object('path', m.path, 'blob', m.blob)
                 else jsonb_build_object('label', jarvis.label(m.id, project.id)) end as file
         from unnest(ids[:25]) with ordinality as loaded (id, place)
@@ -207,6 +208,7 @@ declare
     news constant text := jarvis.news(project, module);
     fitted record;
     overflow text;
+    warnings jsonb;
 begin
     select * into fitted from jarvis.fit_rules(
         project, ids, budget - overflow_room - jarvis.wire_size(opening || news));
@@ -224,8 +226,14 @@ begin
             case cardinality(left_out) when 1 then 'rule was' else 'rules were' end, rules)
         end);
     sections := jarvis.section('opening', opening) || fitted.sections
-        || jarvis.section('overflow', overflow) || jarvis.section('news', news);
-    room := budget - jarvis.wire_size(jarvis.sections_text(sections));
+        || jarvis.section('overflow', overflow);
+    room := budget - jarvis.wire_size(jarvis.sections_text(sections) || news);
+    warnings := jarvis.warning_sections(
+        project.id, ids[:jsonb_array_length(fitted.sections)] || skipped, room);
+    sections := sections || warnings || jarvis.section('news', news);
+    if warnings <> '[]' then
+        room := room - jarvis.wire_size(jarvis.sections_text(warnings));
+    end if;
 end;
 $$;
 
