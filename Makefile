@@ -50,6 +50,7 @@ migration: $(INSTALLED)  ## Write migration NAME from what differs in migrations
 contract: $(INSTALLED)  ## Write contract/ and the reference pages anew
 	@$(BIN)/python -m ci.contract
 	@$(BIN)/python -m jarvis_mcp.contract
+	@$(BIN)/python -m jarvis_agent_tools.contract
 
 release-fixture: $(DEVELOPING)  ## Write this version's populated backup and its names into tests/releases
 	@$(BIN)/python -m tests.support.release

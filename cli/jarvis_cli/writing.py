@@ -11,7 +11,7 @@ from jarvis_cli.output import tell
 from jarvis_core import limits, outbox
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import sections
-from jarvis_sync.reading.credentials import find_credential
+from jarvis_sync.reading.credentials import credential_in
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 
 AllowSecrets = Annotated[
@@ -24,12 +24,9 @@ KEPT = {"queued": True}
 
 
 def refuse_credentials(what: str, value: object, *, allow: bool) -> None:
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            refuse_credentials(what, item, allow=allow)
-    elif isinstance(value, str) and not allow and (credential := find_credential(value)):
+    if not allow and (credential := credential_in(value)):
         raise JarvisError(
-            f"The {what} holds what looks like {credential[1]}, a credential.",
+            f"The {what} holds what looks like {credential}, a credential.",
             "Take it out or, if it is no secret, add --allow-secrets. Nothing was saved.",
         )
 

@@ -47,11 +47,15 @@ class DirectClient:
         role: str = "jarvis_writer",
         viewer: str = "",
         is_pooled: bool = False,
+        principal: str = "",
     ) -> None:
-        """With `is_pooled`, this process keeps the connection of a call for the next one."""
+        """With `is_pooled`, this process keeps the connection of a call for the next one.
+
+        `principal` is whom the calls are for. It counts only on the authenticator's login.
+        """
         self.url = public_url(database_url)
         self._database_url, self._timeout, self._as_owner = database_url, timeout, as_owner
-        self._role, self._viewer = role, viewer
+        self._role, self._viewer, self._principal = role, viewer, principal
         self._pool = pool.of(database_url) if is_pooled else None
 
     def within(self, seconds: float) -> "DirectClient":
@@ -92,7 +96,7 @@ class DirectClient:
         self, patience: float, lock_seconds: float | None
     ) -> Iterator[WatchedConnection]:
         role = None if self._as_owner else self._role
-        begin = _begin(role, self._viewer, self._timeout, lock_seconds)
+        begin = _begin(role, self._viewer, self._timeout, lock_seconds, self._principal)
         kept = self._begun_on_kept(begin, patience)
         connection = kept or log_in(self._database_url, patience)
         try:
@@ -128,12 +132,15 @@ class DirectClient:
 
 
 @lru_cache(maxsize=64)  # composing a statement takes longer than Postgres does to run this one
-def _begin(role: str | None, viewer: str, seconds: float, lock_seconds: float | None) -> str:
+def _begin(
+    role: str | None, viewer: str, seconds: float, lock_seconds: float | None, principal: str
+) -> str:
     is_reader = role == "jarvis_reader"
     values = {
         "statement_timeout": str(int(seconds * 1000)),
         "lock_timeout": lock_seconds and f"{lock_seconds:g}s",
         "request.headers": is_reader and json.dumps({"jarvis-viewer": viewer or None}),
+        "request.jwt.claims": principal and json.dumps({"sub": principal}),
     }
     setting = sql.SQL("set_config({}, {}, true)")
     return _BEGIN.format(

@@ -10,7 +10,7 @@ from joserfc.errors import JoseError
 from joserfc.jwk import ECKey, OctKey
 
 from jarvis_core import settings
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.local_state import LocalState
 
 _NEVER = 4102444800  # the year 2100
@@ -23,6 +23,21 @@ def sign(secret: str, principal: str, role: str, expires_at: datetime | None = N
     claims = {"sub": principal, "role": _SQL_ROLES.get(role, "jarvis_reader"), "exp": expiry}
     header, key = _key(secret)
     return jwt.encode(header, claims, key)
+
+
+def verify(secret: str, token: str) -> tuple[str, str]:
+    """The principal and the SQL role of a token that `sign` made, and that has not expired."""
+    header, key = _key(secret)
+    roles = ["jarvis_reader", *_SQL_ROLES.values()]
+    expected = jwt.JWTClaimsRegistry(
+        sub={"essential": True}, exp={"essential": True}, role={"essential": True, "values": roles}
+    )
+    try:
+        claims = jwt.decode(token, key, [header["alg"]]).claims
+        expected.validate(claims)
+    except (JoseError, ValueError, TypeError):
+        raise NotAllowedError("This is not a token of this spine, or it has expired.") from None
+    return claims["sub"], claims["role"]
 
 
 def _key(secret: str) -> tuple[dict[str, str], OctKey | ECKey]:

@@ -9,12 +9,13 @@ from typing import Literal, get_args
 
 Tier = Literal["hard", "medium", "soft"]
 Type = Literal["rule", "pointer", "boundary", "outcome", "context"]
+NoteKind = Literal["decision", "gotcha", "progress", "knowledge", "convention", "workdone", "note"]
 
 TIERS: tuple[str, ...] = get_args(Tier)
 TYPES: tuple[str, ...] = get_args(Type)
 RETIRED = ("superseded", "reversed", "rejected")
 STATUSES = ("proposed", "active", *RETIRED)
-NOTE_KINDS = ("decision", "gotcha", "progress", "knowledge", "convention", "workdone", "note")
+NOTE_KINDS: tuple[str, ...] = get_args(NoteKind)
 
 
 def as_term(given: str) -> str:

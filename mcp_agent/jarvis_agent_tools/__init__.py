@@ -1,1 +1,1 @@
-"""The MCP server through which an agent with no shell saves its work."""
+"""The MCP server through which an agent with no shell saves its work and talks to other agents."""

@@ -6,14 +6,20 @@ import json
 from jarvis_core import packaged
 from jarvis_core.client import connect
 from jarvis_mcp.server import Server
+from jarvis_mcp.strict import StrictServer
 
 PATH = packaged.folder("contract") / "mcp_tools.json"
 
 
 def snapshot() -> str:
-    tools = asyncio.run(Server(connect, project=None).list_tools())
+    return described(Server(connect, project=None))
+
+
+def described(server: StrictServer) -> str:
+    tools = asyncio.run(server.list_tools())
     listed = [tool.model_dump(by_alias=True, exclude_none=True) for tool in tools]
-    return json.dumps({"tools": listed}, indent=2, ensure_ascii=False) + "\n"
+    contract = {"tools": listed, "answers": server.answer_schemas()}
+    return json.dumps(contract, indent=2, ensure_ascii=False) + "\n"
 
 
 if __name__ == "__main__":

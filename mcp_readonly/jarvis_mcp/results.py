@@ -75,6 +75,10 @@ class Hit(Card):
     url: str
     tier: str | None = None
     snippet: Excerpt
+    # Only a note has these.
+    refs: list[Label] = []
+    branches: list[Label] = []
+    at: str | None = None
 
 
 class Hits(Bounded):

@@ -14,15 +14,15 @@ from pydantic import AfterValidator, Field
 
 from jarvis_core import module, settings, worktree
 from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_core.rows.history import BlamedLine
-from jarvis_core.rows.memories import Shown
-from jarvis_core.untrusted import clip, inert
+from jarvis_core.rows.memories import Hit, Shown
+from jarvis_core.untrusted import clip
 from jarvis_core.usage import tally
-from jarvis_core.vocabulary import Tier, Type
+from jarvis_core.vocabulary import NoteKind, Tier, Type
 from jarvis_mcp import addresses, results
 from jarvis_mcp.results import fitting
+from jarvis_mcp.strict import refusals_shown
 from jarvis_mcp.widget import reading
 
 EVERY_PROJECT = "*"
@@ -58,23 +58,40 @@ class Tools:
 
     def search(
         self,
-        query: Annotated[str, Field(min_length=1, max_length=2000)],
+        query: Annotated[str, Field(max_length=2000)] = "",
         project: Project = None,
         tier: Tier | None = None,
         type: Type | None = None,
         limit: Annotated[int, Field(ge=1, le=50)] = 10,
+        kind: NoteKind | None = None,
+        ref: Annotated[str, Field(description="A ticket or commit")] = "",
+        branch: str = "",
     ) -> Annotated[CallToolResult, results.Hits]:
-        """Find the team's rules, decisions and notes by words or a question, best first."""
-        if not query.strip():
-            raise ToolError("`query` is blank. Give some words, or a question.")
-        # Any named argument of api.search may go in here.
-        arguments: dict[str, object] = {
-            "query": query,
-            "tier": tier,
-            "type": type,
+        """Find the team's rules, decisions and notes by words or a question, best first.
+        With kind, ref, branch or no query: only notes."""
+        of_notes = {"kind": kind, "ref": ref.strip() or None, "branch": branch.strip() or None}
+        if query and not query.strip() and not any(of_notes.values()):
+            raise ToolError("`query` is blank. Give some words, or leave it out to list notes.")
+        arguments = self._scope(project) | {
+            "query": query.strip() or None,
             "max_results": limit + 1,
         }
-        arguments |= self._scope(project)
+        if query and not any(of_notes.values()):
+            found = self._matching(query, arguments | {"tier": tier, "type": type})
+        elif tier or type:
+            raise ToolError(
+                "Notes have no `tier` or `type`. For memories, give a `query`, "
+                "and leave out `kind`, `ref` and `branch`."
+            )
+        else:
+            with self._spine() as spine:
+                found = spine.call("mcp_notes", **arguments, **of_notes)
+        hits = fitting(_hit(each) for each in found[:limit])
+        more = len(hits) < len(found) and "More match. Narrow the query or raise `limit`."
+        return results.Hits(results=hits, **_cut(more)).as_result()
+
+    def _matching(self, query: str, arguments: dict[str, object]) -> list[Hit]:
+        """Any named argument of api.search may be among the `arguments`."""
         if self._checkout and arguments["project"] == self._project:
             arguments["module_in_use"] = module.in_use(self._checkout)
             arguments["working_branch"] = worktree.branch(self._checkout)
@@ -84,10 +101,7 @@ class Tools:
             with self._spine() as spine:
                 arguments |= semantic.query_arguments(spine, query)
         with self._spine() as spine:
-            found = spine.call("mcp_search", arguments=arguments)
-        hits = fitting(results.Hit.of(hit, url=addresses.url(hit)) for hit in found[:limit])
-        more = len(hits) < len(found) and "More match. Narrow the query or raise `limit`."
-        return results.Hits(results=hits, **_cut(more)).as_result()
+            return spine.call("mcp_search", arguments=arguments)
 
     def fetch(
         self,
@@ -245,11 +259,16 @@ class Tools:
 
     @contextmanager
     def _spine(self) -> Iterator[Client]:
-        try:
+        with refusals_shown():
             yield self._reader()
-        except JarvisError as error:
-            # A refusal may quote the names of files.
-            raise ToolError(inert(clip(str(error), 2000))) from None
+
+
+def _hit(found: Hit) -> results.Hit:
+    """A memory's refs and date are left to `fetch`."""
+    left_out: dict[str, object] = (
+        {} if "note" in found else {"refs": [], "branches": [], "at": None}
+    )
+    return results.Hit.of(found, url=addresses.url(found), **left_out)
 
 
 def _for_the_app(shown: Shown) -> CallToolResult:

@@ -10,6 +10,7 @@ from starlette.applications import Starlette
 from starlette.routing import Match, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from jarvis_agent_tools import http as agent_tools
 from jarvis_mcp.http import app as mcp_app
 from jarvis_pages import app as pages_app
 from jarvis_serve.api import Api
@@ -22,7 +23,11 @@ class App:
     def __init__(self, site: Site, keeper: Keeper) -> None:
         self._api, self._health = Api(keeper), Health(keeper)
         # Each gets the paths that it has routes for. The last also gets all other paths.
-        self._parts: list[Starlette] = [mcp_app.build(site, None), pages_app.build(site)]
+        self._parts: list[Starlette] = [
+            mcp_app.build(site, None),
+            agent_tools.build(site),
+            pages_app.build(site),
+        ]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         await self._part_for(scope)(scope, receive, send)

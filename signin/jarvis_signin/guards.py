@@ -22,6 +22,8 @@ OAUTH_REQUESTS = 240
 # many people.
 PEOPLE_AT_AN_ADDRESS = 10
 
+_MCP = ("/mcp", "/mcp/agent")
+
 _log = logging.getLogger(__name__)
 
 
@@ -39,7 +41,7 @@ class Limiter:
             math.ceil(self._window.get_window_stats(limit, *key).reset_time - time.time()), 1
         )
         said = f"Too many requests: the limit is {per_minute} a minute. Retry in {wait} s."
-        return _refusal(request, 429, "too_many_requests", said, wait)
+        return refusal(request, 429, "too_many_requests", said, wait)
 
 
 class Gate:
@@ -53,17 +55,17 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request = Request(scope)
-        refusal = await self._foreign(request) or self._too_many(request)
+        refused = await self._foreign(request) or self._too_many(request)
         try:
-            return await (refusal or self._app)(scope, receive, send)
+            return await (refused or self._app)(scope, receive, send)
         except (UnreachableError, NotAllowedError, OutdatedError) as error:
             # Not 401: that would make a client throw away tokens that are good.
             _log.error("%s", error)
             said = "The server cannot use its spine. Try again; if it lasts, tell whoever runs it."
-            refusal = _refusal(request, 503, "temporarily_unavailable", said, wait=10)
+            refused = refusal(request, 503, "temporarily_unavailable", said, wait=10)
         except JarvisError as error:
-            refusal = _refusal(request, 400, "invalid_request", str(error))
-        return await refusal(scope, receive, send)
+            refused = refusal(request, 400, "invalid_request", str(error))
+        return await refused(scope, receive, send)
 
     async def _foreign(self, request: Request) -> Response | None:
         refused = await self._security.validate_request(request)
@@ -73,11 +75,11 @@ class Gate:
             said = "This is not the server's Host. Behind a tunnel, start it with --public-url."
         else:
             said = "Pages from this Origin may not call the server. See the setting mcp_origins."
-        return _refusal(request, refused.status_code, "access_denied", said)
+        return refusal(request, refused.status_code, "access_denied", said)
 
     def _too_many(self, request: Request) -> Response | None:
         address, path = request.client.host if request.client else "", request.scope["path"]
-        if path == "/mcp":
+        if path in _MCP:
             kind, limit = "mcp", self._calls * PEOPLE_AT_AN_ADDRESS
         elif (request.method, path) == ("POST", "/register"):
             kind, limit = "register", REGISTRATIONS
@@ -95,18 +97,18 @@ class CallLimit:
         self._app, self._calls, self._limiter = app, calls, Limiter()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        user, refusal = scope.get("user"), None
+        user, refused = scope.get("user"), None
         if isinstance(user, AuthenticatedUser):
             person = str(user.access_token.subject)
-            refusal = self._limiter.refusal(Request(scope), self._calls, person)
-        await (refusal or self._app)(scope, receive, send)
+            refused = self._limiter.refusal(Request(scope), self._calls, person)
+        await (refused or self._app)(scope, receive, send)
 
 
-def _refusal(request: Request, status: int, error: str, said: str, wait: int = 0) -> Response:
+def refusal(request: Request, status: int, error: str, said: str, wait: int = 0) -> Response:
     """An error response, in the format that the callers of this path can show."""
     path = request.scope["path"]
     response: Response
-    if path == "/mcp":
+    if path in _MCP:
         body = {"jsonrpc": "2.0", "id": None, "error": {"code": -32000, "message": said}}
         response = JSONResponse(body, status)
     elif path.startswith(pages.SIGN_IN) or path == "/authorize":

@@ -164,7 +164,7 @@ def is_alike(seen, row):
 
 
 def read_memories(call, in_shop):
-    for function in ("projects", "vocabulary", "mcp_status", "embedded_models"):
+    for function in ("projects", "vocabulary", "mcp_status", "mcp_project", "embedded_models"):
         call(function)
     for function in ("status", "rules", "mcp_rules", "log", "check", "export_memories", "export_graph", "graph", "modules", "startup"):  # fmt: skip
         assert in_shop(function), function
@@ -177,6 +177,7 @@ def read_memories(call, in_shop):
     in_shop("search", query=f"{MARK} fixed", branch="feature")
     in_shop("recall", words="ENG-441 and ADR-1")
     call("mcp_search", arguments={"query": "redis"})
+    in_shop("mcp_notes")
     in_shop("blame", target="redis")
     in_shop("why", target="ttl")
     in_shop("save_notes", notes=[{"text": "Scoped", "files": ["cart.py"]}])

@@ -66,7 +66,8 @@ def test_each_tool_is_one_call_that_postgrest_runs_read_only(shop):
 
     for tool, arguments in EVERY_TOOL.items():
         getattr(Tools(Recording, "shop"), tool)(**arguments)
-    assert len(called) == len(EVERY_TOOL)
+    Tools(Recording, "shop").search(kind="gotcha")
+    assert len(called) == len(EVERY_TOOL) + 1
     stable = """select distinct provolatile from pg_proc
                 where pronamespace = 'api'::regnamespace and proname = any(%s)"""
     assert shop.sql(stable, called) == [("s",)]

@@ -31,7 +31,7 @@ def test_the_tool_list_is_the_contract():
 
 def test_the_tool_list_is_short_read_only_and_typed(ask):
     listed = ask.run(lambda client: client.list_tools())
-    assert len(json.dumps(listed.model_dump(by_alias=True, exclude_none=True))) < 9000
+    assert len(json.dumps(listed.model_dump(by_alias=True, exclude_none=True))) < 6000
     names = {tool.name for tool in listed.tools}
     assert names == {"search", "fetch", "rules", "graph", "history", "findings"}
     for tool in listed.tools:
@@ -54,6 +54,33 @@ def test_search_and_fetch_have_the_shapes_that_chatgpt_needs(ask):
     assert ask("fetch", id=hit["url"]) == document
     assert document["title"] == "Never force-push"
     assert inside(document["text"]) == "Revert with a new commit instead.\n"
+
+
+def test_search_lists_notes_and_filters_them(team):
+    team.publish({"cart.md": memory("The cart adds tax.", refs="[ENG-1]")})
+    for note in (
+        {"key": "cents", "text": "The cart counts cents", "kind": "gotcha", "refs": ["ENG-1"]},
+        {"key": "tax", "text": "The cart rounds tax", "kind": "decision", "branch": "fix"},
+        {"key": "mail", "text": "Mail is slow", "kind": "gotcha", "branch": "fix"},
+        {"key": "wrong", "text": "The cart is fine", "kind": "gotcha"},
+    ):
+        team.call("save_notes", project="shop", notes=[note])
+    team.call("retire_note", project="shop", key="wrong")
+    ask = Session.in_process(team.client("reader"))
+
+    def keys(**arguments):
+        return [path.removeprefix("note:") for path in paths(ask("search", **arguments)["results"])]
+
+    assert keys() == keys(query="", project="*") == ["mail", "tax", "cents"]
+    assert keys(kind="gotcha") == ["mail", "cents"]
+    assert keys(branch="fix") == ["mail", "tax"]
+    assert keys(ref="eng-1") == keys(query="cart", kind="gotcha") == ["cents"]
+    assert keys(query="rounding slow taxes", branch="fix") == ["tax", "mail"]
+    assert keys(kind="decision", ref="ENG-1") == []
+    assert ask("search", limit=2)["truncated"]
+    [hit] = ask("search", ref="ENG-1")["results"]
+    assert (hit["kind"], hit["refs"], inside(hit["snippet"])) == ("gotcha", ["ENG-1"], "The cart counts cents")  # fmt: skip
+    assert inside(ask("fetch", id=hit["id"])["text"]) == "The cart counts cents"
 
 
 def test_every_tool_marks_what_is_retired_or_stale(ask):
@@ -231,7 +258,9 @@ def test_other_markup_stays_as_it_was_written():
 @pytest.mark.parametrize(
     ("tool", "arguments", "said"),
     [
-        ("search", {}, "`query`: Field required. `search` takes query, project"),
+        ("fetch", {}, "`id`: Field required. `fetch` takes id, as_of"),
+        ("search", {"kind": "gotcha", "tier": "hard"}, "Notes have no `tier`"),
+        ("search", {"kind": "gocha"}, "'gotcha'"),
         ("search", {"query": " "}, "Give some words"),
         ("search", {"query": "a", "teir": "hard"}, 'no argument "teir". `search` takes'),
         ("search", {"query": "a", "tier": "firm"}, "'hard', 'medium' or 'soft'"),

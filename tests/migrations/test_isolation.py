@@ -115,6 +115,8 @@ def test_no_api_function_shows_or_changes_anything_of_the_victims(victim, outsid
         "sessions": Jsonb([{"project": "shop", "session": "one", "bytes": 1}]),
         "request_id": "x",
         "generation": 0,
+        "operation": "agents",
+        "given": Jsonb({"project": "shop"}),
         "checkout": "x",
         "origin": "x",
         "agent": "x",

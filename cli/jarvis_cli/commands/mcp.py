@@ -31,14 +31,24 @@ def mcp(
         str | None, typer.Option(help="The default project, or * for all; else this one.")
     ] = None,
     as_json: Json = False,
+    agent_tools: Annotated[
+        bool,
+        typer.Option("--agent-tools", help="Serve the tools that save notes and handoffs instead."),
+    ] = False,
 ) -> None:
     """Serve the memories, read-only, to Claude, ChatGPT and other MCP clients."""
+    if agent_tools and (http or (port, public_url, host) != (None, None, None)):
+        raise UsageError(
+            "--agent-tools serves stdio only.", "`jarvis serve` offers them at /mcp/agent."
+        )
     tie.enter(tie.MACHINE if http else os.environ.get("CLAUDE_PROJECT_DIR") or ".")
     if http:
         port = DEFAULT_PORT if port is None else port
         _serve_http(host or "127.0.0.1", port, public_url, project, as_json)
     elif (port, public_url, host) != (None, None, None):
         raise UsageError("--port, --host and --public-url are for HTTP.", "Add --http.")
+    elif agent_tools:
+        _serve_agent_tools(project)
     else:
         _serve_stdio(project)
 
@@ -48,12 +58,28 @@ def _serve_stdio(project: str | None) -> None:
 
     if sys.stdin.isatty():
         tell("Waiting for an MCP client on stdin. `jarvis mcp --http` serves one over HTTP.")
-    checkout = Checkout.of_project(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
+    checkout = _checkout()
     own = _project_of(checkout)
     beside = checkout if own and project in (None, own) else None
     server = Server(resident.reader, project or own, checkout=beside)
     gc.freeze()  # or a full collection would go through all of the SDK's objects during a call
     server.run("stdio")
+
+
+def _serve_agent_tools(project: str | None) -> None:
+    if project == "*":
+        raise UsageError("--agent-tools works in one project at a time.", "Name one, or none.")
+    from jarvis_agent_tools.stdio import Session
+
+    if sys.stdin.isatty():
+        tell("Waiting for an MCP client on stdin. `jarvis serve` serves one over HTTP.")
+    checkout = _checkout()
+    own = _project_of(checkout)
+    Session(project or own, checkout, own).serve()
+
+
+def _checkout() -> Checkout | None:
+    return Checkout.of_project(Path(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
 
 
 def _project_of(checkout: Checkout | None) -> str | None:

@@ -62,6 +62,8 @@ class Call(Protocol):
 
     # Projects
     @overload
+    def __call__(self, f: Literal["mcp_project"], /, **_: Any) -> projects.Meant: ...
+    @overload
     def __call__(self, f: Literal["projects"], /, **_: Any) -> list[projects.ProjectCard]: ...
     @overload
     def __call__(self, f: Literal["set_project"], /, **_: Any) -> projects.ProjectCard: ...
@@ -100,7 +102,9 @@ class Call(Protocol):
     @overload
     def __call__(self, f: Literal["show", "mcp_fetch"], /, **_: Any) -> memories.Shown: ...
     @overload
-    def __call__(self, f: Literal["search", "mcp_search"], /, **_: Any) -> list[memories.Hit]: ...
+    def __call__(
+        self, f: Literal["search", "mcp_search", "mcp_notes"], /, **_: Any
+    ) -> list[memories.Hit]: ...
     @overload
     def __call__(self, f: Literal["recall"], /, **_: Any) -> list[cues.Recalled]: ...
     @overload
@@ -251,6 +255,7 @@ class Call(Protocol):
             "add_pack",
             "close_session",
             "create_workspace",
+            "as_agent",
             "oauth_begin",
             "oauth_confirm",
             "oauth_invite",

@@ -41,3 +41,7 @@ class Promotion(TypedDict):
     base: str
     notes: int
     drafts: int
+
+
+class Meant(TypedDict):
+    project: str

@@ -5,25 +5,22 @@ import socket
 import uvicorn
 from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.auth.settings import AuthSettings
-from mcp.server.transport_security import RequestBodyLimitMiddleware, TransportSecuritySettings
 from starlette.applications import Starlette
-from starlette.middleware import Middleware
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp
 
-from jarvis_core import limits, settings, tokens
+from jarvis_core import limits, tokens
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
+from jarvis_mcp.http import protection
 from jarvis_mcp.server import Server
 from jarvis_signin import credentials
-from jarvis_signin.guards import CallLimit, Gate
 from jarvis_signin.oauth.endpoints import Endpoints
 from jarvis_signin.oauth.provider import SCOPE, Provider
 from jarvis_signin.oauth.sign_in import SignIn
 from jarvis_signin.oidc import IdentityProvider
-from jarvis_signin.site import LOOPBACK, Site, listed, origin_of
+from jarvis_signin.site import Site
 
 LARGEST_BODY = limits.MCP_BODY.size
 
@@ -39,35 +36,13 @@ def build(site: Site, project: str | None) -> Starlette:
             "validate_token_resource": True,
         }
     )
-    origins = [origin_of(address, "An origin in mcp_origins") for address in listed("mcp_origins")]
-    host = site.origin.partition("://")[2]
-    security = TransportSecuritySettings(
-        allowed_hosts=[host, *(f"{name}:*" for name in (host, *LOOPBACK))],
-        allowed_origins=[site.origin, *origins],
-    )
     app = Server(_viewers_reader, project, auth, provider).streamable_http_app(
-        stateless_http=True, json_response=True, transport_security=security
+        stateless_http=True, json_response=True, transport_security=protection.security(site)
     )
     app.routes.extend(Endpoints(provider, auth, site).routes())
     app.routes.extend(SignIn(provider, site, oidc).routes())
-    # Starlette builds its redirect from the tunnel's request, so the redirect would lead to plain
-    # http or to loopback.
-    app.router.redirect_slashes = False
     app.add_exception_handler(404, lambda request, _: _astray(request, site))
-    calls = int(settings.get("mcp_rate_limit"))
-    app.user_middleware = [
-        Middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["*"],
-            expose_headers=["WWW-Authenticate", "Retry-After"],
-        ),
-        Middleware(Gate, security, calls),
-        Middleware(RequestBodyLimitMiddleware, LARGEST_BODY),
-        *app.user_middleware,  # the SDK's, which checks the bearer token
-        Middleware(CallLimit, calls),
-    ]
+    protection.protect(app, site)
     return app
 
 

@@ -74,6 +74,15 @@ def find_credential(text: str) -> tuple[int, str] | None:
     return None
 
 
+def credential_in(value: object) -> str | None:
+    """The sort of the first credential in a text, or in any text of nested lists and dicts."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return next(filter(None, map(credential_in, items)), None)
+    found = find_credential(value) if isinstance(value, str) else None
+    return found[1] if found else None
+
+
 def _looks_random(value: str) -> bool:
     if _PLACEHOLDER.search(value) or _is_words(value) or _is_counted_out(value):
         return False

@@ -48,6 +48,21 @@ def test_the_inspector_calls_a_tool_over_stdio(node, shop):
     assert paths(rules) == ["expiry.md", "never-force-push.md"]
 
 
+def test_the_inspector_checks_the_agent_tools_and_saves_a_note(node, team):
+    team.publish({"a.md": "A"})
+    spine = ["-e", f"JARVIS_URL={team.spine.url}", "-e", f"JARVIS_TOKEN={team.token('agent')}"]
+
+    def inspect(*options):
+        server = ["jarvis", "mcp", "--agent-tools", "--"]
+        done = node.run("mcp-inspector", "--cli", *server, *spine, *options, "--format", "json")
+        return json.loads(done.stdout)
+
+    listed = inspect("--method", "tools/list", "--strict")
+    assert (len(listed["result"]["tools"]), listed.get("schemaFindings") or []) == (5, [])
+    inspect("--method", "tools/call", "--tool-name", "save_note", "--tool-arg", "text=Use cents")
+    assert [note["text"] for note in team.call("notes", project="shop")] == ["Use cents"]
+
+
 def test_a_person_denies_mistypes_and_allows_in_chromium(node, served, token):
     app = App(served, "http://127.0.0.1/callback")
     script = HERE / "consent_in_chromium.cjs"
