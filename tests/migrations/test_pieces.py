@@ -168,6 +168,27 @@ def test_a_text_in_passing_moves_with_its_file_though_another_takes_the_path(tea
     assert {memory["path"]: memory["body"] for memory in held} == {"a.md": other, "b.md": second}
 
 
+def test_a_new_log_is_indexed_once_by_the_last_batch_of_its_sync(team):
+    log = "\n".join(sentences(random.Random(0), 200))
+    fruits = ["apricot", "banana", "cherry", "damson", "elderberry", "fig"]
+    steps = [{"changes": [edit("log.md", f"{log}\n{fruit}")]} for fruit in fruits]
+
+    def send(batch):
+        generation = team.call("source", **FOLDER)["generation"]
+        team.call("publish", **FOLDER, generation=generation, steps=batch)
+
+    def found():
+        return [fruit for fruit in fruits if team.call("search", project="shop", query=fruit)]
+
+    send(steps[:2])
+    send(steps[2:4])
+    assert found() == []
+    publish(team.writer, [])
+    assert found() == ["damson"]
+    send(steps[4:])  # what could be found stays so
+    assert found() == ["fig"]
+
+
 @pytest.mark.parametrize("secret_lines", [1, 60])
 def test_redact_takes_a_secret_out_of_every_revision(team, secret_lines):
     lines = sentences(random.Random(0), 300)

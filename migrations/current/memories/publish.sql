@@ -145,8 +145,12 @@ $$;
 -- Applies commits in order. If there are several, the search index is updated once, at the end.
 -- Updating it for each commit would rewrite hundreds of its rows, and within one transaction every
 -- rewrite is slowed by the dead rows of the earlier ones.
-create or replace function jarvis.apply_steps(source jarvis.sources, steps jsonb, who text)
-returns void
+--
+-- If more batches follow, a new, long memory that keeps changing gets its body indexed only after
+-- the last. Each batch would otherwise leave a dead copy of nearly all its postings.
+create or replace function jarvis.apply_steps(
+    source jarvis.sources, steps jsonb, who text, is_last boolean
+) returns void
 language plpgsql as $$
 declare
     replaying constant boolean := jsonb_array_length(steps) > 1;
@@ -160,6 +164,12 @@ begin
         perform jarvis.apply_step(
             source, step || jsonb_build_object('passing', passing -> number::text), who);
     end loop;
+    if passing is not null and not is_last then
+        update jarvis.memories set unindexed = true
+        where source_id = source.id and not deleted and id <> all(array(select id from unnest(were)))
+            and path = any(array(
+                select jsonb_array_elements_text(value) from jsonb_each(passing)));
+    end if;
     if replaying then
         perform set_config('jarvis.replaying', 'off', true);
         perform jarvis.reindex(were, jarvis.touched_by(source, steps));
@@ -191,6 +201,10 @@ language plpgsql as $$
 declare
     read_by constant integer := coalesce((finish ->> 'reader')::integer, 0);
 begin
+    -- An UPDATE fires its triggers even if it finds no row.
+    if exists (select from jarvis.memories where source_id = source.id and unindexed) then
+        update jarvis.memories set unindexed = false where source_id = source.id and unindexed;
+    end if;
     update jarvis.sources
     set head = finish ->> 'head', unfinished = false, replayed = null,
         -- What an older reader sent for unchanged files was ignored, so they are still to be read.
@@ -274,7 +288,7 @@ begin
     were_hard := array(
         select m.id from jarvis.memories as m
         where m.project_id = source.project_id and m.tier = 'hard' and not m.deleted);
-    perform jarvis.apply_steps(source, steps, me.name);
+    perform jarvis.apply_steps(source, steps, me.name, is_last => finish is not null);
 
     update jarvis.sources as s
     set generation = s.generation + 1, unfinished = true, replayed = coalesce(replayed, s.replayed)

@@ -41,6 +41,7 @@ return concat_ws(
     module, array_to_string(refs, ' ')
 );
 
+-- A body that is `unindexed` waits for the end of its sync; see jarvis.apply_steps.
 create or replace function jarvis.as_searchable(m jarvis.memories) returns jarvis.searchable
 language sql stable
 return (
@@ -48,7 +49,7 @@ return (
     jarvis.heading(
         (m).path, (m).title, (m).description, (m).topic, (m).module, (m).refs, (m).body
     ),
-    (m).body
+    case when (m).unindexed then '' else (m).body end
 )::jarvis.searchable;
 
 create or replace function jarvis.bytes_of(texts jarvis.searchable[]) returns bigint

@@ -59,10 +59,8 @@ $$;
 
 -- A narrowed guard is on "some_commands" or "some_paths". A 0.1.0 client knows neither, and so
 -- does not stop every push for a rule that is about one branch.
-create or replace function jarvis.guards(project jarvis.projects) returns jsonb
+create or replace function jarvis.guards(project jarvis.projects, ids bigint[]) returns jsonb
 language plpgsql stable as $$
-declare
-    ids constant bigint[] := jarvis.rule_ids(project);
 begin
     return to_jsonb(array(
         with guarding as materialized (

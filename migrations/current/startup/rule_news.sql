@@ -2,10 +2,8 @@
 -- rules that its session knows, so this works for a reader's token too.
 
 -- Changes whenever a hard rule or its file does. It reads no rule's text, so every prompt can ask.
-create or replace function jarvis.rules_version(project jarvis.projects) returns text
+create or replace function jarvis.rules_version(ids bigint[]) returns text
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
-declare
-    ids constant bigint[] := jarvis.rule_ids(project);
 begin
     return (
         select encode(sha256(convert_to(coalesce(string_agg(
@@ -14,13 +12,11 @@ begin
 end;
 $$;
 
--- The hard rules of every module. A rule's `digest` leaves out what an agent need not hear of, such
+-- The hard rules with these ids. A rule's `digest` leaves out what an agent need not hear of, such
 -- as a new path or `verified` date.
-create or replace function jarvis.rules_in_force(project jarvis.projects)
+create or replace function jarvis.rules_in_force(project jarvis.projects, ids bigint[])
 returns table (id bigint, path text, digest text, blob text, module text)
 language plpgsql stable set plan_cache_mode = force_generic_plan as $$
-declare
-    ids constant bigint[] := jarvis.rule_ids(project);
 begin
     return query
     select m.id,
@@ -34,11 +30,11 @@ begin
 end;
 $$;
 
-create or replace function jarvis.known_rules(project jarvis.projects) returns jsonb
+create or replace function jarvis.known_rules(project jarvis.projects, ids bigint[]) returns jsonb
 language plpgsql stable as $$
 begin
-    return jsonb_build_object('version', jarvis.rules_version(project), 'rules', array(
-        select to_jsonb(rule) - 'blob' - 'module' from jarvis.rules_in_force(project) as rule));
+    return jsonb_build_object('version', jarvis.rules_version(ids), 'rules', array(
+        select to_jsonb(rule) - 'blob' - 'module' from jarvis.rules_in_force(project, ids) as rule));
 end;
 $$;
 
@@ -81,6 +77,7 @@ language plpgsql stable set jit = off as $$
 declare
     room constant integer := 6000;  -- the rest of a hook's output is for messages and memories
     home constant jarvis.projects := jarvis.project(project);
+    in_force constant bigint[] := jarvis.rule_ids(home);
     ended constant text := jarvis.ended_rules(home, module, known, room / 3);
     changed bigint[];
     added bigint[];
@@ -95,7 +92,7 @@ begin
     ),
     compared as (
         select rule.*, coalesce(by_id.digest, by_path.digest) as had
-        from jarvis.rules_in_force(home) with ordinality as rule
+        from jarvis.rules_in_force(home, in_force) with ordinality as rule
         left join had as by_id on rule.id = by_id.id
         left join had as by_path on by_path.id is null and rule.path = by_path.path
         where known is not null and jarvis.in_module(rule.module, rule_news.module)
@@ -127,7 +124,7 @@ begin
     end if;
 
     return jsonb_build_object(
-        'known', jarvis.known_rules(home),
+        'known', jarvis.known_rules(home, in_force),
         'text', format(e'# The hard rules of project %s have changed\n', home.name)
             || e'The team keeps these rules in git, and changed them during this session.\n'
             || nullif(told, ''),

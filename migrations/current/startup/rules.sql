@@ -17,20 +17,24 @@ returns table (sections jsonb, shortened bigint[])
 language plpgsql stable as $$
 declare
     controls constant text := '[\u0001-\u0008\u000e-\u001f]';
+    stale constant bigint[] := array(
+        select node_id from jarvis.standing(ids[:25]) where cause_id is not null);
+    warnings jsonb;
 begin
+    if stale <> '{}' then
+        select jsonb_object_agg(node_id, card -> 'warning') into warnings from jarvis.cards(stale);
+    end if;
     return query
     with rule as materialized (
         select loaded.place,
             format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
                 case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
-                case when cards.card -> 'stale' = 'true'
-                    then 'Warning, stale: ' || (cards.card ->> 'warning') || e'\n' end) as heading,
+                'Warning, stale: ' || (warnings ->> m.id::text) || e'\n') as heading,
             m.description, m.title, m.body,
-            case when m.project_id = project.id and cards.card -> 'stale' = 'false'
+            case when m.project_id = project.id and m.id <> all(stale)
                 then jsonb_build_object('path', m.path, 'blob', m.blob)
                 else jsonb_build_object('label', jarvis.label(m.id, project.id)) end as file
         from unnest(ids[:25]) with ordinality as loaded (id, place)
-        inner join jarvis.cards(ids[:25]) as cards on loaded.id = cards.node_id
         cross join lateral (
             -- Hooks remove control characters, which would take six bytes of the room each.
             select id, project_id, path, blob,

@@ -12,6 +12,7 @@ language plpgsql stable as $$
 declare
     home constant jarvis.projects := jarvis.project(project);
     own constant jarvis.sessions := jarvis.own_session(home.id, session);
+    in_force constant bigint[] := jarvis.rule_ids(home);
     skipped bigint[] := '{}';
     page record;
     peers text;
@@ -37,9 +38,9 @@ begin
     end if;
     return jsonb_build_object(
         'text', jarvis.sections_text(sections), 'sections', sections, 'rules', page.rules,
-        'guards', jarvis.guards(home), 'skipped', cardinality(skipped),
+        'guards', jarvis.guards(home, in_force), 'skipped', cardinality(skipped),
         'shortened', cardinality(page.shortened), 'left_out', cardinality(page.left_out),
-        'known', jarvis.known_rules(home),
+        'known', jarvis.known_rules(home, in_force),
         'cues_stamp', jarvis.cues_stamp(jarvis.scope(project, false)));
 end;
 $$;

@@ -51,7 +51,7 @@ begin
         files = case when files is null then s.files else paths end
     returning s.id into own;
     return jarvis.inbox(own) || jsonb_build_object(
-        'id', own, 'rules_version', jarvis.rules_version(jarvis.project(project)),
+        'id', own, 'rules_version', jarvis.rules_version(jarvis.rule_ids(jarvis.project(project))),
         'peers_have_files', exists (
             select from jarvis.presences as p
             where p.project_id = home and p.id <> own and p.files <> '{}'));
@@ -70,7 +70,8 @@ declare
 begin
     set local synchronous_commit = off;
     update jarvis.sessions set seen_at = now() where id = own and ended_at is null;
-    return jarvis.inbox(own) || jsonb_build_object('rules_version', jarvis.rules_version(home));
+    return jarvis.inbox(own)
+        || jsonb_build_object('rules_version', jarvis.rules_version(jarvis.rule_ids(home)));
 end;
 $$;
 comment on function api.heartbeat is
