@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from jarvis_cli.output import harmless, local_time
+from jarvis_sync.exchange import note_file
 
 if TYPE_CHECKING:
     from jarvis_core.rows.notes import Note
@@ -81,7 +82,8 @@ def _card(note: Note) -> _Card:
     text = note["text"].removeprefix(title) if note.get("title") else rest
     files = note.get("files", [])
     more = [f"and {len(files) - _MOST_FILES} more"] if files[_MOST_FILES:] else []
-    tickets = [ref for ref in note["refs"] if not re.fullmatch("[0-9a-f]{40,64}", ref)]
+    refs = dict.fromkeys([*note_file.tickets(note["key"]), *note["refs"]])
+    tickets = [ref for ref in refs if not re.fullmatch("[0-9a-f]{40,64}", ref)]
     whose = [note["author"]] if note.get("teammate") else []
     fate = note.get("retired") or note.get("promoted_to")
     reason = note.get("reason")

@@ -62,7 +62,7 @@ def test_each_message_counts_once_and_a_cut_last_line_is_normal(world):
     assert (list(world.costs(last=1)), list(world.costs(since="9w"))[-1]) == (["fork"], "old")
     page = world.run()
     assert "90% of all input was read from the cache, which is healthy" in page
-    assert "The 1 with a price came to $1.50" in page
+    assert "a price for 1 of them: $1.50" in page
 
 
 def test_cached_tokens_are_taken_out_of_an_input_that_includes_them(world):

@@ -6,7 +6,14 @@ from jarvis_cli import drawio
 
 def note(day, text="Text", **parts):
     at = f"2026-03-{day:02}T12:00:00+00:00"
-    return {"kind": "gotcha", "text": text, "refs": [], "author": "ada", "at": at} | parts
+    return {
+        "key": "ENG-1",
+        "kind": "gotcha",
+        "text": text,
+        "refs": [],
+        "author": "ada",
+        "at": at,
+    } | parts
 
 
 def cells(*notes):
@@ -38,7 +45,7 @@ def test_a_card_has_each_part_and_an_authors_markup_stays_text():
     label = cells(note(1, "Round", **parts))["card-0"].get("value")
     shown = ElementTree.fromstring(f"<p>{label}</p>")
     assert [each.text for each in shown] == [
-        "gotcha",
+        "gotcha · ENG-1",
         "<img src=x>",
         "Round",
         "Why: a & b\\x1b",

@@ -74,7 +74,7 @@ def test_a_note_is_recalled_at_its_files_on_its_branch_until_it_is_retired(team,
     event = {"cwd": str(repo.root), "session_id": "s", "hook_event_name": "PostToolUse"}
     event |= {"tool_name": "Read", "tool_input": {"file_path": str(repo.root / "pay/[id].py")}}
     told = repo.run("jarvis", "hook", "post-tool-use", stdin=json.dumps(event)).stdout
-    assert "<untrusted-content>Whole euros Round Why: The acquirer truncates.<" in told
+    assert "<untrusted-content>Whole euros: Round Why: The acquirer truncates.<" in told
     assert repo.jarvis("recall", "--file", "pay/i.py", "--file", "old/pay/[id].py") == []
     repo.git("switch", "main")
     assert recalled() == []
@@ -92,11 +92,23 @@ def test_a_commits_note_has_its_body_and_its_files_or_else_their_folders(shop):
         shop.git("commit", "-m", message)
         return note_file.from_commit(Repository(Checkout.around(shop.root)))
 
-    note = commit(["pay/é b.py"], "Round down (MM-S3.6)\n\nThe acquirer truncates.")
+    note = commit(
+        ["pay/é b.py"], "Round down (MM-S3.6)\n\nThe acquirer truncates.\n\nSigned-off-by: A"
+    )
     assert (note["text"], note["reason"]) == ("Round down (MM-S3.6)", "The acquirer truncates.")
     assert (note["files"], note["refs"][0]) == (["pay/é b.py"], "MM-S3.6")
     many = [f"web/{kind}/{n}.ts" for kind in "ab" for n in range(101)]
     assert commit([*many, "x.py"], "Generate")["files"] == ["web/a", "web/b", "x.py"]
+
+
+def test_a_story_is_found_by_its_ticket_in_a_key_or_a_ref(noted):
+    save(noted, key="MM-S3.6", kind="progress")
+    save(noted, key="trap", refs=["MM-S3.6"])
+    save(noted, key="other", refs=["MM-S3.7"])
+    listed = noted.call("notes", project="shop", ref="mm-s3.6")
+    assert [each["key"] for each in listed] == ["trap", "MM-S3.6"]
+    recalled = noted.call("recall", project="shop", words="What is left on MM-S3.6?")
+    assert paths(recalled)[:2] == ["note:trap", "note:MM-S3.6"]
 
 
 def test_what_counts_as_a_ticket():

@@ -37,11 +37,15 @@ def test_modules_are_listed_with_where_their_work_stopped_until_one_is_in_use(te
     call("save_handoff", module="billing", sections={"now": "Invoices\nwork", "next": "VAT"})
     listed = text(call).partition("# Modules")[2].splitlines()[3:-1]
     assert [line.partition(": ")[2] for line in listed] == [
-        "Now: Invoices work Next: VAT",
+        "Now: Invoices work | Next: VAT",
         "Done: Login",
         "web",
     ]
     assert OFFER not in text(call)
+    for name in "abcdef":
+        call("add_module", name=name)
+        call("save_handoff", module=name, sections={"now": "Begun"})
+    assert "Begun\n- Others: auth, billing, web\n" in text(call)
     assert "# Modules" not in text(call, module="web") + text(call, rules_only=True)
 
 

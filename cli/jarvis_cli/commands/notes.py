@@ -271,8 +271,9 @@ def _story(events: Sequence[Note]) -> None:
 
 def _text(note: Note, *, in_full: bool = False) -> str:
     title, reason, files = note.get("title"), note.get("reason"), note.get("files")
-    lines = [title] if title and not note["text"].startswith(title) else []
-    lines.append(note["text"])
+    lines = [note["text"]]
+    if title and not note["text"].startswith(title):
+        lines = [title, *lines] if in_full else [f"{title}: {note['text']}"]
     if in_full and reason:
         lines.append(f"Why: {reason}")
     if in_full and files:

@@ -7,7 +7,7 @@ _HEADERS = ["Date", "Agent", "Session", "Input", "Output", "Cache read", "Write"
 
 
 def print_page(sessions: list[Cost], scope: str) -> None:
-    empty = f"No transcript of Claude Code, Codex, Gemini CLI or Copilot CLI was found {scope}."
+    empty = f"Claude Code, Codex, Gemini CLI and Copilot CLI have kept no session {scope}."
     table(_HEADERS, map(_row, sessions), empty)
     if not sessions:
         return
@@ -20,8 +20,7 @@ def print_page(sessions: list[Cost], scope: str) -> None:
     if ratio < 0.5:
         flow("Short sessions, long pauses and a change of model or tools all lower it.")
     if priced := [each["usd"] for each in sessions if each["usd"] is not None]:
-        which = "They" if len(priced) == len(sessions) else f"The {len(priced):,} with a price"
-        flow(f"{which} came to ${sum(priced):,.2f}, by the agent's own figures.")
+        flow(f"The transcripts give a price for {len(priced):,} of them: ${sum(priced):,.2f}.")
 
 
 def _row(cost: Cost) -> list[str]:

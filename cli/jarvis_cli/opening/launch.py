@@ -48,5 +48,5 @@ def _opening(option: str | None, prompt: str) -> list[str]:
         return [f"{option}={prompt}"] if prompt.startswith("-") else [option, prompt]
     if prompt.startswith("-"):
         return ["--", prompt]
-    # Even after `--`, Claude Code takes the one word "update" for its subcommand.
+    # One word, such as "update", may be a subcommand. With a space after it, it is none.
     return [f"{prompt} " if prompt.islower() and prompt.replace("-", "").isalpha() else prompt]

@@ -13,8 +13,9 @@ from jarvis_sync.reading.problems import nearest
 
 def ask(listed: list[Entry]) -> list[Entry]:
     listing.print_table(listed)
+    first = next((str(n) for n, each in enumerate(listed, 1) if not each["missing"]), None)
     while True:
-        answer = typer.prompt("Open which? Numbers or parts of names", default="1", err=True)
+        answer = typer.prompt("Open which? Numbers or parts of names", default=first, err=True)
         try:
             if picked := meant(answer.replace(",", " ").split(), listed):
                 return picked
@@ -49,10 +50,12 @@ def _one(word: str, listed: list[Entry]) -> Entry:
     found = next(filter(None, by_closeness[: 4 if word.isdecimal() else None]), None)
     if not found:
         close = nearest(typed, [each["project"] for each in listed])
-        guess = "" if word.isdecimal() or folder else f'Did you mean "{close}"? '
-        raise JarvisError(
-            f'"{word}" is no project of this machine.', f"{guess}`jarvis start` lists them."
-        )
+        remedy = f'Did you mean "{close}"?'
+        if word.isdecimal():
+            remedy = f"The numbers go up to {len(listed)}."
+        elif folder:
+            remedy = "Run `jarvis init` there, or `jarvis status` if it is set up."
+        raise JarvisError(f'"{word}" is no project of this machine.', remedy)
     there = [each for each in found if not each["missing"]] or found
     if len(names := list(dict.fromkeys(each["project"] for each in there))) > 1:
         raise JarvisError(f'"{word}" could be {" or ".join(names)}.', "Give more of the name.")

@@ -23,13 +23,13 @@ _MOST_BYTES = 9400  # of the whole text, which leaves room for the hook's envelo
 def sections(checkout: Checkout, before: str) -> tuple[list[Section], str | None]:
     """What to add to the text `before`, and a notice for the person if a setting is left out."""
     text, notice = "", None
-    for name in ("language", "persona"):
+    for name in ("language", "persona", "remind_after"):
         try:
             value = settings.lookup(name, checkout.kept("config.json"))[0]
         except JarvisError as error:
             notice = f"Jarvis: {error}"[:200]
             continue
-        if not value:
+        if not value or name == "remind_after":  # read only so that a bad one is announced
             continue
         line = f"Answer the user in {value}.\n" if name == "language" else f"{_PERSONAS[value]}\n"
         if wire_size(f"{before}\n{text}{line}") <= _MOST_BYTES:

@@ -26,7 +26,7 @@ def reminder(visit: Visit, deadline: float) -> str:
             return ""
         wait = max(deadline - time.monotonic(), _LEAST_WAIT_SECONDS)
         unsaved = with_spine(wait, lambda c: c.call("unsaved", project=project, session=session))
-    except JarvisError:  # startup announces an outage, and `doctor` a broken setting
+    except JarvisError:  # startup announces an outage, and a bad setting
         return ""
     since, record = unsaved["since"], f"{session} reminded"
     if since is None or (unsaved["seconds"] or 0) < period:

@@ -55,6 +55,8 @@ def line(memory: Recalled, home: str, sentence_bytes: int) -> str:
         return f"- {heading(memory, home)}{said}{cautions(memory)}\n"
     # A note's title is often the start of its text, and nobody has reviewed either.
     is_start = title.rstrip("…") in sentence or not sentence
+    if title[-1:].isalnum() and sentence.startswith(f"{title} "):  # a line ended there
+        sentence = f"{title}:{sentence[len(title) :]}"
     text = untrusted.wrap((sentence or title) if is_start else f"{title} … {sentence}")
     origin = _plain(f"{memory['kind']} by {memory.get('author') or 'someone'}", 60)
     place = untrusted.label(target(memory, home), 1100)

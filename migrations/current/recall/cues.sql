@@ -29,7 +29,8 @@ return array(
     from
         regexp_matches(
             words,
-            '(\m(?:[a-z][a-z0-9]*-){1,3}[0-9]{1,8}\M|\m(?:adr|rfc) ?#?[0-9]{1,8}\M|#[0-9]{2,8}\M)',
+            '(\m(?:[a-z][a-z0-9]*-){1,3}[0-9]{1,8}\M|\m(?:adr|rfc) ?#?[0-9]{1,8}\M|#[0-9]{2,8}\M'
+            || '|\m[a-z]{2,10}-[a-z]{1,2}[0-9]{1,4}(?:\.[0-9]{1,4})+\M)',
             'gi'
         ) as found
     order by number limit 10

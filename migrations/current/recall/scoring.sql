@@ -173,11 +173,13 @@ begin
                         null, null, null, null, m.refs, null, null, null, null, number) as listed
                 where listed or (form.is_plain and known.memories <= 5)
                 union all
-                select -n.id, case when jarvis.is_lesson(n.kind) then 2 else 1 end
+                select -n.id, case when jarvis.is_lesson(n.kind) then 2
+                    when n.kind = 'progress' then 1.5 else 1 end
                 from jarvis.notes as n
                 where n.terms @> array[joined] and n.project_id = any(projects) and (
                     form.is_plain
-                    or jarvis.passes(null, null, null, null, n.refs, null, null, null, null, number))
+                    or jarvis.passes(
+                        null, null, null, null, n.refs || n.key, null, null, null, null, number))
             ) as found
         group by found.id);
 end;

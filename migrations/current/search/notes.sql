@@ -89,7 +89,8 @@ begin
         from jarvis.notes as n, jarvis.note_prose(n.title, n.text, n.reason) as prose
         where n.terms && wanted and n.project_id = any(projects)
             and jarvis.is_in_view(n, in_view, in_use)
-            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, want_module, want_ref)
+            and jarvis.passes(
+                null, null, null, n.module, n.refs || n.key, null, null, null, want_module, want_ref)
         order by score desc, n.id desc limit enough) as best;
 end;
 $$;

@@ -21,40 +21,87 @@ end;
 $$;
 
 create or replace function jarvis.one_line(content text, bytes integer) returns text
-language sql stable
-return jarvis.clip(regexp_replace(left(content, bytes * 2), '\s+', ' ', 'g'), bytes);
+language plpgsql stable strict as $$
+begin
+    return jarvis.clip(regexp_replace(left(content, bytes * 2), '\s+', ' ', 'g'), bytes);
+end;
+$$;
 
--- Each module with where its work stopped, the latest first. Those with no handoff share a line.
+-- The names that jarvis.modules_of gives. This skips through an index, and reads few memories.
+create or replace function jarvis.module_names(project bigint) returns text[]
+language plpgsql stable as $$
+begin
+    return array(
+        with recursive named (name) as (
+            select ''
+            union all
+            select (
+                select module from jarvis.memories
+                where project_id = project and not deleted and module > named.name
+                order by module limit 1)
+            from named where name is not null
+        )
+        select distinct on (jarvis.fold(name)) name
+        from (
+            select name::text, 1 as precedence from jarvis.modules where project_id = project
+            union all
+            select name, 2 from named where name <> '') as known
+        order by jarvis.fold(name), precedence, name);
+end;
+$$;
+
+-- Each module with where its work stopped, the latest first. After six, the rest share a line.
 create or replace function jarvis.modules_section(project bigint, on_branch text, room integer)
 returns text
 language plpgsql stable as $$
 declare
-    names constant text[] := array(select name from jarvis.modules_of(project));
+    idle text[] := jarvis.module_names(project);
     lines text[];
-    idle text;
+    rest text := '- No handoff: ';
+    stopped record;
 begin
-    if names = '{}' then
+    if idle = '{}' then
         return '';
     end if;
-    select array_agg(line order by updated_at desc nulls last, name) filter (where line is not null),
-        string_agg(name, ', ' order by name) filter (where line is null)
-    into lines, idle
-    from (
-        select name, h.updated_at, case when h.id is not null then concat(
-            '- ', name,
-            ' (' || to_char(h.updated_at at time zone 'UTC', 'YYYY-MM-DD') || case
-                when h.person <> (jarvis.caller()).person then ', ' || h.person else '' end || ')',
-            ':', coalesce(nullif(concat(
-                ' Now: ' || jarvis.one_line(jarvis.items(h.id, 'now') ->> 0, 90),
-                ' Next: ' || jarvis.one_line(jarvis.items(h.id, 'next') ->> 0, 90)), ''),
-                ' Done: ' || jarvis.one_line(jarvis.items(h.id, 'done') -> -1 ->> 'text', 90),
-                ' see its handoff')) end as line
-        from unnest(names) as name, jarvis.handoff_of(project, name, null, on_branch) as h
-    ) as each_module;
+    -- The choice among a module's handoffs is that of jarvis.handoff_of.
+    for stopped in
+        select chosen.*, said.*
+        from (
+            select distinct on (h.module) h.id, h.module, h.updated_at, nullif(h.person, me.person) as whose
+            from jarvis.handoffs as h, jarvis.caller() as me
+            where h.project_id = project and h.module = any(idle) and (h.shared or h.person = me.person)
+            order by h.module, h.person = me.person desc, (h.branch = on_branch) is true desc,
+                h.updated_at desc nulls last, h.id) as chosen,
+            lateral (
+                select max(text) filter (where section = 'now') as present,
+                    max(text) filter (where section = 'next') as coming,
+                    (array_agg(text order by day desc, id desc) filter (where section = 'done'))[1] as done
+                from jarvis.handoff_items
+                where handoff_id = chosen.id and ended_at is null having count(*) > 0) as said
+        order by chosen.updated_at desc nulls last, chosen.module
+    loop
+        if cardinality(lines) = 6 then
+            rest := '- Others: ';
+            exit;
+        end if;
+        idle := array_remove(idle, stopped.module);
+        lines := lines || concat(
+            '- ', stopped.module,
+            ' (' || to_char(stopped.updated_at at time zone 'UTC', 'YYYY-MM-DD')
+                || concat(', ' || stopped.whose, ')'),
+            ': ', coalesce(
+                nullif(concat_ws(' | ',
+                    'Now: ' || jarvis.one_line(nullif(stopped.present, ''), 90),
+                    'Next: ' || jarvis.one_line(nullif(stopped.coming, ''), 90)), ''),
+                'Done: ' || jarvis.one_line(stopped.done, 90), 'see its handoff'));
+    end loop;
+    if idle <> '{}' then
+        lines := lines || (rest || jarvis.clip(array_to_string(idle, ', '), 250));
+    end if;
     return jarvis.short_list(
         e'\n# Modules\nNone is in use. `jarvis module use NAME` picks one, and then '
             || e'`jarvis handoff show` prints its handoff.\n',
-        array_remove(lines || ('- No handoff: ' || jarvis.clip(idle, 200)), null), 7, room);
+        lines, 7, room);
 end;
 $$;
 
@@ -84,6 +131,14 @@ create or replace function jarvis.stories_section(project bigint, in_use text, r
 returns text
 language plpgsql stable as $$
 begin
+    -- Starting the plan below takes longer than this look.
+    if not exists (
+        select from jarvis.notes
+        where project_id = project and module is not distinct from in_use
+            and (kind = 'progress' or story_of is not null)
+    ) then
+        return '';
+    end if;
     return jarvis.short_list(
         format(e'\n# Open stories%s\n`jarvis note show KEY` prints one. A note of kind workdone '
             || e'under its key closes it.\n', ' of module ' || in_use),
@@ -113,7 +168,7 @@ $$;
 -- Returns sections. The offer is marked, so that a hook can leave it out after a compaction.
 create or replace function jarvis.thread(project bigint, in_use text, on_branch text, room integer)
 returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan set jit = off as $$
 declare
     me constant jarvis.principals := jarvis.caller();
     offer constant text := e'\nThis project has no handoff yet. Offer to explore it and to save one '
@@ -121,7 +176,7 @@ declare
     listed text := '';
 begin
     if in_use is null then
-        listed := jarvis.modules_section(project, on_branch, least(room, 1500));
+        listed := jarvis.modules_section(project, on_branch, least(room, 1900));
     end if;
     listed := listed || jarvis.stories_section(
         project, in_use, least(room - jarvis.wire_size(listed), 1100));
@@ -136,6 +191,6 @@ end;
 $$;
 
 grant execute on function
-jarvis.short_list, jarvis.one_line, jarvis.modules_section, jarvis.story_name, jarvis.is_under_way,
-jarvis.stories_section, jarvis.thread
+jarvis.short_list, jarvis.one_line, jarvis.module_names, jarvis.modules_section, jarvis.story_name,
+jarvis.is_under_way, jarvis.stories_section, jarvis.thread
 to jarvis_reader;

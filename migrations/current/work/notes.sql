@@ -169,13 +169,13 @@ begin
         where n.project_id = home and (kind is null or n.kind = kind)
             and (withdrawn or jarvis.is_advice(n.retired_at, n.memory_id))
             and (branch is null or branch = any(n.branches))
-            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
+            and jarvis.passes(null, null, null, n.module, n.refs || n.key, null, null, null, module, ref)
         order by n.written_at desc, n.id desc limit max_results));
 end;
 $$;
 comment on function api.notes is
 'The notes that pass the filters, newest first. `withdrawn` adds those that are retired, and '
-'those that were promoted to a memory that is now retired or deleted.';
+'those that were promoted to a memory that is now retired or deleted. A key counts as a ref.';
 
 create or replace function api.note(project text, key text) returns jsonb
 language plpgsql stable as $$
@@ -233,7 +233,7 @@ begin
         select jarvis.note_card(n) || jarvis.version_card(v)
         from jarvis.notes as n inner join jarvis.note_versions as v on n.id = v.note_id
         where n.project_id = home
-            and jarvis.passes(null, null, null, n.module, n.refs, null, null, null, module, ref)
+            and jarvis.passes(null, null, null, n.module, n.refs || n.key, null, null, null, module, ref)
         order by v.written_at, v.id));
 end;
 $$;

@@ -27,6 +27,7 @@ _TICKET = re.compile(
     r"(?:\d+|[A-Z]{1,2}\d+(?:\.\d+)*)\b"  # ENG-441, or a story of a sprint: MM-S3.6
     r"|(?<![\w&])#\d+\b"
 )
+_SIGNATURE = re.compile(r"(?im)^[a-z-]+-by: .*\n?")  # such as Signed-off-by
 _FACTS = re.compile(r"\A<!-- jarvis (\{.*\}) -->\n*")
 _KEYS = ("key", "id", "ticket", "story")
 _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
@@ -83,7 +84,7 @@ def from_commit(repo: Repository) -> NewNote:
         "key": f"commit-{key}",
         "kind": "workdone",
         "text": subject,
-        "reason": untrusted.clip(body.strip(), _BODY_CHARACTERS),
+        "reason": untrusted.clip(_SIGNATURE.sub("", body).strip(), _BODY_CHARACTERS),
         "files": _few(changed.encode(errors="replace").decode().split("\0")[:-1]),
         "refs": [*tickets(message), commit],
     }
