@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jarvis_cli.output import tell
 from jarvis_cli.sync_report import promotion_words
-from jarvis_core import checkouts, module, outbox
+from jarvis_core import checkouts, module, outbox, this_clone
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
@@ -13,7 +13,7 @@ from jarvis_hooks.offline import projects, snapshot
 from jarvis_hooks.recalling import popularity, refresh
 from jarvis_hooks.recalling.index import Index
 from jarvis_sync.branches import promotion
-from jarvis_sync.definition_files import skills_folder
+from jarvis_sync.definition_files import skills_folder, starter_skills
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.plan import Report
 
@@ -40,13 +40,21 @@ def refresh_recall(client: Client, project: str) -> None:
 
 
 def refresh_skills(client: Client, project: str) -> None:
+    from jarvis_hooks.installing import skill  # here, because most git hooks never come this far
+
     checkout = Checkout.around(Path.cwd())
     project_file = checkout.project_file(or_last_good=True) if checkout else None
     if checkout and project_file and project_file.project == project:
         in_use = module.in_use(checkout)
-        skills = client.call("skills", project=project, module=in_use, with_files=True)
-        for warning in skills_folder.write(checkout, [each for each in skills if "files" in each]):
-            tell(f"jarvis: warning: {warning}")
+        found = starter_skills.with_the_projects(client, project, in_use, with_files=True)
+        active = [each for each in found if "files" in each]
+        used = [] if this_clone.is_off(checkout) else skill.folders(checkout)
+        if not used:  # no agent is set up, so only what the team added itself is written
+            used = [skills_folder.FOLDER]
+            active = [each for each in active if each["origin"] != starter_skills.ORIGIN]
+        for folder in (*skill.others(checkout, used), *used):
+            for warning in skills_folder.write(checkout, active if folder in used else [], folder):
+                tell(f"jarvis: warning: {warning}")
 
 
 def promote_merged(repo: Repository, client: Client, project: str, report: Report) -> None:

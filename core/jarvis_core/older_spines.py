@@ -14,6 +14,8 @@ _NEWER = {
     "prune_handoff": {"branch"},
     "close_session": {"branch", "visited"},
     "oauth_consent": {"sealed"},
+    "skills": {"starters"},
+    "switch_skill": {"starters"},
     "notes": {"withdrawn"},
 }
 

@@ -82,6 +82,9 @@ class Claude(Agent):
             Call("NotebookEdit", {"notebook_path": f"{here}/n.ipynb"} | cell),
         ]
 
+    def skill(self, name):
+        return Call("Skill", {"skill": name})
+
     def mcp_search(self, query):
         return Call("mcp__jarvis__search", {"query": query})
 
@@ -131,6 +134,9 @@ class Codex(Agent):
             self._tool("apply_patch", f"*** Begin Patch\n*** {patch}\n*** End Patch")
             for patch in patches
         ]
+
+    def skill(self, name):
+        return self.read(f".agents/skills/{name}/SKILL.md")
 
     def mcp_search(self, query):
         return self._tool("mcp__jarvis__search", {"query": query})
@@ -188,6 +194,9 @@ class Gemini(Agent):
             Call("write_file", {"file_path": f"{folder}/b.txt", "content": "new"}),
         ]
 
+    def skill(self, name):
+        return Call("activate_skill", {"name": name})
+
     def mcp_search(self, query):
         return Call("mcp_jarvis_search", {"query": query})
 
@@ -228,6 +237,9 @@ class Copilot(Agent):
             Call("edit", {"path": f"{here}/a.txt", "old_str": "old", "new_str": "new"}),
             Call("create", {"path": f"{here}/b.txt", "file_text": "new"}),
         ]
+
+    def skill(self, name):
+        return Call("skill", {"skill": name})
 
     def mcp_search(self, query):
         return Call("jarvis-search", {"query": query})

@@ -59,6 +59,8 @@ def test_a_pack_holds_in_every_project_even_a_later_one_and_a_second_run_changes
     assert team.call("show", project="blog", target="roll-back-first")["kind"] == "runbook"
     assert [skill["origin"] for skill in team.call("skills", project="blog")] == ["pack platform"]
     assert (host.root / ".claude/skills/jarvis-write-migration/SKILL.md").is_file()
+    rivals = team.call("skills", project="blog", starters={"write-migration": "A starter"})
+    assert [skill["status"] for skill in rivals] == ["active", "overridden"]
 
     blog, shop = (
         team.call("workflow", project=p, name="release")["steps"] for p in ("blog", "shop")

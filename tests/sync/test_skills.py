@@ -2,7 +2,7 @@ import pytest
 
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
-from jarvis_sync.definition_files import skills_folder
+from jarvis_sync.definition_files import skills_folder, starter_skills
 from tests.support.world import memory, write_files
 
 
@@ -24,7 +24,8 @@ def checkout(tmp_path):
 
 def test_only_the_module_in_use_has_its_skills_written(repo, tmp_path):
     def written():
-        return sorted(path.name for path in (repo.root / ".claude/skills").iterdir())
+        names = {path.name for path in (repo.root / ".claude/skills").iterdir()}
+        return sorted(names - {f"jarvis-{name}" for name in starter_skills.texts()})
 
     def text(name):
         return (repo.root / f".claude/skills/jarvis-{name}/SKILL.md").read_text()
@@ -48,8 +49,10 @@ def test_only_the_module_in_use_has_its_skills_written(repo, tmp_path):
     repo.jarvis("module", "use", "billing")
     assert written() == ["jarvis", "jarvis-refund", "jarvis-ship-it"]
     assert "For billing." in text("ship-it")
+    assert "\nname: jarvis-refund\n---\n" in text("refund")
     repo.jarvis("skill", "disable", "refund")
-    assert [(each["origin"], each["status"]) for each in repo.jarvis("skill", "list")] == [
+    added = [each for each in repo.jarvis("skill", "list") if each["origin"] != "starter"]
+    assert [(each["origin"], each["status"]) for each in added] == [
         ("module billing", "disabled"),
         ("module billing", "active"),
         ("project", "overridden"),

@@ -81,6 +81,8 @@ def tools(repo, env=None):
 
 def differences(before, after, place=""):
     """A line for each value that changed or went. A new key is no difference."""
+    if place.endswith("skill list/answer"):  # the starter skills come with the code
+        before, after = ([s for s in each if s["origin"] != "starter"] for each in (before, after))
     if isinstance(before, list) and isinstance(after, list) and len(before) == len(after):
         before, after = dict(enumerate(before)), dict(enumerate(after))
     if not (isinstance(before, dict) and isinstance(after, dict)):

@@ -19,7 +19,14 @@ from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError
 from jarvis_core.project import PROJECT_FILE
 from jarvis_hooks.dialects.agents import AGENTS, DEFAULT_AGENT
-from jarvis_hooks.installing import choosing, git_exclude, install, mcp_registration, skill
+from jarvis_hooks.installing import (
+    agents_md,
+    choosing,
+    git_exclude,
+    install,
+    mcp_registration,
+    skill,
+)
 from jarvis_hooks.offline import snapshot
 from jarvis_sync.adopting import offers
 from jarvis_sync.definition_files import skills_folder
@@ -37,7 +44,10 @@ def init(
     project: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
     agent: Annotated[
         list[str] | None,
-        typer.Option(help=f"{', '.join(AGENTS)}; may be repeated. Else those that seem in use."),
+        typer.Option(
+            help=f"{', '.join(AGENTS)}, or other for one without hooks; may be repeated. "
+            "Else those that seem in use."
+        ),
     ] = None,
     log_commits: Annotated[
         bool, typer.Option("--log-commits", help="Also save a note for each commit.")
@@ -130,8 +140,10 @@ def uninstall(
 
     if local:  # first, so that it is off even if a settings file cannot be edited
         this_clone.set_off(checkout, on=True)
-    skills_folder.write(checkout, [])
-    changed = [] if keep(skill.path(checkout)) else skill.uninstall(checkout)
+    changed = [] if keep(agents_md.path(checkout)) else agents_md.uninstall(checkout)
+    for folder in skill.FOLDERS:
+        skills_folder.write(checkout, [], folder)
+    changed += skill.uninstall(checkout, keep)
     changed += install.uninstall(checkout, keep) + git_hooks.uninstall(repo, keep)
     if not local:
         changed += _forget(repo)
@@ -184,8 +196,8 @@ def _forget(repo: Repository) -> list[Path]:
 def _agents(repo: Repository, chosen: list[str] | None) -> dict[str, str]:
     """The agents to set up, each with the reason."""
     for name in chosen or ():
-        if name not in AGENTS:
-            raise UsageError(f'"{name}" is not a known agent.', f"Use {', '.join(AGENTS)}.")
+        if name not in choosing.NAMES:
+            raise UsageError(f'"{name}" is not a known agent.', f"Use {', '.join(choosing.NAMES)}.")
     if chosen:
         return dict.fromkeys(chosen, "--agent")
     agents = choosing.by_signs(repo.checkout)

@@ -9,7 +9,7 @@ from jarvis_cli.after_sync import refresh_skills
 from jarvis_cli.options import Json, Project, current_project, module_here
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
-from jarvis_sync.definition_files import skills
+from jarvis_sync.definition_files import skills, starter_skills
 
 app = typer.Typer(name="skill", help="Skills for the agents of a project, or of one module.")
 
@@ -21,7 +21,7 @@ Module = Annotated[str | None, typer.Option("--module", help="The module that it
 def list_skills(project: Project = None, as_json: Json = False) -> None:
     """List the skills, where each comes from, and which are active in this checkout."""
     name = current_project(project)
-    found = connect().call("skills", project=name, module=module_here(name))
+    found = starter_skills.with_the_projects(connect(), name, module_here(name))
     rows = ([s["name"], s["origin"], s["status"], s["description"]] for s in found)
     empty = "No skills. `jarvis skill add FOLDER` adds one."
     show(found, as_json, lambda _: table(["Skill", "From", "Status", "Description"], rows, empty))
@@ -51,13 +51,15 @@ def remove(
 @app.command()
 def enable(name: Name, project: Project = None, as_json: Json = False) -> None:
     """Give a disabled skill to the project's agents again."""
-    _change("switch_skill", project, as_json, name=name, enabled=True)
+    starters = starter_skills.descriptions()
+    _change("switch_skill", project, as_json, name=name, enabled=True, starters=starters)
 
 
 @app.command()
 def disable(name: Name, project: Project = None, as_json: Json = False) -> None:
-    """Hide a skill from the project's agents, even if it comes from a pack."""
-    _change("switch_skill", project, as_json, name=name, enabled=False)
+    """Hide a skill from the project's agents, even a pack's or a starter skill."""
+    starters = starter_skills.descriptions()
+    _change("switch_skill", project, as_json, name=name, enabled=False, starters=starters)
 
 
 def _change(

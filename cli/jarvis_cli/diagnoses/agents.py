@@ -11,7 +11,14 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_hooks import failures
 from jarvis_hooks.dialects.agents import DIALECTS
-from jarvis_hooks.installing import choosing, codex_trust, git_exclude, install, mcp_registration
+from jarvis_hooks.installing import (
+    agents_md,
+    choosing,
+    codex_trust,
+    git_exclude,
+    install,
+    mcp_registration,
+)
 from jarvis_hooks.installing.settings_file import SettingsFile
 from jarvis_sync.git.repository import Repository
 
@@ -19,7 +26,9 @@ from jarvis_sync.git.repository import Repository
 def diagnose(checkout: Checkout) -> Iterator[Diagnosis]:
     try:
         agents = install.installed_agents(checkout)
-        if not agents:
+        if agents_md.is_installed(checkout):
+            yield _block(checkout)
+        elif not agents:
             detail = "No agent has the startup hook."
             yield Diagnosis("agents", "error", detail, "Run `jarvis init`.")
         for agent in agents:
@@ -61,6 +70,14 @@ def _agent(checkout: Checkout, agent: str) -> Diagnosis:
         severity = "warning" if is_used or "CODEX_HOME" in os.environ else "note"
         return Diagnosis("agents", severity, lack, DIALECTS[agent].next_step)
     return Diagnosis("agents", "ok", f"{agent} has its hooks.")
+
+
+def _block(checkout: Checkout) -> Diagnosis:
+    file = agents_md.path(checkout)
+    if agents_md.prepare(checkout) != file.read_bytes() and _writable(checkout, [file]):
+        detail = f"Jarvis's block in {file.name} is out of date."
+        return Diagnosis("agents", "warning", detail, "Run `jarvis init`.")
+    return Diagnosis("agents", "ok", f"{file.name} tells an agent without hooks what to run.")
 
 
 def _writable(checkout: Checkout, paths: list[Path]) -> list[Path]:

@@ -9,7 +9,14 @@ from jarvis_core import this_clone
 from jarvis_core.files import write_if_changed
 from jarvis_core.project import PROJECT_FILE
 from jarvis_hooks.dialects.agents import DEFAULT_AGENT, DIALECTS
-from jarvis_hooks.installing import git_exclude, hook_entries, install, mcp_registration, skill
+from jarvis_hooks.installing import (
+    agents_md,
+    git_exclude,
+    hook_entries,
+    install,
+    mcp_registration,
+    skill,
+)
 from jarvis_sync.git import hooks as git_hooks
 from jarvis_sync.git.repository import Repository
 
@@ -43,7 +50,8 @@ def privately(repo: Repository, agents: list[str], *, log_commits: bool) -> Hook
     plan = install.Plan(checkout, agents, private=True)
     plan.exclude_local_files()
     hook_files = git_hooks.files(repo, log_commits=log_commits)
-    others = [repo.root / mcp_registration.FILE, skill.path(checkout), *hook_files.values()]
+    others = [repo.root / mcp_registration.FILE, *hook_files.values()]
+    others += [agents_md.path(checkout)] * (agents_md.AGENT in agents)
     others += filter(Path.exists, [repo.root / PROJECT_FILE, repo.root / ".claude/settings.json"])
     off_limits = git_exclude.hide(repo, [*plan.paths(), *others])
 
@@ -55,6 +63,14 @@ def privately(repo: Repository, agents: list[str], *, log_commits: bool) -> Hook
     blocked = off_limits & {file.path for file in plan.changes()}
     hooked, not_done = [], []
     for agent in agents:
+        if agent == agents_md.AGENT:
+            if (file := agents_md.path(checkout)) in off_limits and not agents_md.is_installed(
+                checkout
+            ):
+                not_done.append(f"An agent without hooks is told nothing, since {because(file)}.")
+            else:
+                hooked.append(agent)
+            continue
         hooks_file = install.hooks_path(checkout, agent)
         if hooks_file in blocked and not install.is_working(checkout, agent):
             not_done.append(f"{agent} gets no rules and no guards, since {because(hooks_file)}.")
@@ -86,6 +102,12 @@ def _install(
     usual_mcp_file = mcp_registration.prepare(repo.checkout)
     if usual_mcp_file.path not in without and usual_mcp_file.save():
         changed.append(usual_mcp_file.path)
-    if {"claude", "copilot"} & set(agents) and skill.path(repo.checkout) not in without:
-        changed += skill.install(repo.checkout)
+    if agents_md.AGENT in agents and agents_md.path(repo.checkout) not in without:
+        changed += agents_md.install(repo.checkout)
+    if private:  # only now, since the folders depend on which agents could be set up
+        wanted = skill.paths(repo.checkout, skill.folders(repo.checkout))
+        present = filter(Path.exists, skill.paths(repo.checkout))
+        without = without | git_exclude.hide(repo, [*wanted, *present])
+    if agents:
+        changed += skill.install(repo.checkout, without)
     return changed

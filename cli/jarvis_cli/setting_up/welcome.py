@@ -146,7 +146,8 @@ def _next_steps(outcome: Outcome) -> None:
         )
     if hook_entries.program() != "jarvis":
         say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
-    steps = [step for name in outcome["agents"] if (step := DIALECTS[name].next_step)]
+    dialects = [DIALECTS[name] for name in outcome["agents"] if name in DIALECTS]
+    steps = [dialect.next_step for dialect in dialects if dialect.next_step]
     if steps and outcome["changed"]:
         say()
         for step in steps:

@@ -31,6 +31,7 @@ _TAIL_BYTES = 256 * 1024
 class Codex(Dialect):
     name = program = "codex"
     signs = (".codex", "AGENTS.md")
+    skill_folders = (".agents/skills",)
     tools: Mapping[str, ToolKind] = {"Bash": "shell", "apply_patch": "edit"}
     _matchers = (("PreToolUse", "|".join(tools)), ("PostToolUse", "|".join(tools)))
     hooks = Agent(".codex/hooks.json", claude.EVENTS, 10, _matchers)

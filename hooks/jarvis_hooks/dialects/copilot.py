@@ -24,6 +24,7 @@ class Copilot(Dialect):
     name = program = "copilot"
     prompt_option = "--interactive"
     signs = (".github/copilot-instructions.md", ".github/instructions", ".github/copilot")
+    skill_folders = (".claude/skills", ".agents/skills")
     # When its hooks use Claude Code's event names, Copilot also uses Claude Code's names for most
     # tools.
     tools: Mapping[str, ToolKind] = {

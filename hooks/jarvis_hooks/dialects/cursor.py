@@ -31,6 +31,7 @@ _SILENCE: dict[str, Answer] = {
 class Cursor(Dialect):
     name, program = "cursor", "cursor-agent"
     signs = (".cursor", ".cursorrules")
+    skill_folders = (".cursor/skills", ".agents/skills", ".claude/skills")
     tools: Mapping[str, ToolKind] = {"Shell": "shell", "Write": "edit", "Delete": "delete"}
     hooks = Agent(".cursor/hooks.json", _EVENTS, None, (("preToolUse", "Write|Delete"),))
     hooks_version = 1

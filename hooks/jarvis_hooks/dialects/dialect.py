@@ -60,6 +60,7 @@ class Dialect:
     local_settings_file: str | None = None  # gets the same entries, and stays out of git
     mcp_file, mcp_key = ".mcp.json", "mcpServers"
     mcp_options: Mapping[str, object] = {}
+    skill_folders: Sequence[str] = (".claude/skills",)  # that it reads, the best for it first
     next_step: str | None = None  # what the person must do in the agent before the hooks run
 
     def registration(self, event: str, command: str) -> dict[str, object]:

@@ -49,6 +49,7 @@ class Gemini(Dialect):
     name = program = "gemini"
     prompt_option = "--prompt-interactive"
     signs = (".gemini", "GEMINI.md")
+    skill_folders = (".gemini/skills", ".agents/skills")
     tools: Mapping[str, ToolKind] = {
         "run_shell_command": "shell",
         "write_file": "edit",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from jarvis_core import limits, places
 from jarvis_hooks.dialects.shapes import Event
+from jarvis_sync.reading import own_block
 from jarvis_sync.reading.agent_files import INSTRUCTION_FILES
 
 # These are compiled only if a file has an @.
@@ -51,7 +52,7 @@ def under_every_name(root: Path, files: Iterable[Path]) -> Iterator[str]:
             if file.match(name):
                 scope = file.parents[name.count("/")]
                 others = filter(Path.is_file, (scope / each for each in INSTRUCTION_FILES))
-                names += [each for each in others if _content(each) == _content(file)]
+                names += [each for each in others if _own_words(each) == _own_words(file)]
         inside = (each for each in dict.fromkeys(names) if each.is_relative_to(root))
         yield from filter(str.isprintable, (each.relative_to(root).as_posix() for each in inside))
 
@@ -63,6 +64,10 @@ def blob_id(file: Path, like: str) -> str:
     data = _content(file)
     algorithm = "sha256" if len(like) == 64 else "sha1"
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
+
+
+def _own_words(file: Path) -> bytes:
+    return own_block.removed(_content(file))
 
 
 def _content(file: Path) -> bytes:

@@ -8,7 +8,7 @@ from jarvis_core import limits, places, this_clone
 from jarvis_core.project import PROJECT_FILE, Checkout
 from jarvis_hooks.dialects.agents import AGENTS, DIALECTS
 from jarvis_hooks.dialects.dialect import Dialect
-from jarvis_hooks.installing import git_exclude, hook_entries, mcp_registration
+from jarvis_hooks.installing import agents_md, git_exclude, hook_entries, mcp_registration
 from jarvis_hooks.installing.own_file import COMMENT, OwnFile
 from jarvis_hooks.installing.settings_file import SettingsFile
 
@@ -18,7 +18,9 @@ class Plan:
 
     def __init__(self, checkout: Checkout, agents: list[str], *, private: bool = False) -> None:
         self._checkout = checkout
-        self._dialects = [DIALECTS[agent] for agent in agents]
+        self._dialects = [DIALECTS[agent] for agent in agents if agent != agents_md.AGENT]
+        if agents_md.AGENT in agents:
+            agents_md.prepare(checkout)
         self._settings: dict[Path, SettingsFile] = {}
         self._own: list[OwnFile] = []
         for dialect in self._dialects:

@@ -2,7 +2,10 @@
 -- definitions.
 
 create or replace function api.skills(
-    project text, module text default null, with_files boolean default false
+    project text,
+    module text default null,
+    with_files boolean default false,
+    starters jsonb default '{}'
 ) returns jsonb
 language plpgsql stable as $$
 declare
@@ -19,6 +22,10 @@ begin
             select 3 + num_nonnulls(s.module), coalesce('module ' || s.module, 'project'), s.name,
                 s.module, s.files
             from jarvis.skills as s where s.project_id = home.id
+            union all
+            select 0, 'starter', starter.key, null,
+                jsonb_build_object('SKILL.md', jsonb_build_object('description', starter.value))
+            from jsonb_each_text(starters) as starter
         ),
         judged as (
             select o.*, case
@@ -46,7 +53,8 @@ end;
 $$;
 comment on function api.skills is
 'Lists a project''s skills, and says which are active in `module`. Among skills of one name, the '
-'module''s wins, then the project''s, then a pack''s.';
+'module''s wins, then the project''s, then a pack''s, then one of `starters`, which maps the '
+'names of the client''s own skills to their descriptions.';
 
 create or replace function api.add_skill(
     project text, name text, files jsonb, module text default null
@@ -90,20 +98,22 @@ begin
         perform jarvis.refuse(
             404, format('%s has no skill "%s" of its own.',
                 coalesce('Module "' || module || '"', 'Project "' || project || '"'), name),
-            'See `jarvis skill list`. A module''s needs --module; a pack''s can be disabled.');
+            'See `jarvis skill list`. A module''s needs --module; any other can be disabled.');
     end if;
     return jsonb_build_object('name', name, 'module', module, 'change', 'removed');
 end;
 $$;
 comment on function api.remove_skill is 'Removes a skill of a project or of one of its modules.';
 
-create or replace function api.switch_skill(project text, name text, enabled boolean) returns jsonb
+create or replace function api.switch_skill(
+    project text, name text, enabled boolean, starters jsonb default '{}'
+) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
     home constant jarvis.projects := jarvis.project(project);
     known constant text[] := array(
-        select jsonb_array_elements(api.skills(project)) ->> 'name'
+        select jsonb_array_elements(api.skills(project, starters => starters)) ->> 'name'
         union select d.name from jarvis.disabled_skills as d where d.project_id = home.id);
 begin
     if name <> all(known) then
@@ -122,7 +132,7 @@ begin
 end;
 $$;
 comment on function api.switch_skill is
-'Enables or disables a skill in a project, whether it comes from the project, a module or a pack.';
+'Enables or disables a skill in a project, wherever it comes from. `starters` is as for `skills`.';
 
 grant execute on function api.skills to jarvis_reader;
 grant execute on function api.add_skill, api.remove_skill, api.switch_skill to jarvis_writer;

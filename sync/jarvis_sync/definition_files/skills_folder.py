@@ -1,4 +1,4 @@
-"""Keeps `.claude/skills/jarvis-*` in step with the spine, and touches nothing that a person wrote.
+"""Keeps `jarvis-*` in a skills folder in step with the spine, and touches nothing a person wrote.
 
 Each folder carries a seal, a digest of what was written. Only a folder that still fits its seal is
 replaced or removed.
@@ -6,6 +6,7 @@ replaced or removed.
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import re
 import shutil
@@ -15,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from jarvis_core import limits, places
 from jarvis_core.files import locked
 from jarvis_core.project import Checkout
-from jarvis_sync.definition_files import skills
+from jarvis_sync.definition_files import skills, starter_skills
 
 if TYPE_CHECKING:
     from jarvis_core.rows.packs import Skill
@@ -30,13 +31,15 @@ class File(NamedTuple):
     executable: bool
 
 
-def write(checkout: Checkout, active: list[Skill]) -> list[str]:
+def write(checkout: Checkout, active: list[Skill], place: str = FOLDER) -> list[str]:
     """Writes the active skills and removes the others. Returns a warning for each that it skips."""
-    base = checkout.root / FOLDER
+    base = checkout.root / place
     if not (active or any(base.glob(f"{_PREFIX}*"))):
         return []
     if not base.resolve().is_relative_to(checkout.root):
-        return [f"{FOLDER} leads out of the repository, so no skill is written."] if active else []
+        return [f"{place} leads out of the repository, so no skill is written."] if active else []
+    # A folder of the project's own may take a starter's name, and that needs no warning.
+    starters = {_PREFIX + s["name"] for s in active if s.get("origin") == starter_skills.ORIGIN}
     left_alone, wanted = [], {}
     for skill in active:
         if skills.is_name(skill["name"]) and all(map(skills.is_part, skill["files"])):
@@ -47,13 +50,17 @@ def write(checkout: Checkout, active: list[Skill]) -> list[str]:
         for name in sorted({*wanted, *(path.name for path in base.glob(f"{_PREFIX}*"))}):
             folder, files = base / name, wanted.get(name)
             present = _as_sealed(folder)
-            if present is None and (files or _was_sealed(folder)):
+            if present is None and ((files and name not in starters) or _was_sealed(folder)):
                 left_alone.append(
-                    f"{FOLDER}/{name} was written or changed by hand, and stays as it is. "
+                    f"{place}/{name} was written or changed by hand, and stays as it is. "
                     "Move it away to let Jarvis have that name."
                 )
             elif present is not None and present != files:
                 _replace(folder, files)
+        if not wanted:
+            with contextlib.suppress(OSError):  # they stay unless they are empty
+                base.rmdir()
+                base.parent.rmdir()
     return left_alone
 
 
@@ -61,10 +68,12 @@ def _files(skill: Skill) -> dict[str, File]:
     files = {}
     for file, content in skill["files"].items():
         text = content["text"]
-        if file == skills.MAIN_FILE:  # an agent expects the folder's name here
+        if file == skills.MAIN_FILE:
+            # An agent expects the folder's name here, and Gemini skips a skill that has none.
             head, fence, body = text.partition("\n---")
-            head = re.sub(r"(?m)^name *:.*", f"name: {_PREFIX}{skill['name']}", head)
-            text = head + fence + body
+            name = f"name: {_PREFIX}{skill['name']}"
+            head, had_one = re.subn(r"(?m)^name *:.*", name, head)
+            text = head + f"\n{name}" * bool(fence and not had_one) + fence + body
         files[file] = File(text.encode(), bool(content.get("executable")))
     return files
 

@@ -5,12 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from jarvis_core import places
 from jarvis_sync.git.history import inside
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.onboarding import foreign, record_folders
 from jarvis_sync.onboarding.working_files import WorkingFiles
 from jarvis_sync.publishing.left_out import in_another_format, may_lead_to_memory
-from jarvis_sync.reading import agent_files, pointers
+from jarvis_sync.reading import agent_files, own_block, pointers
 from jarvis_sync.reading.memory_file import is_memory
 
 Kind = Literal["memory", "rules", "instructions", "records", "linked"]
@@ -76,7 +77,8 @@ def _add_agent_files(files: WorkingFiles, own: list[str], survey: Survey) -> Non
         elif path.startswith(f"{_CLAUDES_MEMORY}/"):
             in_folders[_CLAUDES_MEMORY, None].append(path)
         elif (file := agent_files.recognise(path)) and file.is_instruction:
-            instructions.append(path)
+            if not own_block.is_all_of(files.read(path)):
+                instructions.append(path)
         elif file:
             in_folders[file.source, file.tool].append(path)
     for name in _AGENT_FOLDERS:  # one that is empty or ignored today may get a rule tomorrow
@@ -98,6 +100,7 @@ def _add_agent_files(files: WorkingFiles, own: list[str], survey: Survey) -> Non
             (files.repo.root / name).is_file()
             and not files.resolve(name)
             and name not in files.links
+            and not own_block.is_all_of(places.read(str(files.repo.root / name)))
         ):
             survey.left_out[name] = "git ignores it"
 

@@ -15,6 +15,7 @@ from jarvis_sync.reading import (
     guard_keys,
     links,
     markdown,
+    own_block,
     record,
     scope,
     summary,
@@ -46,6 +47,7 @@ def read(
 ) -> tuple[Document, list[Problem]]:
     """The document, and the warnings about it. Raises RejectedError."""
     text, guessed_at = decode(data)
+    text = own_block.blanked(text)
     place = f"{folder}/{path}"
     agent_file = agent_files.recognise(path)
     is_instruction = bool(agent_file and agent_file.is_instruction)

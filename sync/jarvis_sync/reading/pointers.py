@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from jarvis_sync.reading import agent_files
+from jarvis_sync.reading import agent_files, own_block
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.problems import RejectedError
 
@@ -37,7 +37,7 @@ def stand_ins(paths: Iterable[str], content: Callable[[str], bytes]) -> dict[str
         siblings.sort(key=lambda path: order.index(path.removeprefix(scope).lstrip("/")))
         first_with: dict[bytes, str] = {}
         for path in siblings:
-            if not (data := content(path)):
+            if not (data := own_block.removed(content(path))):
                 continue
             original = _pointed_at(path, data, siblings) or first_with.setdefault(data, path)
             # Of files that point at each other, one stays.
