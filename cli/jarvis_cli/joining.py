@@ -3,14 +3,13 @@
 Everything is asked before the new spine is in use, so that an interrupted question sends nothing.
 """
 
-import contextlib
 import sys
+from collections.abc import Callable
 from typing import TypedDict
 
 import typer
 
 from jarvis_cli.after_sync import refresh_snapshot
-from jarvis_cli.commands import setup
 from jarvis_cli.output import count, harmless, progress_bar, tell
 from jarvis_cli.sync_report import summary, tell_problems
 from jarvis_core import account, outbox, places, settings, this_clone
@@ -96,15 +95,14 @@ class Joining:
             registration.register(self._repo, self._team, project)
         self._withholds_files = bool(private) and not with_private
 
-    def carry_out(self, *, may_set_up: bool, as_json: bool) -> Joined:
-        """The new spine is in use by now."""
+    def carry_out(self, set_up: Callable[[], None] | None) -> Joined:
+        """The new spine is in use by now. `set_up` is for a clone that has no git hooks yet."""
         checkout, project = self._repo.checkout, self._project
         joined = Joined(project=project, notes=0, handoffs=0, withheld=self._withheld)
         if not self._is_settled:
             this_clone.set_withholding(checkout, on=self._withholds_files)
-        if may_set_up and not checkout.kept("hook").exists():
-            with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-                setup.init(private=this_clone.is_private(checkout))
+        if set_up and not checkout.kept("hook").exists():
+            set_up()
         elif checkout.kept("hook").exists() and not self._is_settled:
             self._publish()
         if self._local:

@@ -2,15 +2,18 @@
 
 import os
 import sys
+from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from jarvis_cli.commands import setup
 from jarvis_cli.joining import Joining
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_core import account, limits, places, settings, tie
+from jarvis_core import account, limits, places, settings, this_clone, tie
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.local_state import LocalState
@@ -83,10 +86,16 @@ def connect_to(
     if not (checkout and checkout.kept(PROJECT_FILE).exists()) and not joining:
         tell("`jarvis init` sets a repository up for that spine.")
     joined = None
-    if joining and _spine(values) == account.spine_name():  # or something outranks what was saved
-        joined = joining.carry_out(may_set_up=set_up, as_json=as_json)
+    # If the names differ, something outranks what was saved.
+    if checkout and joining and _spine(values) == account.spine_name():
+        joined = joining.carry_out(partial(_init, checkout, as_json) if set_up else None)
     result = {"transport": client.transport, "url": client.url, "here": here, "joined": joined}
     return show(result | who, as_json, lambda _: None)
+
+
+def _init(checkout: Checkout, as_json: bool) -> None:
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        setup.init(private=this_clone.is_private(checkout))
 
 
 def _connection(
