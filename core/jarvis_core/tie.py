@@ -21,12 +21,19 @@ MACHINE = ""  # in place of a folder: no clone's tie counts
 
 _of_process = "."
 _of_thread: dict[int, str] = {}
+_found: dict[str, str | None] = {}  # the file of a folder that is not looked at again
 
 
-def enter(folder: str) -> None:
-    """From now on, this process uses the spine of that folder and not of its working folder."""
+def enter(folder: str, *, look_once: bool = False) -> None:
+    """From now on, this process uses the spine of that folder and not of its working folder.
+
+    A hook may `look_once`. A server must see a tie that is made while it runs.
+    """
     global _of_process
     _of_process = folder
+    _found.clear()
+    if look_once:
+        _found[folder] = _file_around(folder)
 
 
 class At:
@@ -57,7 +64,8 @@ def in_force() -> dict[str, str] | None:
     """
     if os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL"):
         return None
-    if (path := _file_around(folder())) is None:
+    start = folder()
+    if (path := _found[start] if start in _found else _file_around(start)) is None:
         return None
     try:
         values = json.loads(places.read(path))

@@ -56,7 +56,7 @@ def enter(folders: list[str]) -> list[Project]:
     """
     found = next(filter(None, map(around, folders)), [])
     if found:
-        tie.enter(found[0].root)
+        tie.enter(found[0].root, look_once=True)
     return found
 
 
