@@ -30,6 +30,8 @@ class Finder:
         line, counted, foreign_line = 1, 0, 0
         for start, target in sorted(self._targets(text), key=lambda each: each[0]):
             line, counted = line + text.count(b"\n", counted, start), start
+            if (line, target) in found:
+                continue
             before = text[max(start - senses.REACH, 0) : start].rpartition(b"\n")[2]
             rest = text[start : start + senses.REACH].partition(b"\n")[0]
             sense = senses.of_citation(
@@ -41,7 +43,7 @@ class Finder:
             # In "billing-api ADR-3 and ADR-4", both are billing-api's.
             if sense == "foreign" or (line == foreign_line and target[2] is None):
                 sense, foreign_line = "foreign", line
-            found.setdefault((line, target), sense)
+            found[line, target] = sense
         # A file that has once said whose record it means need not say so again.
         foreign = {target for (_, target), sense in found.items() if sense == "foreign"}
         return [

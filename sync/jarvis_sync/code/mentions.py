@@ -13,10 +13,10 @@ from jarvis_core.globs import matches_path
 from jarvis_sync.code import named_paths, symbols
 from jarvis_sync.code.fates import Event, Fates
 from jarvis_sync.code.named_paths import Named
-from jarvis_sync.code.own_files import is_storable
 from jarvis_sync.code.versions import Versions
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git.trees import Trees
+from jarvis_sync.reading.memory_file import is_storable
 
 if TYPE_CHECKING:
     from jarvis_core.rows.code import MemoryMentions, Mention

@@ -28,6 +28,8 @@ _FILE_NAME = re.compile(r"[\w.-]*\w\.[a-zA-Z][a-zA-Z0-9]{0,7}(?=(?::[\d-]+)?$)")
 _WITH_SPACES = re.compile(r"[\w.-]+/[\w./-]+(?: \w[\w./-]*){1,4}\.\w{1,5}")
 _ENDING = re.compile(r"[^/.]\.[a-zA-Z]\w{0,9}$")
 _PLACEHOLDER = re.compile(r"[{}<>$*…]|\.\.\.|XXX|NNN|(?:^|/)path/to/")
+# Some of the work on a line is quadratic, so a longer one is read in pieces.
+_PIECE = re.compile(r".{1,2000}\Z|.{1,2000} |.{1,2000}", re.DOTALL)
 _GLOB = re.compile(r"[*?{]")
 
 
@@ -40,20 +42,11 @@ class Named(NamedTuple):
     text: str = ""  # its line
 
 
-def may_name_any(data: bytes) -> bool:
-    """A quick test, which spares most plain notes a second reading."""
-    return b"/" in data or b"`" in data or b"](" in data or b"nchors" in data or b"\0" in data
-
-
 def in_memory(path: str, text: str) -> list[Named]:
-    anchors = list(_anchors(path, text)) if "nchors" in text[:65536] else []
+    anchors = list(_anchors(path, text)) if "anchors" in text[:65536].lower() else []
     anchored = {each.line for each in anchors}
     found = [each for each in _in_text(path, text) if each.line not in anchored]
     return [each for each in anchors + found if each.places]
-
-
-def digest_of(line: str) -> str:
-    return f"{zlib.crc32(line.strip().encode()):08x}"
 
 
 def _anchors(path: str, text: str) -> Iterator[Named]:
@@ -82,21 +75,26 @@ def _in_text(path: str, text: str) -> Iterator[Named]:
         if (mark := _FENCE.match(line)) and (not fence or mark[1].startswith(fence)):
             fence = "" if fence else mark[1]
         elif "/" in line or "`" in line or "](" in line:
-            seen: set[str] = set()
-            for form, written, places in _in_line(path, line, is_code=bool(fence)):
-                if not seen.intersection(places):
-                    seen.update(places)
-                    before, _, after = line.partition(written)
-                    is_past = form == "text" and senses.says_it_is_gone(before, after)
-                    form = "past" if is_past else form
-                    yield Named(number, form, written, places, digest_of(line), line.strip())
+            yield from _of_line(path, number, line.strip(), is_code=bool(fence))
 
 
-def _in_line(memory: str, line: str, *, is_code: bool) -> Iterator[tuple[Form, str, list[str]]]:
+def _of_line(path: str, number: int, line: str, *, is_code: bool) -> Iterator[Named]:
+    seen: set[str] = set()
+    digest = f"{zlib.crc32(line.encode()):08x}"
+    for piece in _PIECE.findall(line):
+        for form, written, places in _in_piece(path, piece, is_code=is_code):
+            if not seen.intersection(places):
+                seen.update(places)
+                before, _, after = piece.partition(written)
+                is_past = form == "text" and senses.says_it_is_gone(before, after)
+                yield Named(number, "past" if is_past else form, written, places, digest, line)
+
+
+def _in_piece(memory: str, line: str, *, is_code: bool) -> Iterator[tuple[Form, str, list[str]]]:
     spans = [] if is_code else list(_CODE_SPAN.finditer(line))
 
     def is_in_code(position: int) -> bool:
-        return is_code or any(span.start() < position < span.end() for span in spans[:200])
+        return is_code or any(span.start() < position < span.end() for span in spans)
 
     rest = line
     for link in _LINK.finditer(line) if "](" in line or "]:" in line else ():

@@ -9,11 +9,8 @@ from tempfile import TemporaryDirectory
 from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.git.trees import Trees
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
-from jarvis_sync.reading.memory_file import MAX_PATH_BYTES
+from jarvis_sync.reading.memory_file import is_storable
 
-ATTRIBUTES = ".gitattributes"
-
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _VENDORED = re.compile(
     r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|bower_components|(?:third|3rd)[-_]?party|Pods|\.yarn"
     r"|site-packages|dist|_*generated_*|__snapshots__)/",
@@ -29,11 +26,6 @@ _GENERATED = re.compile(
     rb"generated\b.{0,200}\bdo not (?:edit|modify)|do not (?:edit|modify)\b.{0,80}\bgenerated"
     rb"|(?:this file (?:is|was) )?auto(?:matically)?.?generated (?:by|from|file)\b)"
 )
-
-
-def is_storable(path: str) -> bool:
-    """Whether Postgres can index a path. One that is not UTF-8 comes from git with surrogates."""
-    return not _NOT_UTF8.search(path) and len(path.encode()) <= MAX_PATH_BYTES
 
 
 def by_name(path: str) -> bool:
@@ -59,7 +51,7 @@ def disowned(repo: Repository, trees: Trees, commit: str, paths: Collection[str]
     for path in paths:
         while (path := posixpath.dirname(path)) not in folders:
             folders.add(path)
-    files = (posixpath.join(folder, ATTRIBUTES) for folder in folders)
+    files = (posixpath.join(folder, ".gitattributes") for folder in folders)
     listed = [
         f"100644 {entry.id}\t{file}"
         for file in files

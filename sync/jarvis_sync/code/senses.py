@@ -15,7 +15,7 @@ _OVER = r"removed|deleted|dropped|retired|renamed|replaced|moved|migrated|deprec
 # "Delete `a.py`", "formerly in `a.py`", "moved from `a.py`". What follows "to" is the new name.
 _GONE_BEFORE = re.compile(
     r"(?i)\b(?:remov(?:e[sd]?|ing|al of)|delet(?:e[sd]?|ing|ion of)|retir(?:e[sd]?|ing)"
-    r"|drop(?:s|ped)?|renam(?:e[sd]?|ing)|replac(?:e[sd]?|ing)|supersedes|former|the old"
+    r"|drop(?:s|ped)?|renam(?:e[sd]?|ing)|replac(?:e[sd]?|ing)|moves?|supersedes|former|the old"
     r"|(?:formerly|previously|used to (?:be|live)|no longer)(?: in| at)?"
     r"|(?:moved?|migrated?|split) (?:from|out of))\b[*_:]*+"
     r"(?:[\s,(*_]++(?:(?:the|all|and|a|old|legacy|files?)\b|`[^`]*+`))*+[\s,(*_`\[]*+$"
@@ -48,6 +48,7 @@ _COMPOUND_WORD = re.compile(
 )
 _ADDRESS_BEFORE = re.compile(r"https?://\S*$")
 _ADDRESS_AFTER = re.compile(r"^[^\]\[]{0,100}\]\((https?://[^\s)]*)")
+_PLANNED = re.compile(r"(?i)\b(?:planned|future|forthcoming|upcoming|reserved)[\s(\[]+$")
 _TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?|e2e)[/_.-])|[a-z]Tests?\.")
 _SAMPLE = re.compile(r"(?i)(?:^|/)_*(?:fixtures?|testdata|test[-_]data|golden)_*/")
 _TEST_TITLE = re.compile(r"""^\s*(?:(?:it|test|describe|context|t\.Run)\b[\w.]*[( ]|\"\"\")""")
@@ -64,7 +65,7 @@ def of_citation(path: str, before: str, rest: str, own_names: Collection[str]) -
     rest = re.sub(r"^([A-Za-z]+) #?(?=\d)", r"\1-", rest)  # so that the citation is one word
     if _is_foreign(before, rest, own_names):
         return "foreign"
-    if _SAMPLE.search(path) or (_TEST.search(path) and _is_data(before)):
+    if _PLANNED.search(before) or _SAMPLE.search(path) or (_TEST.search(path) and _is_data(before)):
         return "example"
     is_past = _RETIRED_BEFORE.search(before) or _RETIRED_AFTER.match(rest)
     return "past" if is_past or _REPLACEMENT.search(before + rest) else "plain"

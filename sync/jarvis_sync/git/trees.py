@@ -25,6 +25,9 @@ class Entry(NamedTuple):
         return self.mode == "40000"
 
 
+Changes = dict[str, tuple[Entry, Entry]]  # by path: as it was, and as it is
+
+
 class Trees:
     def __init__(self, repo: Repository, stack: ExitStack) -> None:
         self._repo, self._stack = repo, stack
@@ -66,10 +69,10 @@ def of(repo: Repository) -> Iterator[Trees]:
         yield Trees(repo, stack)
 
 
-def changed(repo: Repository, before: str, after: str) -> dict[str, tuple[Entry, Entry]]:
+def changed(repo: Repository, before: str, after: str) -> Changes:
     """The files and folders that differ between two commits. One that is absent has mode "0"."""
     fields = repo.git("diff-tree", "-r", "-t", "-z", "--no-renames", before, after).split("\0")
-    found: dict[str, tuple[Entry, Entry]] = {}
+    found: Changes = {}
     for about, path in zip(fields[::2], fields[1::2], strict=False):
         old_mode, mode, old_id, object_id, _ = about[1:].split()
         old, new = Entry(str(int(old_mode)), old_id), Entry(str(int(mode)), object_id)

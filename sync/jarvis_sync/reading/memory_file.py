@@ -42,6 +42,12 @@ def is_memory(path: str) -> bool:
     )
 
 
+def is_storable(path: str) -> bool:
+    """Whether Postgres can index a path. One that is not UTF-8 comes from git with surrogates."""
+    is_utf8 = path.isascii() or not re.search("[\udc80-\udcff]", path)
+    return is_utf8 and len(path.encode()) <= MAX_PATH_BYTES
+
+
 def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Reading:
     """Raises RejectedError. `folder` is the name of a plain folder that `path` is relative to."""
     from jarvis_sync.reading import document  # here, because most syncs have no file to read

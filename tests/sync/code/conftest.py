@@ -22,9 +22,10 @@ class Project:
         self.clone.git("clone", "-q", *options, f"file://{self.clone.root}", root)
         return Project(self.team, type(self.clone)(self.clone.machine, root, None))
 
-    def sync(self):
-        source = self.team.call("source", project="shop")
-        return publish_commit(self.repo, self.team.writer, "shop", source, self.repo.commit("HEAD"))
+    def sync(self, client=None):
+        client = client or self.team.writer
+        source = client.call("source", project="shop")
+        return publish_commit(self.repo, client, "shop", source, self.repo.commit("HEAD"))
 
     def land(self, files=None, **options):
         self.clone.commit(files, **options)

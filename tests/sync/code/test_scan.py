@@ -1,6 +1,6 @@
 """Citations in code, and the scan in each kind of clone."""
 
-from jarvis_sync.code import scan
+from jarvis_sync.code import citation_scan
 from tests.support.world import memory
 
 ACCEPTED = "# Queues\n\nStatus: accepted\n"
@@ -84,7 +84,7 @@ def test_a_shallow_clone_keeps_what_was_known_and_a_full_one_fills_in_the_rest(p
 
 
 def test_a_partial_clone_downloads_few_files_and_leaves_many_to_a_full_one(project, monkeypatch):
-    monkeypatch.setattr(scan, "MOST_FETCHED", 2)
+    monkeypatch.setattr(citation_scan, "MOST_FETCHED", 2)
     project.clone.commit(FIRST | {f"{n}.py": f"# ADR-1, {n}" for n in range(3)})
     [warning] = project.copy("first", "--filter=blob:none", "--no-checkout").sync().warnings
     assert "lacks 3 files" in warning.message
@@ -103,6 +103,15 @@ def test_a_file_that_git_cannot_read_holds_up_no_memory(project):
     assert (report.added, "was not scanned" in report.warnings[0].message) == (1, True)
     project.clone.git("hash-object", "-w", "a.py")
     project.sync()
+    assert project.citing("ADR-1") == ["a.py:1"]
+
+
+def test_after_an_upgrade_a_writer_scans_the_published_commit_and_a_reader_need_not(project):
+    project.land(FIRST | {"a.py": "# ADR-1"})
+    project.forget()
+    assert project.sync(project.team.client("reader")).unchanged == 1
+    assert project.citing("ADR-1") == []
+    assert project.sync().changed == 0
     assert project.citing("ADR-1") == ["a.py:1"]
 
 
