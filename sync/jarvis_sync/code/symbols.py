@@ -19,7 +19,8 @@ _JAVASCRIPT = "\n".join(
     )
 ).replace(r"\t", "\t").replace(r"\r", "\r")  # fmt: skip
 _NUMBER = re.compile(r"(?m)^[0-9a-f]{40,64} \d+ (\d+)")
-_LEAD_IN = re.compile(rb"\s*(?:$|#|//|/\*|\*|--|@|\[)")
+_COMMENT = re.compile(rb"\s*(?:$|#|//|/\*|\*(?:/| |$)|-- )")
+_LABEL = re.compile(rb"\s*\w+:")  # such as `public:`
 _CLOSER = re.compile(rb"\s*(?:[\])}{]|end\b)")
 
 
@@ -88,19 +89,30 @@ def _extent(lines: list[bytes], start: int, end: int) -> tuple[int, int]:
     depth = _indent(lines[start])
     if lines[start].startswith(b"#") and not lines[start].startswith(b"#define"):  # a heading
         return start, next(n for n in range(end, start, -1) if lines[n - 1])
-    last = start
+    last, quote = start, _open_quote(lines[start], None)
     for number in range(start + 1, len(lines)):
         line = lines[number]
-        is_level = _indent(line) == depth
-        if line and (_indent(line) > depth or (is_level and _CLOSER.match(line))):
-            last = number
-        elif not _LEAD_IN.match(line) and (
-            number >= end or not line.endswith(b":") or b" " in line
-        ):
-            break  # a label, such as `public:`, ends nothing
+        is_closer = _indent(line) == depth and _CLOSER.match(line)
+        is_label = number < end and _LABEL.fullmatch(line)
+        if not quote and (is_label or _COMMENT.match(line)):
+            continue
+        if not (quote or _indent(line) > depth or is_closer):
+            break
+        last = number
+        if is_closer and not quote and line.strip() in (b"}", b"};"):
+            break
+        quote = _open_quote(line, quote)
     while start and lines[start - 1].lstrip().startswith(b"@"):
         start -= 1
     return start, last + 1
+
+
+def _open_quote(line: bytes, quote: bytes | None) -> bytes | None:
+    """The mark of the string that is open after a line. Its lines may have any indentation."""
+    if quote:
+        return None if line.count(quote) % 2 else quote
+    marks = () if _COMMENT.match(line) else (b'"""', b"'''", b"`")
+    return next((mark for mark in marks if line.count(mark) % 2), None)
 
 
 def _indent(line: bytes) -> int:

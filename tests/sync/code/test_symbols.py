@@ -14,9 +14,10 @@ FILES = {
     "a.go": "package a\n\nfunc (c *Cart) Total(\n\tn int,\n) int {\n\treturn n\n}\n\n// B.\nfunc B() {}\n",
     "a.ts": (
         "import { total } from 'x';\nexport class Cart {\n  async total(n: number): Promise<void> {\n"
-        "    if (n) {\n      go();\n    }\n  }\n\n  size() {\n  }\n}\nexport const tax = () => {\n  go();\n};\n"
+        "    if (n) {\n      go();\n    }\n  }\n\n  size() {\n  }\n}\nexport const tax = () => {\n  go();\n};\n/**\n * Next.\n */\n"
     ),
     "a.c": "int\nmain(void)\n{\n\tgo();\nout:\n\treturn 0;\n}\n\nint b;\n",
+    "b.py": 'def a():\n    b = """\ntext\n"""\n    c()\n\n@mark(\n    1,\n)\ndef d(): ...\n',
     "a.rb": "class Cart\n  def total\n    1\n  end\nend\n",
     "a.yml": "jobs:\n  build:\n    a: 1\n  test:\n    a: 2\n",
     "a.md": "# Guide\n\n## Setup\n\nRun it.\n\n## Use\n",
@@ -39,6 +40,7 @@ def repository(tmp_path_factory):
         ("a.py#LIMIT", 3, 5),
         ("a.py#Base", 1, 0),
         ("a.py#Cart.other", 1, 0),
+        ("b.py#a", 1, 5),
         ("a.go#Total", 3, 7),
         ("a.go#Cart.Total", 3, 7),
         ("a.ts#total", 3, 7),
