@@ -11,6 +11,7 @@ from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
 from jarvis_core.rows.presence import CheckIn
+from jarvis_core.untrusted import label
 from jarvis_hooks.presence import branches, sessions
 from jarvis_hooks.recalling import refresh
 
@@ -28,6 +29,7 @@ class Seat:
         """Only a server on the agent's own machine `has_outbox`, since that is one person's."""
         self._connect, self._agent = connect, agent
         self._checkout, self._has_outbox = checkout, has_outbox
+        self._refused_before = outbox.refused() if has_outbox else []
         self.project = project
         # If hooks have checked this agent in, it is one agent and not two.
         self.session = (checkout and sessions.own(checkout)) or session
@@ -38,7 +40,22 @@ class Seat:
     def spine(self) -> Client:
         return AgentClient(self._connect())
 
+    def catch_up(self) -> None:
+        """Delivers what was kept during an outage."""
+        if self._has_outbox:
+            outbox.deliver(self.spine())
+
+    def refusals(self) -> list[str]:
+        """Why the spine refused kept writes during this call, and where their text is."""
+        return [
+            f"A kept write was refused, and is in {path}: "
+            + label(path.read_text(errors="replace").partition("\n")[0])
+            for path in (outbox.refused() if self._has_outbox else ())
+            if path not in self._refused_before
+        ]
+
     def check_in(self) -> CheckIn:
+        self.catch_up()
         return self.spine().call(
             "check_in",
             project=self.project,

@@ -132,6 +132,7 @@ class Tools:
         }
         sections = {name: value for name, value in given.items() if value}
         if not sections and shared is None:
+            seat.catch_up()
             held = seat.spine().call("handoff", project=seat.project, **place)
             return _with_messages(seat, _shown(held, place["branch"]))
         _refuse_credentials("handoff", sections)
@@ -205,6 +206,7 @@ def _with_messages(
             seat.spine().call(
                 "acknowledge", project=seat.project, session=seat.session, messages=ids
             )
+    reply.note = " ".join(filter(None, [reply.note, *seat.refusals()])) or None
     return reply.as_result()
 
 

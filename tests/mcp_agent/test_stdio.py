@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import mcp
 
 from tests.mcp_readonly.serving import Session
+from tests.support.line import Line
 
 
 def launched(clone, mode="auto", **env):
@@ -31,6 +34,7 @@ def test_it_works_in_the_checkouts_project_and_branch_and_checks_out(team, shop)
         [],
     )
     assert "Half-way" in shop.context()
+    assert len(shop.jarvis("recall", "--file", "pay/cart.py")) == 1
     assert present["id"] not in [each["id"] for each in team.call("agents", all_projects=True)]
 
 
@@ -41,15 +45,23 @@ def test_an_agent_that_hooks_checked_in_is_listed_once_and_stays(team, shop):
     assert (present["session"], present["task"]) == ("hooked", "The cart")
 
 
-def test_during_an_outage_saves_wait_in_the_outbox(shop, closed_url):
-    async def save(client):
-        calls = {"save_note": {"text": "On a train"}, "save_handoff": {"now": "In a tunnel"}}
-        return [(await client.call_tool(*call)).structured_content for call in calls.items()]
+def test_what_was_saved_during_an_outage_arrives_with_the_next_call(team, shop):
+    async def work(client):
+        line.is_up = False
+        for call in (
+            ("save_note", {"text": "On a train"}),
+            ("save_note", {"text": "Astray", "module": "unknown"}),
+            ("save_handoff", {"now": "In a tunnel"}),
+        ):
+            assert (await client.call_tool(*call)).structured_content["change"] == "queued"
+        line.is_up = True
+        return (await client.call_tool("save_handoff")).structured_content
 
-    replies = launched(shop, JARVIS_URL=closed_url).run(save)
-    assert [reply["change"] for reply in replies] == ["queued", "queued"]
-    kept = "".join(path.read_text() for path in shop.machine.home.glob("jarvis/outbox/*/*.json"))
-    assert ("On a train" in kept, "In a tunnel" in kept) == (True, True)
+    with closing(Line(team.spine.postgrest_port)) as line:
+        reply = launched(shop, JARVIS_URL=f"http://127.0.0.1:{line.port}").run(work)
+    assert "In a tunnel" in reply["handoff"]
+    assert 'no module "unknown"' in reply["note"]
+    assert [note["text"] for note in team.call("notes", project="shop")] == ["On a train"]
 
 
 def test_http_is_left_to_serve(laptop):
