@@ -27,7 +27,7 @@ def respond(
         graph = client.call("graph", project=project, target=target, direction=direction)
         site = {"home": home, "project": project}
         text = page({**graph, "nodes": _with_pages(graph["nodes"], page_of), "site": site})
-        rules = f"{policy(is_served=True)}; frame-ancestors 'self'"
+        rules = f"{policy(is_served=True)}; frame-ancestors 'none'"
         return HTMLResponse(text, headers={"Content-Security-Policy": rules})
     try:
         return JSONResponse(_answer(query["ask"], query.get("of", ""), client, project, page_of))
