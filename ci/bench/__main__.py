@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from ci import programs
-from ci.bench import code, fleet, graph, growth, hooks, limits, peer, qmd, scale, table
+from ci.bench import code, fleet, graph, growth, hooks, limits, pages, peer, qmd, scale, table
 from jarvis_cli.failure import reported
 from jarvis_core.errors import UsageError
 from jarvis_core.local.programs import major_version, postgres_bin
@@ -22,6 +22,7 @@ SECTIONS: dict[str, tuple[str, Callable[[], Iterator[table.Row]]]] = {
     "scale": ("100,000 files", scale.measure),
     "graph": ("10,000 nodes, 50,000 edges and 100 reversals", graph.measure),
     "fleet": ("Fifty agents and two publishers through `jarvis serve`, for 30 s", fleet.measure),
+    "pages": ("The pages, with 10,000 memories", pages.measure),
     "limits": ("Long histories and large files", limits.measure),
     "code": ("A repository of 50,000 source files", code.measure),
     "growth": ("Costs that must not grow", growth.measure),

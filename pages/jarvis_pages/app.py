@@ -6,6 +6,7 @@ from pathlib import Path
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
+from starlette.responses import RedirectResponse
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
@@ -16,7 +17,7 @@ from jarvis_pages import addresses, failures
 from jarvis_pages.headers import SecurityHeaders
 from jarvis_pages.login import Login
 from jarvis_pages.reading import View, for_visitors
-from jarvis_pages.views import findings, memory, overview, search, use, work
+from jarvis_pages.views import findings, graph, memory, overview, search, use, work
 from jarvis_pages.visits import Visits
 from jarvis_signin.oidc import SignInError
 from jarvis_signin.site import Site
@@ -37,6 +38,7 @@ _VIEWS: dict[str, View] = {
     "/p/{project}/notes": work.notes,
     "/p/{project}/note": work.note,
     "/p/{project}/handoffs": work.handoffs,
+    "/p/{project}/graph": graph.graph,
 }
 
 
@@ -46,6 +48,7 @@ def build(site: Site) -> Starlette:
         routes=[
             *(Route(path, for_visitors(visits, view)) for path, view in _VIEWS.items()),
             *Login(site, visits).routes(),
+            Route("/favicon.ico", RedirectResponse("/static/icon.svg")),  # for the graph's page
             Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
         ],
         middleware=[Middleware(SecurityHeaders)],

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _CONTEXT = 2
-_MOST_WORDS = 1500  # comparing takes quadratic time, so a longer passage is not marked by word
-_LEAST_LIKENESS = 0.5  # in passages that differ more, marks would be noise
+_MOST_WORDS = 600  # comparing takes quadratic time, so a longer passage is not marked by word
+_LEAST_SHARED = 0.5  # of the shorter passage; with less, marks would be noise
 
 
 class Line(NamedTuple):
@@ -39,16 +39,19 @@ def _lines(text: str) -> list[str]:
 
 
 def _words(line: str) -> list[str]:
-    return re.findall(r"\w+|\s+|\W", line)
+    return re.findall(r"\s*(?:\w+|\S)|\s+", line)
 
 
 def _differing_words(gone: list[str], come: list[str]) -> tuple[set[int], set[int]]:
     """The places of the words that each passage does not share with the other."""
     if not (gone and come):
         return set(), set()
-    old, new = ([word for line in lines for word in _words(line)] for lines in (gone, come))
-    matcher = SequenceMatcher(None, old, new)
-    if max(len(old), len(new)) > _MOST_WORDS or matcher.ratio() < _LEAST_LIKENESS:
+    old, new = ([word.strip() for line in lines for word in _words(line)] for lines in (gone, come))
+    if max(len(old), len(new)) > _MOST_WORDS:
+        return set(), set()
+    matcher = SequenceMatcher(None, old, new, autojunk=False)
+    shared = sum(block.size for block in matcher.get_matching_blocks())
+    if shared < _LEAST_SHARED * min(len(old), len(new)):
         return set(), set()
     edits = [edit for edit in matcher.get_opcodes() if edit[0] != "equal"]
     return (

@@ -18,7 +18,8 @@ from jarvis_signin import credentials
 class Reading:
     def __init__(self, request: Request, visit: Visit) -> None:
         self.request = request
-        self.call = credentials.reader(visit.viewer).call
+        self.spine = credentials.reader(visit.viewer)
+        self.call = self.spine.call
         self.project: str = request.path_params.get("project", "")
         self.projects = self.call("projects")
         # What the frame around every page shows.

@@ -1,10 +1,13 @@
 """What each page shows."""
 
+import html
 import re
+from urllib.parse import urldefrag
 
 import pytest
 
 from tests.mcp_readonly.serving import server_machine
+from tests.pages.conftest import MARKUP
 from tests.pages.visiting import Pages, link, titles, words
 from tests.support.world import hard_rule
 
@@ -15,6 +18,22 @@ def own(team, monkeypatch):
     for name, value in server_machine(team, "direct").env.items():
         monkeypatch.setenv(name, value)
     return Pages(team).visit("ada")
+
+
+@pytest.mark.parametrize("transport", ["direct", "postgrest"])
+def test_every_link_leads_to_a_safe_page_and_nothing_is_written(cy, shop):
+    before, seen, waiting = shop.fingerprint(), set(), {"/p/shop", "/p/shop/find/markup"}
+    tips = {f"/memories/{each['id']}" for each in shop.call("list", project="shop", topic="tips")}
+    while waiting:
+        seen.add(address := waiting.pop())
+        page = cy.get(address)
+        assert page.status_code == 200, address
+        assert page.headers["content-security-policy"].startswith("default-src 'none';")
+        assert MARKUP not in page.text, address
+        found = {urldefrag(html.unescape(each)).url for each in re.findall(r'href="(/[^"]*)', page.text)}  # fmt: skip
+        waiting |= {each for each in found - seen if not each.endswith(tuple(tips))}
+    assert len(seen) > 40
+    assert shop.fingerprint() == before
 
 
 def test_the_overview(cy):
@@ -82,11 +101,16 @@ def test_blame_differences_and_a_date(cy):
     blame = words(cy.get(link(redis, "Blame")))
     assert re.search(r"Ada 10 Jan 2026 \w{7} 6 Redis is fast. 7 Bo 10 Feb 2026 \w{7} 8 Keys last two", blame)  # fmt: skip
     history = cy.get(link(redis, "History"))
-    assert 'class="removed"><i>8</i><span>Keys last <mark>one</mark>' in history.text
+    assert 'class="removed"><i>8</i><span>Keys last<mark> one</mark>' in history.text
     assert "two hours" in words(cy.get(link(history, "As it read then")))
     then = words(cy.get(redis.url, params={"on": "2026-01-10"}))
     assert "Keys last one hour." in then
     assert then.startswith("Sessions live in Redis active")
+
+
+def test_the_code_that_cites_a_memory(cy):
+    cited = cy.get(link(cy.get("/p/shop/find/postgres"), "Code"))
+    assert link(cited, "cart.py:2") == "https://github.com/acme/shop/blob/main/cart.py#L2"
 
 
 def test_a_deleted_memory_keeps_its_last_text(cy):

@@ -48,9 +48,11 @@ begin atomic
         ) as line,
         case
             when stale.via_id = stale.cause_id then cause.story
-            else format(
-                'through %s, %s', jarvis.label(stale.via_id, stale.project_id), cause.story
-            )
+            -- Calling jarvis.label for each of thousands of nodes would take most of the time.
+            else format('through %s, %s', coalesce((
+                select via.name from jarvis.nodes as via
+                where via.id = stale.via_id and via.project_id + 0 = stale.project_id
+            ), jarvis.label(stale.via_id, stale.project_id)), cause.story)
         end as detail,
         case
             when stale.via_id = stale.cause_id

@@ -1,7 +1,8 @@
 -- The revisions of a project or of one memory, a page at a time.
 
+-- Under row security, planning the card's statements takes far longer than running them.
 create or replace function jarvis.change_card(r jarvis.revisions) returns jsonb
-language plpgsql stable as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
     return jarvis.revision_card(r, 0) - 'lines'
         || jsonb_build_object('tier', r.tier, 'status', r.status);
@@ -27,7 +28,7 @@ $$;
 create or replace function api.page_changes(
     project text, target text default null, skip integer default 0, max_results integer default 25
 ) returns jsonb
-language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable as $$
 declare
     home constant bigint := (jarvis.project(project)).id;
     node constant bigint := case when target is not null

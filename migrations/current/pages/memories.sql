@@ -10,6 +10,24 @@ return case wanted
     else status = wanted
 end;
 
+-- The nodes that pass it. Asking jarvis.standing about each would take several times as long.
+create or replace function jarvis.with_standing(projects bigint[], wanted text) returns bigint[]
+language plpgsql stable strict as $$
+declare
+    retired constant bigint[] := jarvis.retired_ids();
+begin
+    return case wanted
+        when 'retired' then retired
+        when 'stale' then array(
+            select * from jarvis.resting_on(retired, jarvis.exempt_edges())
+            except select unnest(retired))
+        else array(
+            select id from jarvis.nodes where project_id = any(projects) and status = wanted
+            except select unnest(retired))
+    end;
+end;
+$$;
+
 create or replace function api.page_memories(
     project text,
     query text default null,
@@ -21,7 +39,7 @@ create or replace function api.page_memories(
     skip integer default 0,
     max_results integer default 25
 ) returns jsonb
-language plpgsql stable set jit = off set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable set jit = off as $$
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.scope(project, all_projects);
@@ -31,6 +49,7 @@ declare
         where m.project_id = any(projects) and not m.deleted and m.topic <> ''
         group by m.topic having count(*) > 1 order by count(*) desc, m.topic limit 200);
     hits jsonb[];
+    standing bigint[];
     ids bigint[];
     page bigint[];
 begin
@@ -49,19 +68,13 @@ begin
             'topics', topics, 'total', null, 'has_more', cardinality(hits) > skip + max_results,
             'memories', hits[skip + 1:skip + max_results]);
     end if;
+    standing := jarvis.with_standing(projects, status);
     ids := array(
         select m.id from jarvis.memories as m
         where m.project_id = any(projects) and not m.deleted
             and jarvis.passes(m.tier, m.type, m.topic, null, null, tier, type, topic, null, null)
+            and (status is null or m.id in (select unnest(standing)))
         order by m.changed_at desc, m.path desc, m.id);
-    if status is not null then
-        ids := array(
-            select listed.id from unnest(ids) with ordinality as listed (id, place)
-            where listed.id in (
-                select s.node_id from jarvis.standing(ids) as s
-                where jarvis.has_standing(s.status, s.cause_id is not null, status))
-            order by listed.place);
-    end if;
     page := ids[skip + 1:skip + max_results];
     return jsonb_build_object(
         'topics', topics, 'total', cardinality(ids),
@@ -78,4 +91,4 @@ comment on function api.page_memories is
 'A part of what `query` finds or, without one, of the memories, the last changed first. `status` '
 'is active, proposed, stale or retired. `topics` lists the commonest.';
 
-grant execute on function jarvis.has_standing, api.page_memories to jarvis_reader;
+grant execute on function jarvis.has_standing, jarvis.with_standing, api.page_memories to jarvis_reader;

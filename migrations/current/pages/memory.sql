@@ -2,16 +2,18 @@
 
 -- The first hundred nodes at the other end of a node's edges, each with the relations to it.
 create or replace function jarvis.linked(node bigint, is_inbound boolean) returns jsonb
-language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable as $$
 begin
     return (
         with other as materialized (
-            select case when is_inbound then from_id else to_id end as id,
-                array_agg(distinct relation) as relations, bool_and(relation = 'mentions') as is_weak
-            from jarvis.edges
-            where from_id <> to_id
-                and ((is_inbound and to_id = node) or (not is_inbound and from_id = node))
-            group by 1
+            select id, array_agg(distinct relation) as relations,
+                bool_and(relation = 'mentions') as is_weak
+            from (
+                select from_id, relation from jarvis.edges where is_inbound and to_id = node
+                union all
+                select to_id, relation from jarvis.edges where not is_inbound and from_id = node
+            ) as edge (id, relation)
+            where id <> node group by id
         ),
         first as materialized (select * from other order by is_weak, id limit 100)
         select jsonb_build_object('total', (select count(*) from other), 'nodes', array(

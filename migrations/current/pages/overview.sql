@@ -3,7 +3,7 @@
 -- The last five commits that changed a memory, each with three of its revisions, hard rules first.
 -- A folder has no commits, so there the revisions of one moment stand for one.
 create or replace function jarvis.latest_commits(project bigint) returns jsonb
-language plpgsql stable set plan_cache_mode = force_custom_plan as $$
+language plpgsql stable as $$
 declare
     since constant timestamptz := (
         select min(changed_at) from (
