@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -45,6 +46,25 @@ class Stage:
 
     def jarvis(self, place: Path, *arguments: str | Path, allow: int = 0) -> Any:
         return json.loads(self.run(place, "jarvis", *arguments, "--json", allow=allow))
+
+    @contextmanager
+    def serving(self, place: Path) -> Iterator[dict[str, Any]]:
+        """Runs `jarvis serve`, and yields the addresses that it printed."""
+        command = ["jarvis", "serve", "--port", "0", "--json"]
+        with (
+            (self.folder / "serve.log").open("w+") as log,
+            subprocess.Popen(
+                command, cwd=place, env=self.environment, stdout=subprocess.PIPE, stderr=log
+            ) as server,
+        ):
+            try:
+                printed = b"".join(takewhile(b"}\n".__ne__, server.stdout or ()))
+                if not printed:
+                    log.seek(0)
+                    raise JarvisError(f"`jarvis serve` ended:\n{log.read()}")
+                yield json.loads(printed + b"}")
+            finally:
+                server.terminate()
 
     def clone(self, name: str, person: str) -> Path:
         """This person's clone of a repository, which is made empty if it is new."""

@@ -27,15 +27,15 @@ def measure(files: int = 10_000, rounds: int = 9) -> Iterator[Row]:
         with _visit(scene, clone) as browser:
             home = f"/p/{work.PROJECT}"
             memory = browser.get(f"{home}/find/{notes.stem(files - 1)}").url.path
-            query = notes.queries(1)[0]
+            search = f"{home}/memories?q={notes.queries(1)[0]}"
             # The address of each page, and something that only the right answer has.
             pages = {
                 "overview": (home, "stale premise"),
                 "memories, first page": (f"{home}/memories", "Page 1 of"),
                 "memories, last page": (f"{home}/memories?page={files // 25}", "Previous"),
                 "memories that are stale": (f"{home}/memories?status=stale", "Rests on"),
-                "search": (f"{home}/memories?q={query}", "<mark>"),
-                "search with filters": (f"{home}/memories?q={query}&tier=soft&status=active", "<mark>"),
+                "search": (search, "<mark>"),
+                "search with filters": (f"{search}&tier=soft&status=active", "<mark>"),
                 "a memory": (memory, "Links to"),
                 "its blame": (f"{memory}/blame", 'id="L20"'),
                 "its history": (f"{memory}/history", 'class="added"'),
@@ -62,7 +62,7 @@ def _load(browser: httpx2.Client, address: str, expected: str, _: int) -> float:
 
 
 def _publish(scene: Stage, notes: Notes) -> Path:
-    """The last memory gets a history and a citation, and the reversals leave many stale."""
+    """The last memory gets a history and a citation, and the reversals leave over half stale."""
     clone, last = work.checkout(scene), notes.count - 1
     folder = notes.write(clone / "memory")
     for number in range(_REVERSALS):
@@ -92,8 +92,11 @@ def _work_on(scene: Stage, notes: Notes) -> None:
 
 @contextmanager
 def _visit(scene: Stage, clone: Path) -> Iterator[httpx2.Client]:
-    with scene.serving(clone) as about, httpx2.Client(
-        base_url=about["url"], follow_redirects=True, timeout=60, trust_env=False
-    ) as browser:
+    with (
+        scene.serving(clone) as about,
+        httpx2.Client(
+            base_url=about["url"], follow_redirects=True, timeout=60, trust_env=False
+        ) as browser,
+    ):
         browser.get(about["sign_in"])
         yield browser

@@ -1,7 +1,6 @@
 """`jarvis serve` in front of a stage's spine, and what it adds to a teammate's startup."""
 
 import json
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,24 +14,9 @@ from ci.stage import Stage
 @contextmanager
 def serving(scene: Stage) -> Iterator[str]:
     """Yields its address."""
-    command = ["jarvis", "serve", "--port", "0", "--json"]
-    with (
-        (scene.folder / "serve.log").open("w+") as log,
-        subprocess.Popen(
-            command, env=scene.environment, stdout=subprocess.PIPE, stderr=log, text=True
-        ) as server,
-    ):
-        try:
-            printed = ""
-            for line in server.stdout or ():
-                printed += line
-                if line == "}\n":
-                    break
-            log.seek(0)
-            work.expect(printed and json.loads(printed)["api"], f"`serve` said {log.read()}")
-            yield json.loads(printed)["api"]
-        finally:
-            server.terminate()
+    with scene.serving(scene.folder) as about:
+        work.expect(about["api"], "`serve` has no PostgREST.")
+        yield about["api"]
 
 
 def teammate(scene: Stage, person: str, url: str) -> Path:

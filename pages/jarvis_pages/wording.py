@@ -53,7 +53,8 @@ def spaced(name: str) -> str:
 
 def sentence(text: str) -> str:
     """For the spine's details, which are written to follow a path."""
-    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
+    begun = re.sub(r"^[a-z]+ ", lambda word: word[0].capitalize(), text)  # a path keeps its case
+    return begun if begun.endswith((".", "?")) else f"{begun}."
 
 
 def with_code(text: str) -> Markup:

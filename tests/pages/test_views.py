@@ -72,6 +72,8 @@ def test_a_list_is_paged_and_keeps_its_filters(cy):
         ("q=sessions&status=retired", ["Sessions live in Redis"]),
         ("status=retired&q=&tier=", ["Sessions live in Redis"]),
         ("status=stale", ["Expire sessions"]),
+        ("q=sessions&status=stale", ["Expire sessions"]),
+        ("status=proposed", []),
         ("type=rule&status=active", ["Expire sessions", "Never force-push", "Never drop a table"]),
         ("q=failover&in=all", ["Sessions live in Postgres"]),
     ],

@@ -69,6 +69,7 @@ class StartupSize(TypedDict):
     left_out: int
     bytes: int
     room: int  # the bytes that are left
+    places: int  # for more rules
 
 
 class Overview(TypedDict):

@@ -142,7 +142,8 @@ begin
     -- Adds the nodes that explain warnings. Those for the root come first, so they are cut last.
     wanted := array(
         select id from unnest(
-            array_remove(array[root], null) || array(select jarvis.explanation(array[root]))
+            array_remove(array[root], null)
+            || array(select jarvis.explanation(array[root]) where root is not null)
             || wanted || array(select jarvis.explanation(wanted[:most]))
         ) with ordinality as listed (id, place)
         where id is not null group by id order by min(place));

@@ -15,11 +15,12 @@ create or replace function jarvis.with_standing(projects bigint[], wanted text) 
 language plpgsql stable strict as $$
 declare
     retired constant bigint[] := jarvis.retired_ids();
+    exempt constant bigint[] := jarvis.exempt_edges();
 begin
     return case wanted
         when 'retired' then retired
         when 'stale' then array(
-            select * from jarvis.resting_on(retired, jarvis.exempt_edges())
+            select * from jarvis.resting_on(retired, exempt)
             except select unnest(retired))
         else array(
             select id from jarvis.nodes where project_id = any(projects) and status = wanted

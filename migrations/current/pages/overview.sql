@@ -47,6 +47,7 @@ begin
         'startup', jsonb_build_object(
             'rules', fitted.rules, 'shortened', cardinality(fitted.shortened),
             'left_out', cardinality(fitted.left_out), 'room', fitted.room,
+            'places', greatest(25 - fitted.rules, 0),
             'bytes', jarvis.wire_size(jarvis.sections_text(fitted.sections))),
         'findings', api.page_findings(project, max_results => 4),
         'commits', jarvis.latest_commits(home.id),
