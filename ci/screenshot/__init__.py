@@ -1,1 +1,1 @@
-"""Makes docs/graph.png from the product itself: `python -m ci.screenshot`."""
+"""Makes the manual's pictures from the product itself. `python -m ci.screenshot` is the graph's."""
