@@ -77,7 +77,8 @@ def _heading(change: Change) -> str:
 
 def _change(change: Change, home: str) -> Item:
     memory, kind = change["after"] or _memory(change), change["change"]
-    facts = [f"{_memory(change)['tier']} {memory['kind'].replace('_', ' ')}"]
+    tier = _memory(change)["tier"]
+    facts = ["hard rule" if tier == "hard" else f"{tier} {memory['kind'].replace('_', ' ')}"]
     if kind == "added":
         facts += [memory["status"]] * (memory["status"] != "active")
     elif kind in ("deleted", "renamed") or not change["reasons"]:
@@ -112,9 +113,9 @@ def _governing(memory: Governing, home: str) -> Item:
     first, *others = memory["files"]
     more = f" and {len(others):,} more" if others else ""
     marks = [mark for mark in (memory["tier"], memory["status"]) if mark in ("hard", "proposed")]
+    marks += ["stale"] * memory["stale"]
     tie = ", ".join([*marks, f"{_TIES[memory['because']]} `{first}`{more}"])
-    warning = [f"Warning: {memory['warning']}"] if memory.get("warning") else []
-    return Item(place(memory, home), f"{_title(memory)} ({tie})", warning)
+    return Item(place(memory, home), f"{_title(memory)} ({tie})")
 
 
 def _title(memory: Card) -> str:

@@ -43,6 +43,45 @@ def test_the_branch_is_judged_as_merged_and_only_for_what_it_adds(repo):
     assert conflicting.stdout == "0 new errors, 0 new warnings.\n"
 
 
+def test_a_change_to_code_names_what_governs_it_and_what_it_outdates(repo):
+    hub = "# ADR-1\n" + "\n" * 30 + "# ADR-2\n# ADR-3\nlimit = 1\n"
+    records = {f"memory/adr/000{n}-x.md": f"# Record {n}\n\nStatus: Accepted\n" for n in (1, 2, 3)}
+    repo.land(
+        records
+        | dict.fromkeys(("src/tax.py", "db/1.sql", "web/a.js"), "")
+        | {"src/hub.py": hub, "src/old.py": "old", "memory/layout.md": "It is in `src/old.py`."}
+        | {"memory/anchored.md": memory(anchors="src/tax.py")}
+        | {"memory/scoped.md": memory(paths="src/**"), "memory/web.md": memory(paths="web/**")}
+        | {"memory/guard.md": hard_rule("Leave migrations", deny_paths="db/**")}
+    )
+    repo.git("switch", "-c", "feature")
+    edited = {"src/hub.py": hub.replace("= 1", "= 2"), "src/tax.py": "a", "db/1.sql": "b"}
+    repo.commit(edited | {"src/old.py": None})
+    found = repo.jarvis("diff")
+    assert [(each["path"], each["because"]) for each in found["governing"]] == [
+        ("memory/guard.md", "guarded"),
+        ("memory/anchored.md", "anchor"),
+        ("memory/adr/0002-x.md", "cited"),
+        ("memory/adr/0003-x.md", "cited"),
+        ("memory/scoped.md", "path"),
+        ("memory/layout.md", "named"),
+    ]
+    assert found["changes"] == []
+    assert [(each["check"], each["subject"]) for each in found["findings"]] == [
+        ("code_changed", "memory/anchored.md"),
+        ("missing_code", "memory/layout.md"),
+    ]
+
+
+def test_a_branch_is_told_what_it_breaks_in_another_project(team, repo):
+    repo.land({"memory/redis.md": "Redis"})
+    team.publish({"c.md": memory(rests_on="@shop/redis")}, project="blog")
+    repo.git("switch", "-c", "feature")
+    repo.commit({"memory/redis.md": memory(status="reversed")})
+    [finding] = repo.jarvis("check", "--base", "main")
+    assert (finding["project"], finding["severity"]) == ("blog", "warning")
+
+
 def test_the_workflow_runs_with_no_spine_and_no_secret(repo, tmp_path):
     assert "${{" not in WORKFLOW.read_text()
     repo.commit(OLD_FAULT | {"memory/a.md": hard_rule("<b>A</b> @ada", deny_commands="rm *")})

@@ -51,7 +51,7 @@ def test_a_card_has_one_line_for_the_findings_that_check_reports(team, publish):
     assert {each["path"]: each["warning"] for each in cards if each["warning"]} == {
         "gone.md": WARNING,
         "two.md": "May be out of date: it is anchored to b.py#f, which changed on 2026-03-31 "
-        "(ccccccc); `jarvis check` has 1 more.",
+        "(ccccccc).",
         "old.md": "This was reversed.",
         "stale.md": "Rests on old.md, which was reversed.",
     }

@@ -69,17 +69,5 @@ where
     end
     and jarvis.retired_as(mention.memory_id) is null;
 
--- One memory's findings that `[accept]` does not cover. For most memories it is one index lookup.
-create or replace function jarvis.code_faults_of(memory bigint) returns setof jarvis.code_faults
-language plpgsql stable rows 1 set plan_cache_mode = force_generic_plan as $$
-begin
-    return query
-    select * from jarvis.code_faults as fault
-    where fault.memory_id = memory
-        and not jarvis.is_accepted(fault.project_id, fault.check_name, fault.subject)
-    order by fault.line, fault.detail;
-end;
-$$;
-
 grant select on jarvis.code_faults to jarvis_reader;
-grant execute on function jarvis.is_worth_telling, jarvis.code_faults_of to jarvis_reader;
+grant execute on function jarvis.is_worth_telling to jarvis_reader;

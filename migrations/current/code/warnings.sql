@@ -1,28 +1,42 @@
 -- Tells an agent that the code has moved on from a memory that it is handed.
 
--- A sentence for each of these memories that has a finding of `missing_code` or `code_changed`.
--- Every search and every start asks, so memories without one cost a single scan of a small index.
+-- For each of these memories, a sentence on its first finding of `missing_code` or `code_changed`.
+-- Every search and every start asks. So memories without one cost a single scan of a small index,
+-- no later finding is worked out, and the sources are filtered here, and not by row policies.
 create or replace function jarvis.code_warnings(ids bigint[]) returns jsonb
-language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+language plpgsql stable security definer set search_path = pg_catalog, pg_temp
+set plan_cache_mode = force_generic_plan set enable_seqscan = off as $$
 declare
-    suspects constant bigint[] := array(
-        select memory_id from jarvis.code_mentions
+    suspects constant jarvis.code_mentions[] := array(
+        select mention from jarvis.code_mentions as mention
         where memory_id = any(ids) and (
             changed_in is not null or was_there or not is_there and form in ('link', 'anchor')));
+    visible bigint[];
+    accepting bigint[];
 begin
-    if suspects = '{}' then
+    if cardinality(suspects) = 0 then
         return null;
     end if;
+    visible := jarvis.visible_sources();
+    accepting := array(
+        select project_id from jarvis.sources
+        where id = any(visible) and accept ?| '{missing_code,code_changed}');
     return (
-        select jsonb_object_agg(id, format('May be out of date: it %s%s.',
-            jarvis.clip(regexp_replace(details[1], '\s+', ' ', 'g'), 180),
-            '; `jarvis check` has ' || nullif(cardinality(details) - 1, 0) || ' more'))
-        from (select distinct unnest(suspects) as id) as suspect,
-            lateral (
-                select array(
-                    select detail from jarvis.code_faults_of(id) group by detail
-                    order by min(line), detail) as details offset 0) as found
-        where details <> '{}');
+        select jsonb_object_agg(suspect.memory_id, format(
+            'May be out of date: it %s.', jarvis.clip(translate(first.detail, e'\n', ' '), 200)))
+        from (
+            select memory_id, array_agg(distinct line order by line) as lines from unnest(suspects)
+            where source_id = any(visible) and form <> 'past' group by memory_id) as suspect
+        cross join lateral (
+            select on_line.detail
+            from unnest(suspect.lines) as candidate (line)
+            cross join lateral (
+                select fault.detail from jarvis.code_faults as fault
+                where fault.memory_id = suspect.memory_id and fault.line = candidate.line and not (
+                    fault.project_id = any(accepting)
+                    and jarvis.is_accepted(fault.project_id, fault.check_name, fault.subject))
+                order by fault.detail limit 1) as on_line
+            limit 1) as first);
 end;
 $$;
 

@@ -104,11 +104,11 @@ begin
     where applies
     union all
     -- A hard rule loads at startup, whatever its scope.
-    select held and not is_hard, format('no longer arrives at "%s"', glob)
-    from jarvis.globs_only_in(was -> 'paths', now -> 'paths') as glob where holds
+    select held and not is_hard, format('no longer arrives at "%s"', string_agg(glob, '", "'))
+    from jarvis.globs_only_in(was -> 'paths', now -> 'paths') as glob where holds having count(*) > 0
     union all
-    select false, format('arrives at "%s"', glob)
-    from jarvis.globs_only_in(now -> 'paths', was -> 'paths') as glob where holds
+    select false, format('arrives at "%s"', string_agg(glob, '", "'))
+    from jarvis.globs_only_in(now -> 'paths', was -> 'paths') as glob where holds having count(*) > 0
     union all
     select * from jarvis.guard_changes(jarvis.guards_in_force(was), jarvis.guards_in_force(now));
 end;

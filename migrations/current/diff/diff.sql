@@ -1,5 +1,20 @@
 -- api.diff: what a branch changes for agents. Each side is published, read and rolled back.
 
+-- Whether a change to this project can give another a finding.
+create or replace function jarvis.reaches_others(home jarvis.projects) returns boolean
+language plpgsql stable as $$
+declare
+    own constant bigint[] := array(select id from jarvis.sources where project_id = home.id);
+begin
+    return home.is_global
+        or exists (
+            select from jarvis.links
+            where workspace_id = home.workspace_id and (project_name = home.name) <> (source_id = any(own)))
+        or exists (
+            select from jarvis.edges where workspace_id = home.workspace_id and stated_by is null);
+end;
+$$;
+
 -- A project as it would be after a publish, which is given as {steps, finish, touched}. Each memory
 -- whose path is not among the `known` gets its `related` ones.
 create or replace function jarvis.outlook(project text, side jsonb, known jsonb) returns jsonb
@@ -8,6 +23,7 @@ declare
     most_compared constant integer := 100;  -- more new memories than this are an import
     home constant jarvis.projects := jarvis.project(project);
     source constant jarvis.sources := jarvis.repository(project);
+    is_reaching constant boolean := jarvis.reaches_others(home);  -- the same for both sides
     new text[];
     seen jsonb;
 begin
@@ -17,7 +33,7 @@ begin
             select path from jarvis.memories
             where source_id = source.id and not deleted and not known ? path);
         select jsonb_build_object(
-            'findings', api.check(all_projects => true),
+            'findings', api.check(project, all_projects => is_reaching),
             'bearing', jarvis.bearing_on(home, source.id, coalesce(side -> 'touched', '{}')),
             'is_import', cardinality(new) > most_compared,
             'memories', coalesce(jsonb_object_agg(m.path, cards.card || jsonb_build_object(
@@ -106,4 +122,4 @@ comment on function api.diff is
 'the memories that change, the new findings, and what bears on the touched lines. Nothing is stored.';
 
 grant execute on function
-jarvis.outlook, jarvis.finding_key, jarvis.added_findings, api.diff to jarvis_writer;
+jarvis.reaches_others, jarvis.outlook, jarvis.finding_key, jarvis.added_findings, api.diff to jarvis_writer;

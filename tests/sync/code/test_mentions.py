@@ -109,13 +109,12 @@ def test_of_a_symbol_only_its_own_lines_count_and_no_code_is_stored(project):
     ]
 
 
-def test_one_memorys_findings_leave_out_those_that_are_accepted(project):
+def test_a_memory_is_warned_of_until_its_finding_is_accepted(project):
     project.land({"a.py": "", "memory/a.md": "See `a.py`."})
     project.land({"a.py": None})
-    node = project.team.call("show", project="shop", target="a")["id"]
-    asked = "select check_name from jarvis.code_faults_of(%s)"
-    assert project.team.sql(asked, node) == [("missing_code",)]
+    warning = project.team.call("show", project="shop", target="a")["warning"]
+    assert warning.startswith("May be out of date: it names a.py, which was removed on ")
     assert (
         project.land({".jarvis.toml": 'project = "shop"\n[accept]\nmissing_code = ["a.md"]'}) == []
     )
-    assert project.team.sql(asked, node) == []
+    assert project.team.call("show", project="shop", target="a")["warning"] is None
