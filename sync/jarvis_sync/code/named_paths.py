@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from jarvis_core.rows.code import Form
 
 _FENCE = re.compile(r"[ \t>]*(`{3,}(?=[^`]*$)|~{3,})")
+# Pasted output tells what a program once printed: a count, a test's result, a place in a trace.
+_OUTPUT = re.compile(r"\s*(?:\d+\s+\S+/|(?:FAIL(?:ED)?|PASS(?:ED)?|ERROR|at|File) |[\w./-]+:\d)")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})([^`]{1,1000})\1")
 _ADDRESS = re.compile(r"(?<![\w+.-])[a-zA-Z][\w+.-]{1,20}://[^\s)`>]*")
 _LINK = re.compile(
@@ -74,6 +76,8 @@ def _in_text(path: str, text: str) -> Iterator[Named]:
     for number, line in enumerate(text.split("\n"), 1):
         if (mark := _FENCE.match(line)) and (not fence or mark[1].startswith(fence)):
             fence = "" if fence else mark[1]
+        elif fence and _OUTPUT.match(line):
+            continue
         elif "/" in line or "`" in line or "](" in line:
             yield from _of_line(path, number, line.strip(), is_code=bool(fence))
 

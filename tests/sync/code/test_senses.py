@@ -44,6 +44,7 @@ def test_the_sense_of_a_citation(path, line, sense):
         ("Delete `a/b.py`, `a/c.py`", [("past", "a/b.py"), ("past", "a/c.py")]),
         ("`a/b.py` was moved to `c/b.py`", [("past", "a/b.py"), ("text", "c/b.py")]),
         ("Move `a/b.py` to `c/b.py`", [("past", "a/b.py"), ("text", "c/b.py")]),
+        ("```\n3  a/b.py\nFAIL a/c.py\na/d.py:7\nsh a/e.sh\n```", [("text", "a/e.sh")]),
         ("Rows are deleted in `a/b.py`, which removes them.", [("text", "a/b.py")]),
         ("`a/b.py` removes old rows.", [("text", "a/b.py")]),
     ],
