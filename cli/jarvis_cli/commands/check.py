@@ -29,13 +29,13 @@ def check(
     ref: Annotated[
         str | None, typer.Option(metavar="COMMIT", help="As it would be with this published.")
     ] = None,
-    base: Annotated[
-        str | None, typer.Option(metavar="COMMIT", help="Only what merging --ref into this adds.")
-    ] = None,
     only: Annotated[str | None, typer.Option(metavar="CHECK", help="One check, in full.")] = None,
     all_projects: AllProjects = False,
     project: Project = None,
     as_json: Json = False,
+    base: Annotated[
+        str | None, typer.Option(metavar="COMMIT", help="Only what merging --ref into this adds.")
+    ] = None,
 ) -> None:
     """Find stale premises, contradictions, dangling links and the like. Exits 1 on an error."""
     ref = ref or (base and "HEAD")
