@@ -17,7 +17,6 @@ from jarvis_cli.failure import reported
 _PANELS = {
     "Every day": {
         "init": "setup:init",
-        "start": "start:start",
         "new": "new:new",
         "search": "search:search",
         "show": "memories:show_memory",
@@ -53,6 +52,7 @@ _PANELS = {
         "mcp": "mcp:mcp",
     },
     "Work in progress": {
+        "start": "start:start",
         "handoff": "handoff:app",
         "note": "notes:app",
         "module": "modules:app",

@@ -41,7 +41,7 @@ def test_a_fresh_clone_has_rules_and_guards_and_says_where_they_are_from(fresh):
     for hook in ("user-prompt-submit", "session-end"):
         assert fresh.run("jarvis", "hook", hook, stdin='{"session_id": "one"}').stdout == ""
     kept = {each.name for each in (fresh.machine.home / "jarvis").iterdir()}
-    assert kept == {"usage", "recalled"}  # no spine was started, and no snapshot taken
+    assert kept == {"usage", "recalled", "checkouts"}  # no spine was started, no snapshot taken
     assert fresh.git("status", "--short") == ""
 
 

@@ -19,13 +19,13 @@ def start(
     names: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[NAME]...", help="Parts of names, numbers or folders; else a list."
+            metavar="NAME", help="Parts of names, numbers or folders; else a list."
         ),
     ] = None,
     agent: Annotated[
         str | None, typer.Option(help=f"{', '.join(DIALECTS)}; else the one last used there.")
     ] = None,
-    here: Annotated[bool, typer.Option("--here", help="In this terminal, as one does.")] = False,
+    here: Annotated[bool, typer.Option("--here", help="In this terminal; the default for one.")] = False,
     tmux: Annotated[bool, typer.Option("--tmux", help="In a tmux window each.")] = False,
     wt: Annotated[bool, typer.Option("--wt", help="In a Windows Terminal tab each.")] = False,
     only_print: Annotated[bool, typer.Option("--print", help="Show the command instead.")] = False,
