@@ -71,7 +71,7 @@ def test_the_rules_come_first_and_are_the_same_in_every_session(begin, shop, ses
     shop.jarvis("handoff", "save", "--now", "Halfway")
     later = begin("two").opening
     assert session.opening.startswith("# Hard rules")
-    assert later.startswith(session.opening)
+    assert later.startswith(session.opening.partition("\nThis project has no handoff yet.")[0])
     assert "Halfway" in later
 
 
