@@ -43,8 +43,8 @@ class Verdict:
     rejected: list[str] = field(default_factory=list)  # any of these stops the push
     warnings: list[Problem] = field(default_factory=list)
     stale: list[Finding] = field(default_factory=list)  # what the merge would leave stale
-    citing: list[Finding] = field(default_factory=list)  # code that cites what it would retire
     outage: JarvisError | None = None
+    citing: list[Finding] = field(default_factory=list)  # code that cites what it would retire
 
 
 def updates(repo: Repository, hook_input: str) -> list[Update]:
