@@ -41,8 +41,8 @@ def _growing_log(commits: int) -> Iterator[Row]:
         stored = owner.execute("select jarvis.body_of(r) from jarvis.revisions as r order by id")
         work.expect([body for (body,) in stored] == versions, "a revision is not its commit's.")
     name = f"room for a 120 KB log that gains a line in each of {commits} commits"
-    yield Row(name, (live - empty) / 1e6, target=4, unit="MB")
-    yield Row("the same before a vacuum, with its dead rows", (filled - empty) / 1e6, unit="MB")
+    yield Row(name, (filled - empty) / 1e6, target=4, unit="MB")
+    yield Row("the same after `VACUUM FULL`", (live - empty) / 1e6, unit="MB")
 
 
 def _push_beside_stale_memories(rounds: int, stale: int) -> Row:
