@@ -57,4 +57,5 @@ $$;
 comment on function api.page_changes is
 'A part of the revisions, newest first. Those of a `target` have its text before and after.';
 
-grant execute on function jarvis.change_card, jarvis.revision_texts, api.page_changes to jarvis_reader;
+grant execute on function jarvis.change_card, jarvis.revision_texts, api.page_changes
+to jarvis_reader;

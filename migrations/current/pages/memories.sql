@@ -92,4 +92,5 @@ comment on function api.page_memories is
 'A part of what `query` finds or, without one, of the memories, the last changed first. `status` '
 'is active, proposed, stale or retired. `topics` lists the commonest.';
 
-grant execute on function jarvis.has_standing, jarvis.with_standing, api.page_memories to jarvis_reader;
+grant execute on function jarvis.has_standing, jarvis.with_standing, api.page_memories
+to jarvis_reader;

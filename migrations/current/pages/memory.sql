@@ -69,8 +69,8 @@ begin
 end;
 $$;
 comment on function api.page_memory is
-'What `show` gives, now or on the date `as_of`, with today''s successors, links both ways, the number '
-'of lines that cite it, and its use in 30 days. `targets` has the id that each link leads to. A '
-'deleted memory has its last text.';
+'What `show` gives, now or on the date `as_of`, with today''s successors, links both ways, the '
+'number of lines that cite it, and its use in 30 days. `targets` has the id that each link leads '
+'to. A deleted memory has its last text.';
 
 grant execute on function jarvis.linked, api.page_memory to jarvis_reader;
