@@ -15,6 +15,7 @@ from jarvis_serve import upstream
 from jarvis_serve.keeper import Keeper
 
 _PATH = re.compile(r"/rpc/\w+", re.ASCII)
+_BELOW_A_PATH = re.compile(r"/.*/rpc/\w+", re.ASCII)
 # These belong to one connection, or to the pages.
 _NOT_PASSED = {
     *(b"connection", b"keep-alive", b"te", b"trailer", b"upgrade"),
@@ -40,9 +41,9 @@ class Api:
     async def _answer(self, request: Request) -> Response:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not token.strip():
-            return _refusal(401, "no token was sent", {"WWW-Authenticate": "Bearer"})
+            return refusal(401, "no token was sent", {"WWW-Authenticate": "Bearer"})
         if not _PATH.fullmatch(request.scope["path"]):
-            return _refusal(404, "the API is at /rpc/FUNCTION")
+            return refusal(404, "the API is at /rpc/FUNCTION")
         deadline = time.monotonic() + _RESTART_SECONDS
         while not self._keeper.lack and time.monotonic() < deadline:
             try:
@@ -51,11 +52,11 @@ class Api:
             except upstream.NotSentError:
                 pass
             except (upstream.NoAnswerError, TimeoutError):
-                return _refusal(502, "its PostgREST ended before it had answered")
+                return refusal(502, "its PostgREST ended before it had answered")
             await asyncio.sleep(0.05)
         if self._keeper.lack:
-            return _refusal(503, "it has no PostgREST yet; `jarvis serve` told its owner why")
-        return _refusal(503, "its PostgREST or its database is down", {"Retry-After": "5"})
+            return refusal(503, "it has no PostgREST yet; `jarvis serve` told its owner why")
+        return refusal(503, "its PostgREST or its database is down", {"Retry-After": "5"})
 
 
 async def _passed_on(request: Request, url: str) -> Response:
@@ -71,7 +72,24 @@ async def _passed_on(request: Request, url: str) -> Response:
     return response
 
 
-def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+def is_astray(scope: Scope) -> bool:
+    """Whether it is a call by a client whose address has a path, such as that of MCP or a page."""
+    return scope["method"] == "POST" and bool(_BELOW_A_PATH.fullmatch(scope["path"]))
+
+
+def astray(origin: str) -> Response:
+    """The code makes a client show the message and the hint as they are."""
+    message = "This spine's address has no path."
+    return refusal(400, message, code="PT400", hint=f"Connect to {origin} instead.")
+
+
+def refusal(
+    status: int,
+    message: str,
+    headers: dict[str, str] | None = None,
+    code: str | None = None,
+    hint: str | None = None,
+) -> Response:
     """In the shape of PostgREST's errors, which clients know how to show."""
-    body = {"code": None, "message": message, "details": None, "hint": None}
+    body = {"code": code, "message": message, "details": None, "hint": hint}
     return JSONResponse(body, status, headers)

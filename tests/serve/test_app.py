@@ -1,17 +1,16 @@
 """One server for all of these tests, in front of a database that is not its own local spine."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
 from jarvis_core import limits
-from jarvis_core.errors import NotAllowedError
+from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.postgrest import PostgrestClient
 from tests.support.relays import eventually, has_ended
-from tests.support.serving import served
+from tests.support.serving import served, unfinished_call
 from tests.support.world import Machine, hard_rule, memory, paths
 
 PUBLIC = "https://jarvis.example.com"
@@ -76,6 +75,12 @@ def test_the_openapi_description_is_not_served(server, team, path):
         assert "/rpc/status" not in answer.text
 
 
+@pytest.mark.parametrize("path", ["/mcp", "/mcp/agent/", "/rpc", "/login"])
+def test_an_address_with_a_path_is_told_the_right_one(server, team, path):
+    with pytest.raises(JarvisError, match=f"Connect to {PUBLIC} instead"):
+        PostgrestClient(server.url + path, team.token(), "", 60).call("status")
+
+
 def test_a_sync_is_not_held_to_the_limits_of_mcp(server, team):
     writer = client(server, team)
     files = {f"{number}.md": memory("word " * 20_000) for number in range(3)}
@@ -121,9 +126,8 @@ def test_a_request_waits_for_a_postgrest_that_died(server, team):
 
 def test_a_caller_that_hangs_up_half_way_harms_nobody(server, team):
     token = team.token()
-    with socket.create_connection(("127.0.0.1", server.http.base_url.port)) as line:
-        head = f"Host: here\r\nAuthorization: Bearer {token}\r\nContent-Length: 100"
-        line.sendall(f"POST /rpc/status HTTP/1.1\r\n{head}\r\n\r\n{{".encode())
+    with unfinished_call(server, token):
+        pass
     assert server.call("status", token).status_code == 200
 
 

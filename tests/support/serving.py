@@ -2,7 +2,9 @@
 
 import json
 import secrets
+import socket
 import subprocess
+import sys
 from contextlib import contextmanager
 
 import httpx2
@@ -26,8 +28,38 @@ class Served:
 
 
 @contextmanager
-def served(machine, *arguments, cwd=None, **settings):
-    command = ["jarvis", "serve", "--port", "0", "--json", *arguments]
+def unfinished_call(server, token):
+    """A call that the server has begun to read, and whose body never comes. Yields its answer."""
+    address = server.http.base_url
+    head = f"Host: here\r\nAuthorization: Bearer {token}\r\nContent-Length: 100"
+    with (
+        socket.create_connection((address.host, address.port), 60) as line,
+        line.makefile() as answer,
+    ):
+        line.sendall(
+            f"POST /rpc/status HTTP/1.1\r\n{head}\r\nExpect: 100-continue\r\n\r\n".encode()
+        )
+        assert "100 Continue" in answer.readline()
+        yield answer
+
+
+def jarvis_pinned_to(release):
+    """The command, in a process where this release is the pinned one. No setting can do that."""
+    script = f"""
+import os, sys
+from jarvis_cli.entry import main
+from jarvis_serve import download
+from jarvis_serve.download import Release
+download.for_this_machine = lambda: {release!r}
+os.environ["PATH"] = os.path.dirname(sys.executable)  # hides the machine's own PostgREST
+sys.exit(main())
+"""
+    return sys.executable, "-c", script
+
+
+@contextmanager
+def served(machine, *arguments, cwd=None, program=("jarvis",), **settings):
+    command = [*program, "serve", "--port", "0", "--json", *arguments]
     env = machine.env | {f"JARVIS_{name.upper()}": str(value) for name, value in settings.items()}
     log = machine.home / f"serve-{secrets.token_hex(3)}.log"
     with (
