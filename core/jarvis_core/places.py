@@ -27,6 +27,7 @@ if TYPE_CHECKING:
         "postgrest.log",
         "serve-postgrest.log",  # of the PostgREST that `jarvis serve` runs
         "served-at",  # the address at which `jarvis serve` last ran
+        "serve.lock",  # held while it runs there
         "relay",  # each relay's socket and lock
         "backups",  # of the local spine, from before each upgrade
         "accounts",  # for each spine, its tokens' checksums and whose they are

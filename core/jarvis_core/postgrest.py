@@ -145,7 +145,7 @@ class PostgrestClient:
         if status in (401, 403) and not code.startswith("PT") and (status, code) != (403, "42501"):
             return NotAllowedError(
                 f"The spine at {self.url} refused the token: {message}.",
-                "Ask its owner for a new one, then run `jarvis connect`.",
+                "Check that it was copied whole, or ask for a new one. Then run `jarvis connect`.",
             )
         if len(code) == 5:
             return refusal(code, message, error.get("hint"))

@@ -6,6 +6,7 @@ from pydantic import AnyHttpUrl, ValidationError
 
 from jarvis_core import settings
 from jarvis_core.errors import UsageError
+from jarvis_core.postgrest import is_loopback
 
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 
@@ -29,7 +30,7 @@ class Site(NamedTuple):
 
     @property
     def is_on_loopback(self) -> bool:
-        return AnyHttpUrl(self.origin).host in LOOPBACK
+        return _is_on_loopback(AnyHttpUrl(self.origin))
 
     def is_resource(self, given: str) -> bool:
         try:
@@ -49,9 +50,29 @@ def origin_of(address: str, what: str) -> str:
             f'{what} cannot be "{address}".',
             "Give a scheme and a host, like https://jarvis.example.com.",
         )
-    if url.scheme != "https" and url.host not in LOOPBACK:
+    if url.scheme != "https" and not _is_on_loopback(url):
         raise UsageError(f"{what} {address} would carry tokens unencrypted.", "Use https.")
     return str(url).removesuffix(url.path or "")
+
+
+def public_origin(host: str, public_url: str | None) -> str | None:
+    """The origin of the proxy in front, which a server that listens beyond loopback must have."""
+    if public_url:
+        return origin_of(public_url, "--public-url")
+    if not is_loopback(host):
+        raise UsageError(
+            f"On {host}, tokens would cross the network unencrypted.",
+            "Put an https proxy in front, and give its address as --public-url.",
+        )
+    return None
+
+
+def local_origin(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def _is_on_loopback(url: AnyHttpUrl) -> bool:
+    return is_loopback((url.host or "").strip("[]"))
 
 
 def listed(setting: str) -> list[str]:

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import subprocess
 
 import pytest
@@ -10,10 +11,10 @@ from tests.support.world import hard_rule, memory, paths
 MEMORY_KEYS = {"path", "project", "title", "description", "tier", "type", "kind", "topic"}
 
 
-def on_a_terminal(machine, *arguments):
+def on_a_terminal(machine, *arguments, program="jarvis"):
     ours, theirs = pty.openpty()
     env = machine.env | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen(["jarvis", *arguments], stdout=theirs, stderr=theirs, env=env):
+    with subprocess.Popen([program, *arguments], stdout=theirs, stderr=theirs, env=env):
         os.close(theirs)
         screen = b""
         with os.fdopen(ours, "rb", buffering=0) as terminal:
@@ -131,3 +132,18 @@ def test_the_owner_looks_after_projects_and_tokens(team, machine, laptop):
     laptop.jarvis("project", "remove", "shop", *here)
     assert team.call("projects") == []
     assert "shop" not in str(team.fingerprint())
+
+
+def test_the_line_to_paste_has_the_token_on_a_terminal_and_not_in_a_log(laptop, team):
+    laptop.env["JARVIS_DATABASE_URL"] = team.spine.database_url("owner")
+    laptop.env["JARVIS_JWT_SECRET"] = team.spine.jwt_secret
+    create = ("token", "create", "--role", "reader", "--workspace", team.name, "--address")
+    line = "jarvis connect https://jarvis.example.com"
+    assert "http(s) URL" in laptop.fails(*create, "jarvis.example.com", "--name", "bo")
+
+    made = laptop.run("jarvis", *create, "https://jarvis.example.com/", "--name", "bo")
+    assert line in made.stderr.splitlines()
+    assert made.stdout.strip() not in made.stderr
+
+    script = f"TOKEN=$(jarvis {shlex.join(create)} https://jarvis.example.com --name cy)"
+    assert f"{line} --token eyJ" in on_a_terminal(laptop, "-c", script, program="sh")

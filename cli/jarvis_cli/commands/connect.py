@@ -9,13 +9,14 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli import served_at
 from jarvis_cli.commands import setup
 from jarvis_cli.joining import Joining
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_core import account, limits, places, settings, this_clone, tie
+from jarvis_core import account, limits, settings, this_clone, tie
 from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError, UsageError
+from jarvis_core.errors import JarvisError, UnreachableError, UsageError
 from jarvis_core.local_state import LocalState
 from jarvis_core.postgrest import PostgrestClient
 from jarvis_core.project import PROJECT_FILE, Checkout
@@ -62,9 +63,19 @@ def connect_to(
         return show({"url": None, "here": here}, as_json, lambda _: say(words))
 
     client, values = _connection(address, token, apikey, may_reuse=here or with_private is not None)
-    who = client.call("status")
     # A new token for a clone's own spine must not move the whole machine there.
     here = here or _is_tied_to(values)
+    if not here and client.url == served_at.now():  # `serve` would then pass requests to itself
+        raise JarvisError(
+            f"This machine serves {client.url}, so it needs no token. Nothing was changed.",
+            "The line is for a teammate. To try it here, set JARVIS_HOME to a new folder first.",
+        )
+    try:
+        who = client.call("status")
+    except UnreachableError as error:  # `jarvis doctor` would look at the spine in use instead
+        raise UnreachableError(
+            error.message, "Nothing was changed. Check the address, or ask whoever runs the spine."
+        ) from None
     joining = None
     try:
         if checkout and (
@@ -162,9 +173,9 @@ def _untie(checkout: Checkout, as_json: bool) -> None:
 def _tell_what_is_left_behind(client: Client) -> None:
     if not LocalState.path().exists():
         return
-    if places.read(places.in_home("served-at")).decode() == client.url:
+    if served_at.last() == client.url:
         tell(
-            "jarvis: warning: this machine has served that address. If it still does, run "
+            "jarvis: warning: this machine has served that address. Before it serves again, run "
             "`jarvis connect --local`: the machine that serves needs no token."
         )
     else:

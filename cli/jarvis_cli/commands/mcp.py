@@ -12,7 +12,6 @@ from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_core import resident, tie
 from jarvis_core.errors import JarvisError, UsageError
-from jarvis_core.postgrest import is_loopback
 from jarvis_core.project import Checkout
 
 DEFAULT_PORT = 8484
@@ -100,14 +99,9 @@ def _serve_http(
     host: str, port: int, public_url: str | None, project: str | None, as_json: bool
 ) -> None:
     from jarvis_signin import credentials
-    from jarvis_signin.site import Site, origin_of
+    from jarvis_signin.site import Site, local_origin, origin_of, public_origin
 
-    if not (public_url or is_loopback(host)):
-        raise UsageError(
-            f"On {host}, tokens would cross the network unencrypted.",
-            "Put an https proxy in front, and give its address as --public-url.",
-        )
-    public_origin = public_url and origin_of(public_url, "--public-url")
+    public = public_origin(host, public_url)
     workspace, warnings = credentials.check()
     if project not in (None, "*"):
         credentials.reader(None).call("rules", project=project)  # refuses an unknown project
@@ -115,8 +109,8 @@ def _serve_http(
     from jarvis_mcp.http import app
 
     with app.listen(host, port) as listener:
-        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        site = Site(public_origin or origin_of(local, "--host"), workspace)
+        local = local_origin(host, listener.getsockname()[1])
+        site = Site(public or origin_of(local, "--host"), workspace)
         built = app.build(site, project)
         for warning in warnings:
             tell(f"jarvis: warning: {warning}")

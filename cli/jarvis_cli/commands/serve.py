@@ -10,14 +10,13 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli import served_at
 from jarvis_cli.commands import spine
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
 from jarvis_core import settings, tie
 from jarvis_core.errors import UsageError
-from jarvis_core.files import write_atomically
 from jarvis_core.local_state import installed_postgrest
-from jarvis_core.postgrest import is_loopback
 
 
 def serve(
@@ -32,29 +31,28 @@ def serve(
     as_json: Json = False,
 ) -> None:
     """Share this machine's spine with a team: the API, MCP and pages, on one port."""
-    if not (public_url or is_loopback(host)):
-        raise UsageError(
-            f"On {host}, tokens would cross the network unencrypted.",
-            "Put an https proxy in front, and give its address as --public-url.",
-        )
+    from jarvis_signin.site import Site, local_origin, origin_of, public_origin
+
+    tie.enter(tie.MACHINE)
+    public = public_origin(host, public_url)
+
     from jarvis_mcp.http import app as http
     from jarvis_pages.app import owner_link
     from jarvis_serve.app import App
     from jarvis_serve.keeper import Keeper
     from jarvis_signin import credentials
-    from jarvis_signin.site import Site, origin_of
 
-    tie.enter(tie.MACHINE)
-    public_origin = public_url and origin_of(public_url, "--public-url")
     # uvicorn finishes the requests under way, and then raises the signal again.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))
     logging.basicConfig(format="jarvis: %(message)s", level=logging.WARNING)
 
+    if first := served_at.now():
+        tell(f"jarvis: warning: `jarvis serve` runs already, at {first}.")
     with http.listen(host, port) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        local = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        origin = public_origin or origin_of(local, "--host")
+        local = local_origin(host, listener.getsockname()[1])
+        origin = public or origin_of(local, "--host")
         if fetch_postgrest:
             _fetch_postgrest()
         if not settings.is_remote():
@@ -65,8 +63,7 @@ def serve(
             tell(f"jarvis: warning: {warning}")
         site, keeper = Site(origin, workspace), Keeper()
         app = App(site, keeper)
-        with keeper.running():
-            write_atomically(settings.in_home("served-at"), origin)
+        with keeper.running(), served_at.announced(origin):
             about = {
                 "url": origin,
                 "listening": local,
@@ -81,7 +78,7 @@ def serve(
             else:
                 making = "jarvis token create --name NAME --role writer"
                 tell(f"`{making}` prints the line that a teammate pastes.")
-            if public_origin:
+            if public:
                 tell(f"Point the proxy at {local}.")
             else:
                 tell("Other machines need an https proxy in front, and --public-url.")

@@ -1,16 +1,20 @@
 """`workspace` and `token`."""
 
+import os
 import shlex
 from datetime import UTC, datetime
 from typing import Annotated
+from urllib.parse import urlsplit
 
 import typer
 
+from jarvis_cli import served_at
 from jarvis_cli.options import Json, Workspace, period
 from jarvis_cli.output import count, local_time, say, show, table, tell
-from jarvis_core import places, settings
+from jarvis_core import settings
 from jarvis_core.client import connect_as_owner
 from jarvis_core.errors import UsageError
+from jarvis_core.postgrest import PostgrestClient, is_loopback
 
 _CONNECTING_ROLES = ("reader", "agent", "writer")
 
@@ -51,6 +55,8 @@ def create_token(
     if expires and not lifetime:
         raise UsageError(f'"{expires}" is not a period.', "Write 12h, 90d, 6w or 1y.")
     expires_at = datetime.now(UTC) + lifetime if lifetime else None
+    if address:
+        address = PostgrestClient(address, "", "", 0).url  # refuses what `connect` would refuse
     secret = tokens.signing_secret()
     owner = connect_as_owner()
     principal = owner.call(
@@ -63,19 +69,34 @@ def create_token(
     )
     token = tokens.sign(secret, principal["id"], principal["role"], expires_at)
     owner.call("record_token", principal=principal["id"], digest=tokens.digest(token))
-    address = address or settings.get("url") or places.read(places.in_home("served-at")).decode()
-    line = None
-    if principal["role"] in _CONNECTING_ROLES:
-        line = shlex.join(["jarvis", "connect", address or "ADDRESS", "--token", token])
-    made = {"token": token, "connect": line if address else None, **principal}
-    show(made, as_json, lambda _: say(token))  # scripts read the token alone from stdout
+    address = address or settings.get("url") or served_at.last()
+    can_connect = principal["role"] in _CONNECTING_ROLES
+    line = _line(address, "--token", token) if can_connect and address else None
+    # Scripts read the token alone from stdout.
+    show({"token": token, "connect": line, **principal}, as_json, lambda _: say(token))
     if not as_json:
         tell("Keep it now: it cannot be shown again.")
-        if line and address:
-            tell(f"To join, paste this in the repository's folder:\n\n{line}\n")
-            tell("With --here added, the machine's other repositories stay on its local spine.")
-        elif line:
-            tell("To join, run `jarvis connect ADDRESS` with the address of `jarvis serve`.")
+        if can_connect:
+            _tell_how_to_join(address, token)
+
+
+def _line(*arguments: str) -> str:
+    return shlex.join(["jarvis", "connect", *arguments])
+
+
+def _tell_how_to_join(address: str, token: str) -> None:
+    if not address:
+        tell("To join, run `jarvis connect ADDRESS` with the address of `jarvis serve`.")
+        return
+    # A script's stderr is its log, which must not hold the token unless its stdout goes there too.
+    is_log = not (os.isatty(2) or os.path.sameopenfile(1, 2))
+    line = _line(address) if is_log else _line(address, "--token", token)
+    tell(f"To join, paste this in the repository's folder:\n\n{line}\n")
+    if is_log:
+        tell("It asks for the token, which a log must not hold. --json has the line with it.")
+    tell("With --here added, the machine's other repositories stay on its local spine.")
+    if is_loopback(urlsplit(address).hostname or ""):
+        tell("Only this machine reaches that address. Others need `jarvis serve --public-url`.")
 
 
 @token_app.command("list")
