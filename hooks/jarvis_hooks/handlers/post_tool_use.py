@@ -42,6 +42,7 @@ def respond(event: Event, agent: str) -> Answer | None:
         return rules
     news = WaitingNews(event, own[0], is_subagent=is_subagent)
     context.add_rules(own[0].name, news.rules)  # or recall would hand them over as well
+    _record_own_notes(dialect, event, own[0], context)
     files, read, whole, failure = _what_happened(dialect, event, folders[0], own[0])
     _count_reads(event, read, own)
     if files:
@@ -79,6 +80,16 @@ def _what_happened(
     read = [each for each in files if each not in written]
     whole = touches.shown_whole(_documents(files), actions, run.output)
     return files, read, whole, run.output if failing.has_failed(line, actions, run) else ""
+
+
+def _record_own_notes(dialect: Dialect, event: Event, project: Project, context: Given) -> None:
+    asked = dialect.tool_call(event)[1]
+    if isinstance(asked, dict) and "note add" in str(asked.get("command")):
+        from jarvis_hooks.recalling import own_notes
+
+        own_notes.record(
+            project.name, own_notes.keys_in(dialect.command_run(event).output), context
+        )
 
 
 def _documents(files: list[str]) -> list[str]:

@@ -27,7 +27,8 @@ def first_matched(
     """
     try:
         for project, paths in by_project(whole, own).items() if whole else ():
-            _note_opened(project, paths, given)
+            if level.at_files(project.root):
+                mark_seen(project.name, paths, given)
         for project, paths in by_project(files, own).items():
             index = Index(project.name)
             if matches := _new_matches(project, index, paths, given):
@@ -50,12 +51,10 @@ def by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]
     return found
 
 
-def _note_opened(project: Project, files: list[str], given: Given) -> None:
-    """An agent that opens a memory needs no word of it, until it changes or has a warning."""
-    if not level.at_files(project.root):
-        return
-    index = Index(project.name)
-    for name in (name_of(project.name, file) for file in files):
+def mark_seen(project: str, paths: list[str], given: Given) -> None:
+    """An agent needs no word of what it opened or wrote, until that changes or has a warning."""
+    index = Index(project)
+    for name in (name_of(project, path) for path in paths):
         if version := index.get(f"version {name}"):
             given.add("given", [(name, version)])
         else:

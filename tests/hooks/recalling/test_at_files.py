@@ -3,6 +3,8 @@ import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.hooks.recalling.conftest import Session
 from tests.support.world import memory, write_files
 
@@ -137,3 +139,15 @@ def test_copilot_starts_anew_at_its_first_event_after_compaction(begin):
     assert session.hook("pre-compact", "PreCompact") == ""
     assert session.prompt("Go on").startswith("# Hard rules")
     assert "problem+json" in session.read("api/cart.py")
+
+
+@pytest.mark.parametrize("form", ["", " --json"])
+def test_a_note_is_not_handed_back_to_its_writer_until_it_changes(team, shop, begin, form):
+    parent, writer = begin("one"), begin("one", agent_id="sub")
+    line = f"jarvis note add 'The port is fixed' --key 'the pört' --file plain.py{form}"
+    printed = shop.run("bash", "-c", line).stdout
+    assert writer.shell(line, tool_response={"stdout": printed}) == ""
+    assert writer.read("plain.py") == ""
+    assert "The port is fixed" in parent.read("plain.py")
+    shop.jarvis("note", "add", "The port may move", "--key", "the pört")
+    assert "The port may move" in writer.read("plain.py")
