@@ -130,3 +130,14 @@ def test_a_private_init_leaves_a_tracked_file_alone_and_hides_the_skills(machine
     ]
     assert len(list(clone.root.glob(".gemini/skills/jarvis*/SKILL.md"))) == 8
     assert clone.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_uninstall_warns_only_if_a_commit_would_take_the_block_from_the_team(shop, is_committed):
+    shop.commit({"AGENTS.md": "# Agents\n\nRun `jarvis search` first.\n"})
+    file = shop.root / "AGENTS.md"
+    agents_md.install(Checkout.around(shop.root))
+    if is_committed:
+        shop.git("commit", "-am", "Add the block")
+    file.write_text(f"An edit of my own.\n{file.read_text()}")
+    assert ("git tracks AGENTS.md" in shop.run("jarvis", "uninstall").stderr) == is_committed

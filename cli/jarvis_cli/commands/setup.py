@@ -161,7 +161,8 @@ def uninstall(
             say(f"{PROJECT_FILE} is committed or edited, so it stays.")
 
     show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
-    if tracked := [_shown(repo, path) for path in changed if git_exclude.is_tracked(repo, path)]:
+    tracked = [_shown(repo, p) for p in changed if git_exclude.lost_committed_setup(repo, p)]
+    if tracked:
         tell(
             f"jarvis: warning: git tracks {', '.join(tracked)}. Committing these changes turns the "
             "team's rules and guards off. To turn Jarvis off for yourself alone, restore those "

@@ -51,10 +51,21 @@ def shown(repo: Repository, paths: Iterable[Path]) -> set[Path]:
 
 def is_tracked(repo: Repository, path: Path) -> bool:
     """Whether git tracks the file, or the one that it links to."""
+    names = _names(repo, path)
+    return bool(names and repo.git("ls-files", "--", *names))
+
+
+def lost_committed_setup(repo: Repository, path: Path) -> bool:
+    """Whether the last commit has lines of Jarvis's that the file no longer has."""
+    names = _names(repo, path)
+    return bool(names and repo.ask("diff", "--name-only", "-Sjarvis", "HEAD", "--", *names))
+
+
+def _names(repo: Repository, path: Path) -> list[str]:
     names = [*_in_worktree(repo, [path]).values()]
     if path.is_symlink() and path.is_relative_to(repo.root):
         names.append(path.relative_to(repo.root).as_posix())
-    return bool(names and repo.git("ls-files", "--", *names))
+    return names
 
 
 def _in_worktree(repo: Repository, paths: Iterable[Path]) -> dict[Path, str]:
