@@ -8,7 +8,7 @@ import pytest
 from jarvis_cli.opening import picking
 from jarvis_core.errors import JarvisError
 from tests.support.desk import AWKWARD, FOLDER, assert_both_opened, furnish, seen
-from tests.support.world import BIN
+from tests.support.world import BIN, write_files
 
 
 @pytest.fixture
@@ -67,7 +67,13 @@ LISTED = [
 
 @pytest.mark.parametrize(
     ("typed", "paths"),
-    [("Shop", "/shop"), ("api 4 2", "/api /vat"), ("va /shop", "/vat /shop"), ("2048", "/game")],
+    [
+        ("Shop", "/shop"),
+        ("api 4 2", "/api /vat"),
+        ("2,4, 5", "/api /vat /game"),
+        ("va /shop", "/vat /shop"),
+        ("2048", "/game"),
+    ],
 )
 def test_numbers_folders_and_parts_of_names_pick_projects(typed, paths):
     assert [each["path"] for each in picking.meant(typed.split(), LISTED)] == paths.split()
@@ -80,8 +86,20 @@ def test_numbers_folders_and_parts_of_names_pick_projects(typed, paths):
         ("1", "has gone"),
         ("8", "no project"),
         ("shap", "mean"),
+        ("zzz", "lists them"),
+        (",", "No project is named"),
     ],
 )
 def test_what_picks_no_single_project_is_refused(typed, cause):
     with pytest.raises(JarvisError, match=cause):
         picking.meant([typed], LISTED)
+
+
+@pytest.mark.parametrize("typed", [".", "..", "~/shop", "~/shop/src/"])
+def test_any_folder_of_a_checkout_picks_it(tmp_path, monkeypatch, typed):
+    files = {"shop/.git/HEAD": "", "shop/.jarvis.toml": 'project = "shop"', "shop/src/a.py": ""}
+    write_files(tmp_path, files)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path / "shop/src")
+    shop = {"project": "shop", "path": str(tmp_path / "shop"), "missing": False}
+    assert picking.meant([typed], [*LISTED, shop]) == [shop]

@@ -18,14 +18,14 @@ _NONE = ("No project has been used on this machine yet.", "Run `jarvis init` in 
 def start(
     names: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="NAME", help="Parts of names, numbers or folders; else a list."
-        ),
+        typer.Argument(metavar="NAME", help="Parts of names, numbers or folders; else a list."),
     ] = None,
     agent: Annotated[
         str | None, typer.Option(help=f"{', '.join(DIALECTS)}; else the one last used there.")
     ] = None,
-    here: Annotated[bool, typer.Option("--here", help="In this terminal; the default for one.")] = False,
+    here: Annotated[
+        bool, typer.Option("--here", help="In this terminal; the default for one.")
+    ] = False,
     tmux: Annotated[bool, typer.Option("--tmux", help="In a tmux window each.")] = False,
     wt: Annotated[bool, typer.Option("--wt", help="In a Windows Terminal tab each.")] = False,
     only_print: Annotated[bool, typer.Option("--print", help="Show the command instead.")] = False,
@@ -40,7 +40,7 @@ def start(
     if len(asked) > 1:
         raise UsageError("--here, --tmux and --wt exclude each other.", "Give one of them.")
     if agent is not None and (agent := agent.lower()) not in DIALECTS:
-        raise UsageError(f'Jarvis cannot start "{agent}".', f"Use {' or '.join(DIALECTS)}.")
+        raise UsageError(f'Jarvis cannot start "{agent}".', f"Use {', '.join(DIALECTS)}.")
     if not (picked := _pick(names, as_json=as_json)):
         return
     terminal = asked[0] if asked else "here" if len(picked) == 1 else terminals.at_hand()
