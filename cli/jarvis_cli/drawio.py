@@ -79,7 +79,7 @@ def story(title: str, events: list[Note]) -> str:
 def _card(note: Note) -> _Card:
     first, _, rest = note["text"].partition("\n")
     title = note.get("title") or first
-    text = note["text"].removeprefix(title) if note.get("title") else rest
+    text = rest if title == first else note["text"]
     files = note.get("files", [])
     more = [f"and {len(files) - _MOST_FILES} more"] if files[_MOST_FILES:] else []
     refs = dict.fromkeys([*note_file.tickets(note["key"]), *note["refs"]])

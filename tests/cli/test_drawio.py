@@ -51,3 +51,12 @@ def test_a_card_has_each_part_and_an_authors_markup_stays_text():
         "Why: a & b\\x1b",
         "pay/<b>.py",
     ]
+
+
+def test_a_title_takes_a_whole_first_line_from_the_text_and_never_part_of_one():
+    def shown(text):
+        label = cells(note(1, text, title="Round"))["card-0"].get("value")
+        return [each.text for each in ElementTree.fromstring(f"<p>{label}</p>")][1:]
+
+    assert shown("Rounding loses cents") == ["Round", "Rounding loses cents"]
+    assert shown("Round\nDown") == ["Round", "Down"]
