@@ -46,6 +46,7 @@ def test_every_command_that_a_skill_or_the_block_names_runs(repo):
     commands = [line for text in texts for line in re.findall(r"`jarvis ([^`]+)`", text)]
     assert len(commands) > 40
     with repo.inside():
+        invoke("note", "add", "Under way", "--key", EXAMPLES["KEY"])
         for number, line in enumerate(dict.fromkeys(commands)):
             examples = EXAMPLES | {"TITLE": f"Title {number}"}
             if line != "new":  # named, and not shown whole
