@@ -77,6 +77,7 @@ def test_search_lists_notes_and_filters_them(team):
     assert keys(ref="eng-1") == keys(query="cart", kind="gotcha") == ["cents"]
     assert keys(query="rounding slow taxes", branch="fix") == ["tax", "mail"]
     assert keys(kind="decision", ref="ENG-1") == []
+    assert keys(ref="Tax") == ["tax"]  # its key, as in `note list --ref`
     assert ask("search", limit=2)["truncated"]
     [hit] = ask("search", ref="ENG-1")["results"]
     assert (hit["kind"], hit["refs"], inside(hit["snippet"])) == ("gotcha", ["ENG-1"], "The cart counts cents")  # fmt: skip

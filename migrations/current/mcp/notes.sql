@@ -32,7 +32,7 @@ begin
                 and (query is null or n.terms && wanted)
                 and (kind is null or n.kind = kind)
                 and (branch is null or branch = any(n.branches))
-                and jarvis.passes(null, null, null, null, n.refs, null, null, null, null, ref)
+                and jarvis.passes(null, null, null, null, n.refs || n.key, null, null, null, null, ref)
             order by score desc, n.written_at desc, n.id desc limit max_results) as best,
             jarvis.note_prose((best.note).title, (best.note).text, (best.note).reason) as prose
         order by best.score desc, (best.note).written_at desc, (best.note).id desc));
