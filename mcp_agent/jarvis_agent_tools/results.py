@@ -7,6 +7,9 @@ class Reply(Shape):
     messages: str | None = None  # the spine has marked each as its sender's
     note: str | None = None
 
+    def add_note(self, *sentences: str) -> None:
+        self.note = " ".join(filter(None, [self.note, *sentences])) or None
+
 
 class SavedNote(Reply):
     change: str  # added, updated, unchanged or queued

@@ -10,10 +10,12 @@ from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
+from jarvis_core.rows.notes import SavedNote
 from jarvis_core.rows.presence import CheckIn
 from jarvis_core.untrusted import label
 from jarvis_hooks.presence import branches, sessions
-from jarvis_hooks.recalling import refresh
+from jarvis_hooks.recalling import own_notes, refresh
+from jarvis_hooks.recalling.given import Given
 
 
 class Seat:
@@ -32,7 +34,8 @@ class Seat:
         self._refused_before = outbox.refused() if has_outbox else []
         self.project = project
         # If hooks have checked this agent in, it is one agent and not two.
-        self.session = (checkout and sessions.own(checkout)) or session
+        self._hooked = sessions.own(checkout) if checkout else None
+        self.session = self._hooked or session
         self.module = module.in_use(checkout) if checkout else None
         self.branch = worktree.branch(checkout) if checkout else None
         self.handoff_branch = branches.current(checkout) if checkout else None
@@ -80,11 +83,13 @@ class Seat:
             return real.relative_to(root).as_posix()
         return file
 
-    def refresh_recall(self) -> None:
-        """So that the sessions on this machine get a note at its files from now on."""
-        if self._checkout:
+    def tell_recall(self, note: SavedNote) -> None:
+        """So that the other sessions on this machine get the note from now on, and this one not."""
+        if self._checkout and note["files"]:
             with suppress(JarvisError, OSError):
                 refresh.refresh(self.spine(), self.project)
+        if self._hooked:
+            own_notes.record(self.project, [note["key"]], Given(self._hooked))
 
 
 def only_project(connect: Callable[[], Client]) -> str:

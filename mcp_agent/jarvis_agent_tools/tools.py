@@ -19,7 +19,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.rows.handoffs import Handoff
 from jarvis_core.rows.notes import NewNote
 from jarvis_core.rows.presence import CheckIn
-from jarvis_core.untrusted import label
+from jarvis_core.untrusted import clip, label
 from jarvis_core.vocabulary import NoteKind
 from jarvis_mcp.results import fitting
 from jarvis_mcp.strict import refusals_shown
@@ -29,6 +29,7 @@ Call = Context[Any, Any]
 
 _QUEUED = "The spine cannot be reached. This is kept, and is delivered once it is back."
 _MOST_FILES = 10
+_MODULES_CHARACTERS = 1000
 
 
 class Decision(BaseModel, extra="forbid"):
@@ -91,8 +92,7 @@ class Tools:
         if answer is None:
             return results.SavedNote(change="queued", note=_QUEUED).as_result()
         [saved] = answer
-        if saved["files"]:
-            seat.refresh_recall()
+        seat.tell_recall(saved)
         retired = saved["retired"] and "It stays retired. Only a new text makes it advice again."
         id = f"@{seat.project}/note:{saved['key']}"
         return _with_messages(seat, results.SavedNote.of(saved, id=id, note=retired))
@@ -134,7 +134,10 @@ class Tools:
         if not sections and shared is None:
             seat.catch_up()
             held = seat.spine().call("handoff", project=seat.project, **place)
-            return _with_messages(seat, _shown(held, place["branch"]))
+            reply = _shown(held, place["branch"])
+            if not place["module"]:
+                reply.add_note(_about_modules(seat))
+            return _with_messages(seat, reply)
         _refuse_credentials("handoff", sections)
         saved = seat.write("save_handoff", sections=sections, shared=shared, **place)
         if saved is None:
@@ -206,7 +209,7 @@ def _with_messages(
             seat.spine().call(
                 "acknowledge", project=seat.project, session=seat.session, messages=ids
             )
-    reply.note = " ".join(filter(None, [reply.note, *seat.refusals()])) or None
+    reply.add_note(*seat.refusals())
     return reply.as_result()
 
 
@@ -223,6 +226,13 @@ def _shown(handoff: Handoff, branch: str | None, change: str = "unchanged") -> r
     if claim := handoff["claim"]:
         notes.append(f"{label(claim['by'])} is at work here until {claim['until']}.")
     return results.Handoff.of(handoff, change=change, handoff=text, note=" ".join(notes) or None)
+
+
+def _about_modules(seat: Seat) -> str:
+    """An agent with no hooks has no other way to learn where else work may have stopped."""
+    names = [label(each["name"]) for each in seat.spine().call("modules", project=seat.project)]
+    listed = clip(", ".join(names), _MODULES_CHARACTERS)
+    return listed and f"Each module has a handoff of its own. Name one as `module`: {listed}."
 
 
 def _filled(texts: Sequence[str] | None) -> list[str]:

@@ -48,7 +48,12 @@ class StrictServer(MCPServer[Any]):
         takes = f"`{name}` takes {', '.join(known[name])}."
         if unknown := sorted(arguments.keys() - known[name]):
             raise ToolError(f'There is no argument "{label(unknown[0])}". {takes}')
-        given = {key: value for key, value in arguments.items() if value is not None}
+        # Some models fill in every argument, with null or "" for those that they do not need.
+        given = {
+            key: value
+            for key, value in arguments.items()
+            if value is not None and (value != "" or key in self._requires[name])
+        }
         try:
             return await super().call_tool(name, given, context)
         except UnexpectedToolError:
@@ -68,6 +73,11 @@ class StrictServer(MCPServer[Any]):
     def _takes(self) -> dict[str, list[str]]:
         registered = self._tool_manager.list_tools()
         return {tool.name: list(tool.parameters["properties"]) for tool in registered}
+
+    @cached_property
+    def _requires(self) -> dict[str, list[str]]:
+        registered = self._tool_manager.list_tools()
+        return {tool.name: tool.parameters.get("required", []) for tool in registered}
 
 
 def about(tool: Callable[..., Any], annotations: ToolAnnotations) -> dict[str, Any]:

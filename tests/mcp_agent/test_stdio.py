@@ -1,3 +1,4 @@
+import json
 from contextlib import closing
 
 import mcp
@@ -43,6 +44,18 @@ def test_an_agent_that_hooks_checked_in_is_listed_once_and_stays(team, shop):
     launched(shop)("set_task", task="The cart")
     [present] = team.call("agents", project="shop")
     assert (present["session"], present["task"]) == ("hooked", "The cart")
+
+
+def test_a_note_is_handed_to_other_sessions_and_not_to_the_one_that_saved_it(shop):
+    def told(session):
+        event = {"cwd": str(shop.root), "session_id": session, "hook_event_name": "PostToolUse"}
+        event |= {"tool_name": "Read", "tool_input": {"file_path": str(shop.root / "cart.py")}}
+        return shop.run("jarvis", "hook", "post-tool-use", stdin=json.dumps(event)).stdout
+
+    (shop.root / "cart.py").touch()
+    shop.startup(session_id="hooked")
+    launched(shop)("save_note", text="Round down", files=["cart.py"])
+    assert ("Round down" in told("hooked"), "Round down" in told("other")) == (False, True)
 
 
 def test_what_was_saved_during_an_outage_arrives_with_the_next_call(team, shop):

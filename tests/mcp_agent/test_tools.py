@@ -42,7 +42,8 @@ def test_a_note_keeps_all_its_parts_and_the_other_server_fetches_it(team, ask):
     parts = {"kind": "gotcha", "title": "Cents", "reason": "Floats drift", "files": ["pay/cart.py"]}
     saved = ask("save_note", text="Use cents", key="money", refs=["ENG-1"], branch="fix", **parts)
     assert saved == {"change": "added", "key": "money", "id": "@shop/note:money"}
-    blanks = dict.fromkeys(("title", "reason", "branch", "module", "project"), "") | {"files": []}
+    blanks = dict.fromkeys(("kind", "title", "reason", "branch", "module", "project"), "")
+    blanks |= {"files": []}
     assert ask("save_note", text='["cents"]', key="money", **blanks)["change"] == "updated"
     expected = parts | {"text": '["cents"]', "refs": ["ENG-1"], "branches": ["fix"]}
     assert team.call("note", project="shop", key="money").items() >= expected.items()
@@ -173,3 +174,10 @@ def test_a_reader_is_not_raised_to_an_agent(team, transport):
     is_direct = transport == "direct"
     reader = DirectClient(team.login("reader"), 60) if is_direct else team.client("reader")
     assert "stronger role" in seated(reader).fails("save_note", text="A", project="shop")
+
+
+def test_an_agent_with_no_module_learns_which_ones_may_hold_the_handoff(team, ask):
+    team.call("add_module", project="shop", name="refunds")
+    ask("save_handoff", now="Half-way", module="refunds")
+    assert "refunds" in ask("save_handoff")["note"]
+    assert "note" not in ask("save_handoff", module="refunds")
