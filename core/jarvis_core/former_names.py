@@ -99,6 +99,10 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "jarvis_sync.publishing.plan": {"Entry": "jarvis_core.rows.publishing"},
     "jarvis_hooks.offline.guards_snapshot": {"Guard": "jarvis_core.rows.startup"},
+    "jarvis_hooks.presence.sessions": {
+        "check_in": "jarvis_hooks.presence.attendance",
+        "name_in": "jarvis_hooks.dialects.event:own_session_of",
+    },
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
     "jarvis_cli.commands.connection": {"connect_to": "jarvis_cli.commands.connect"},

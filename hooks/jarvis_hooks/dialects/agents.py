@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import sys
 
-from jarvis_core import invisible
 from jarvis_hooks.dialects.claude import Claude
 from jarvis_hooks.dialects.codex import Codex
 from jarvis_hooks.dialects.copilot import Copilot
@@ -45,6 +44,8 @@ def emit(answer: Answer) -> None:
 
 
 def _visible(value: object) -> object:
+    from jarvis_core import invisible  # the hooks around a tool call seldom say anything
+
     if isinstance(value, dict):
         return {key: _visible(item) for key, item in value.items()}
     return invisible.removed(value) if isinstance(value, str) else value

@@ -9,8 +9,6 @@ from pathlib import Path
 
 from jarvis_core import limits, places
 from jarvis_hooks.dialects.shapes import Event
-from jarvis_sync.reading import own_block
-from jarvis_sync.reading.agent_files import INSTRUCTION_FILES
 
 # These are compiled only if a file has an @.
 _IMPORT = r"(?<!\S)@([\w.][\w./-]*\w)"
@@ -44,15 +42,15 @@ def with_imports(files: Iterable[Path]) -> Iterator[Path]:
 
 def under_every_name(root: Path, files: Iterable[Path]) -> Iterator[str]:
     """The paths at which these files may be published: their own, a link's target, or a copy's."""
-    for file in files:
-        if not file.is_file():
-            continue
+    for file in filter(Path.is_file, files):
+        from jarvis_sync.reading.agent_files import INSTRUCTION_FILES
+
         names = [file, file.resolve()]
         for name in INSTRUCTION_FILES:
             if file.match(name):
                 scope = file.parents[name.count("/")]
                 others = filter(Path.is_file, (scope / each for each in INSTRUCTION_FILES))
-                names += [each for each in others if _own_words(each) == _own_words(file)]
+                names += [each for each in others if each != file and _is_copy(each, file)]
         inside = (each for each in dict.fromkeys(names) if each.is_relative_to(root))
         yield from filter(str.isprintable, (each.relative_to(root).as_posix() for each in inside))
 
@@ -66,8 +64,10 @@ def blob_id(file: Path, like: str) -> str:
     return hashlib.new(algorithm, b"blob %d\0%s" % (len(data), data)).hexdigest()
 
 
-def _own_words(file: Path) -> bytes:
-    return own_block.removed(_content(file))
+def _is_copy(one: Path, other: Path) -> bool:
+    from jarvis_sync.reading import own_block
+
+    return own_block.removed(_content(one)) == own_block.removed(_content(other))
 
 
 def _content(file: Path) -> bytes:

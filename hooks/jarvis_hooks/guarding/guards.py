@@ -37,6 +37,7 @@ class Guards:
         self._holding_in = cache(projects.holding_in)
         self._fold, self._paused = cache(_folding), cache(_paused)
         self._narrowings: dict[str, Narrowing] = {}
+        self.projects: dict[str, projects.Project] = {}  # those that were met, by their roots
         self.waived: list[tuple[Objection, str]] = []  # what matched and passed, and why
 
     def objection(self, actions: Ledger, homes: list[str]) -> Objection | None:
@@ -147,6 +148,7 @@ class Guards:
         if not found:
             return [root for root in self._by_root if f"{path}/".startswith(f"{root}/")][:1]
         for project in found:
+            self.projects[project.root] = project
             if project.root not in self._by_root:
                 self._by_root[project.root] = as_enforced(guards_of(project))
         return [project.root for project in found]

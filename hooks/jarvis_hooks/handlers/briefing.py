@@ -10,7 +10,7 @@ from jarvis_core.errors import JarvisError, NotAllowedError, NotFoundError, Unre
 from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks.handlers import mismatch
-from jarvis_hooks.offline import from_git, snapshot
+from jarvis_hooks.offline import snapshot
 from jarvis_hooks.offline.projects import Project
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def of(project: Project, module: str | None, answer: Startup | Exception) -> Bri
         raise error
     startup = answer
     differs = mismatch.check(checkout, project.name)
-    if differs and (in_git := from_git.startup(project, module)):
+    if differs and (in_git := _in_git(project, module)):
         if differs == "unrelated":
             return _read_from_git(project, in_git, "has another repository under this name")
         return _behind(startup, in_git)
@@ -78,7 +78,7 @@ def _from_snapshot(project: Project, module: str | None, error: Exception) -> Br
 
 
 def _from_git(project: Project, module: str | None, error: Exception) -> Briefing | None:
-    if not (startup := from_git.startup(project, module)):
+    if not (startup := _in_git(project, module)):
         return None
     if not has_spine():
         off = "This machine has no Jarvis spine, so search, notes and handoffs are off."
@@ -93,7 +93,15 @@ def _read_from_git(project: Project, startup: Startup, fault: str) -> Briefing:
     return Briefing(startup, marker, "Jarvis: rules are from git; run `jarvis doctor`.")
 
 
+def _in_git(project: Project, module: str | None) -> Startup | None:
+    from jarvis_hooks.offline import from_git  # most starts need only the spine
+
+    return from_git.startup(project, module)
+
+
 def _source(project: Project) -> str:
+    from jarvis_hooks.offline import from_git
+
     return f"These rules were read from the files in git, on {from_git.origin(project)}."
 
 

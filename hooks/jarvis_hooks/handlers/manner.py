@@ -22,10 +22,10 @@ _MOST_BYTES = 9400  # of the whole text, which leaves room for the hook's envelo
 
 def sections(checkout: Checkout, before: str) -> tuple[list[Section], str | None]:
     """What to add to the text `before`, and a notice for the person if a setting is left out."""
-    text, notice = "", None
+    text, notice, own_settings = "", None, checkout.kept("config.json")
     for name in ("language", "persona", "remind_after"):
         try:
-            value = settings.lookup(name, checkout.kept("config.json"))[0]
+            value = settings.lookup(name, own_settings)[0]
         except JarvisError as error:
             notice = f"Jarvis: {error}"[:200]
             continue

@@ -10,11 +10,11 @@ from jarvis_hooks.guarding.command_line_actions import Actions
 from jarvis_hooks.guarding.guards import Guards
 from jarvis_hooks.guarding.objection import Objection
 from jarvis_hooks.guarding.tool_call import actions_of
-from jarvis_hooks.offline import projects
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from jarvis_hooks.dialects.shapes import Answer, Event
+    from jarvis_hooks.offline.projects import Project
 
 _CANNOT_ASK = " This agent cannot put the question, so leave it to the person you work for."
 _LONG = 10_000  # characters; a shorter command is judged in time, and is spared the import
@@ -32,28 +32,29 @@ def respond(event: Event, agent: str) -> Answer | None:
 
         return session_start.respond(event, agent)
     homes = folders_of(event)
-    objection = _objection(str(tool), given, homes)
+    guards = Guards()
+    objection = _objection(guards, str(tool), given, homes)
     if objection is None:
         return None
-    _count(objection, event)
+    reason = objection.reason
+    if project := guards.projects.get(objection.root):
+        _count(project, objection.guard["path"], reason, event)
     if objection.decision == "ask" and not dialect.can_ask():
-        return dialect.verdict("deny", objection.reason + _CANNOT_ASK)
-    return dialect.verdict(objection.decision, objection.reason)
+        return dialect.verdict("deny", reason + _CANNOT_ASK)
+    return dialect.verdict(objection.decision, reason)
 
 
-def _count(objection: Objection, event: Event) -> None:
+def _count(project: Project, rule: str, reason: str, event: Event) -> None:
     from jarvis_core.usage import tally
 
-    for project in projects.around(objection.root)[:1] if objection.root else ():
-        about = {"session": session_of(event), "event": call_of(event)}
-        rule = objection.guard["path"]
-        with tie.At(project.root):
-            tally.record(project.name, "guarded", [rule], text=objection.reason, **about)
+    about = {"session": session_of(event), "event": call_of(event)}
+    with tie.At(project.root):
+        tally.record(project.name, "guarded", [rule], text=reason, **about)
 
 
-def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
+def _objection(guards: Guards, tool: str, given: object, homes: list[str]) -> Objection | None:
     def judge() -> Objection | None:
-        return Guards().objection(actions_of(TOOLS.get(tool), given, homes[0]), homes)
+        return guards.objection(actions_of(TOOLS.get(tool), given, homes[0]), homes)
 
     def give_up(*_: object) -> None:
         raise _LateError
@@ -73,7 +74,7 @@ def _objection(tool: str, given: object, homes: list[str]) -> Objection | None:
         signal.alarm(0)
         unread = Actions()
         unread.is_whole = False
-        return Guards().objection(unread, homes)
+        return guards.objection(unread, homes)
     finally:
         signal.alarm(0)
         signal.signal(signal.SIGALRM, before)

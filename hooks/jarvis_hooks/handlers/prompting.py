@@ -17,21 +17,22 @@ from jarvis_hooks.news import fetching
 from jarvis_hooks.news.delivery import MOST_BYTES, Delivery
 from jarvis_hooks.news.mailbox import Mailbox
 from jarvis_hooks.offline.wire import wire_size
-from jarvis_hooks.presence import sessions
+from jarvis_hooks.presence import attendance
 from jarvis_hooks.presence.changes import Changes
 from jarvis_hooks.recalling import given, wording
 from jarvis_hooks.recalling.given import Given
 
 if TYPE_CHECKING:
     from jarvis_hooks.news.delivery import Fetched
+    from jarvis_hooks.offline.projects import Project
 
 _REMINDER_BYTES = 200
 _RECEIPT_SECONDS = 0.1  # the least; a receipt that is late goes with the next check-in
 
 
-def respond(event: Event, agent: str, changes: Changes) -> None:
+def respond(event: Event, agent: str, found: list[Project], changes: Changes) -> None:
     deadline = time.monotonic() + reminding.SECONDS
-    if not (visit := Visit.of(event, agent)):
+    if not (visit := Visit.of(event, agent, found)):
         return
     dialect, mailbox = visit.dialect, Mailbox(visit.project, visit.session or "")
     if not dialect.prompt_event:  # this hook cannot add to the context
@@ -67,7 +68,7 @@ def _fetch(visit: Visit, mailbox: Mailbox, changes: Changes, deadline: float) ->
         who = (checkout, visit.project.name, mailbox.session, visit.dialect.name)
         files = changes.files()
         return fetching.fetch(
-            client, mailbox, checkout, lambda: sessions.check_in(client, *who, files)
+            client, mailbox, checkout, lambda: attendance.check_in(client, *who, files)
         )
 
     try:

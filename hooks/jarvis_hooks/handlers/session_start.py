@@ -12,14 +12,13 @@ from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
-from jarvis_hooks import background
 from jarvis_hooks.dialects.agents import sender
 from jarvis_hooks.dialects.event import checkout_of
 from jarvis_hooks.dialects.shapes import Answer, Event
 from jarvis_hooks.guarding import pauses
 from jarvis_hooks.handlers.deadline import attempt
 from jarvis_hooks.handlers.visit import Visit
-from jarvis_hooks.presence import branches, sessions, work
+from jarvis_hooks.presence import attendance, branches, sessions, work
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Startup
@@ -92,8 +91,8 @@ def _arrive(client: Client, visit: Visit, session: str) -> None:
     with contextlib.suppress(JarvisError, OSError):
         outbox.deliver(client)
         # Asking git for the changed files is worth its time only if they could clash.
-        if sessions.check_in(*who, None)["peers_have_files"]:
-            sessions.check_in(*who, work.changed_files(visit.checkout))
+        if attendance.check_in(*who, None)["peers_have_files"]:
+            attendance.check_in(*who, work.changed_files(visit.checkout))
 
 
 def _catch_up(checkout: Checkout) -> bool:
@@ -105,6 +104,8 @@ def _catch_up(checkout: Checkout) -> bool:
             return False
         if stamp.exists() and 0 <= time.time() - stamp.stat().st_mtime < _CATCH_UP_EVERY:
             return False
+        from jarvis_hooks import background
+
         stamp.touch()
         background.start("jarvis_cli", "hook", "catch-up", str(checkout.root))
         return True

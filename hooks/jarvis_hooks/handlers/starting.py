@@ -10,7 +10,6 @@ from jarvis_core.client import Client, has_spine
 from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.usage import tally
-from jarvis_hooks import background
 from jarvis_hooks.dialects.event import session_of
 from jarvis_hooks.handlers import briefing, manner, once
 from jarvis_hooks.handlers.deadline import attempt, with_spine
@@ -139,5 +138,7 @@ def _refresh_recall(project: Project, startup: Startup, *, may_detach: bool) -> 
             _RECALL_SECONDS, lambda client: refresh(client, project.name, _RECALL_ROWS)
         )
     if may_detach and not is_fresh:
+        from jarvis_hooks import background
+
         with contextlib.suppress(OSError):
             background.start("jarvis_cli", "hook", "catch-up", project.root, project.name)

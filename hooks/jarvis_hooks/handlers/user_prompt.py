@@ -19,7 +19,7 @@ def respond(event: Event, agent: str) -> Answer | None:
         light_pathlib.load()
         from jarvis_hooks.handlers import prompting  # while git is at work
 
-        prompting.respond(event, agent, changes)
+        prompting.respond(event, agent, found, changes)
     finally:
         changes.close()
     return None

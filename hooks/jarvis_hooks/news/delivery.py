@@ -46,7 +46,7 @@ class Delivery:
         if news and is_next and wire_size(text := news["text"] or "") <= room:
             self._news, self.text, self.rules = news, text, news["sections"]
         both = "\n".join(filter(None, (self.text, inbox["text"])))
-        if not repeats(mailbox, inbox) and wire_size(both) <= room:
+        if not mailbox.repeats(inbox["messages"]) and wire_size(both) <= room:
             self.text, self.messages = both, inbox["messages"]
 
     def confirm(self) -> None:
@@ -65,9 +65,3 @@ class Delivery:
             paths = [rule.get("path") or rule["label"] for rule in rules]
             project = mailbox.project.name
             tally.record(project, "delivered", paths, session=mailbox.session, text=self.text)
-
-
-def repeats(mailbox: Mailbox, inbox: Inbox) -> list[int]:
-    """The messages that were printed already, and that the spine takes to be waiting."""
-    shown = mailbox.read("shown") if inbox["messages"] else None
-    return [each for each in inbox["messages"] if each in (shown or ())]

@@ -10,9 +10,7 @@ from jarvis_core.client import Client
 from jarvis_core.errors import NotAllowedError, OutdatedError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
-from jarvis_hooks.news.delivery import repeats
 from jarvis_hooks.news.mailbox import Mailbox
-from jarvis_hooks.offline import snapshot
 
 if TYPE_CHECKING:
     from jarvis_core.rows.presence import Inbox
@@ -72,13 +70,15 @@ def acknowledge(client: Client, mailbox: Mailbox, messages: list[int]) -> None:
 
 def _unprinted(client: Client, mailbox: Mailbox, check_in: Callable[[], Inbox]) -> Inbox:
     inbox = check_in()
-    if printed := repeats(mailbox, inbox):
+    if printed := mailbox.repeats(inbox["messages"]):
         acknowledge(client, mailbox, printed)
         return check_in()
     return inbox
 
 
 def _refresh_guards(client: Client, project: str, in_use: str | None, version: str) -> None:
+    from jarvis_hooks.offline import snapshot
+
     kept = snapshot.load(project, in_use)
     if not (kept and "known" in kept[0] and kept[0]["known"]["version"] == version):
         snapshot.save(project, client.call("startup", project=project, module=in_use), in_use)

@@ -61,6 +61,11 @@ class Mailbox:
         except OSError:
             return
 
+    def repeats(self, waiting: list[int]) -> list[int]:
+        """Of the messages that the spine takes to be waiting, those that were printed already."""
+        shown = self.read("shown") if waiting else None
+        return [each for each in waiting if each in (shown or ())]
+
     def age(self, slot: Slot) -> float | None:
         try:
             return time.time() - os.stat(self._path(slot)).st_mtime

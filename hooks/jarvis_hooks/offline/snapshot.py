@@ -24,8 +24,9 @@ def path(project: str, module: str | None = None) -> Path:
 def save(project: str, startup: Startup, module: str | None = None) -> None:
     with contextlib.suppress(OSError):  # a read-only home must not cost the agent its rules
         account.register()
-        if not write_if_changed(path(project, module), json.dumps(startup), mode=0o600):
-            path(project, module).touch()
+        file = path(project, module)
+        if not write_if_changed(file, json.dumps(startup), mode=0o600):
+            file.touch()
         write_if_changed(Path(guards_path(project)), json.dumps(startup["guards"]), mode=0o600)
 
 

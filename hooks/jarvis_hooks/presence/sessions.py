@@ -8,18 +8,12 @@ import json
 import time
 from pathlib import Path
 
-from jarvis_core import module, outbox, settings, worktree
-from jarvis_core.client import Client
+from jarvis_core import module, outbox, worktree
 from jarvis_core.files import write_atomically
-from jarvis_core.light_typing import TYPE_CHECKING, NamedTuple
+from jarvis_core.light_typing import NamedTuple
 from jarvis_core.project import Checkout
 from jarvis_hooks import processes
-from jarvis_hooks.dialects.event import own_session_of
-from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.presence import branches, work
-
-if TYPE_CHECKING:
-    from jarvis_core.rows.presence import CheckIn
 
 
 class Session(NamedTuple):
@@ -28,10 +22,6 @@ class Session(NamedTuple):
     process: list[int]  # the agent's
     started: float
     reflog_mark: int
-
-
-def name_in(event: Event) -> str | None:
-    return own_session_of(event)
 
 
 def open_in(checkout: Checkout) -> list[Session]:
@@ -80,21 +70,6 @@ def close(checkout: Checkout, session: Session, *, is_over: bool = True) -> None
             visited=visited,
         )
     _path(checkout, session.name).unlink(missing_ok=True)
-
-
-def check_in(
-    client: Client, checkout: Checkout, project: str, name: str, agent: str, files: list[str] | None
-) -> CheckIn:
-    return client.call(
-        "check_in",
-        project=project,
-        session=name,
-        agent=agent,
-        machine=settings.machine_id(),
-        module=module.in_use(checkout),
-        branch=worktree.branch(checkout),
-        files=files and files[:200],
-    )
 
 
 def own(checkout: Checkout) -> str | None:

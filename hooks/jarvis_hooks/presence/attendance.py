@@ -1,0 +1,26 @@
+"""Tells the spine that a session is at work. The prompt hook needs this without `sessions`."""
+
+from __future__ import annotations
+
+from jarvis_core import module, settings, worktree
+from jarvis_core.light_typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from jarvis_core.client import Client
+    from jarvis_core.project import Checkout
+    from jarvis_core.rows.presence import CheckIn
+
+
+def check_in(
+    client: Client, checkout: Checkout, project: str, name: str, agent: str, files: list[str] | None
+) -> CheckIn:
+    return client.call(
+        "check_in",
+        project=project,
+        session=name,
+        agent=agent,
+        machine=settings.machine_id(),
+        module=module.in_use(checkout),
+        branch=worktree.branch(checkout),
+        files=files and files[:200],
+    )
