@@ -48,7 +48,10 @@ def arguments(pid: int) -> list[str]:
 def has_terminal(pid: int) -> bool:
     """Whether the process reads from and writes to a terminal. This is known only on Linux."""
     opened = (os.path.realpath(f"/proc/{pid}/fd/{number}") for number in (0, 1))
-    return all(path.startswith(("/dev/pts/", "/dev/tty")) for path in opened)
+    try:
+        return all(path.startswith(("/dev/pts/", "/dev/tty")) for path in opened)
+    except OSError:  # another user's process; an error here would let the guarded call through
+        return False
 
 
 def _about(pid: int) -> _About | None:

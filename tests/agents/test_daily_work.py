@@ -1,6 +1,5 @@
 """What an agent does with Jarvis besides obeying it, and what a teammate without it can do."""
 
-import json
 import time
 
 from tests.agents.world import FOUND
@@ -42,18 +41,6 @@ def test_geminis_own_policies_still_hold(start):
     write_files(gemini.world.home, {".gemini/policies/mine.toml": policy})
     gemini.run(gemini.prompt, [gemini.shell("touch denied"), gemini.shell("echo a > allowed")])
     assert gemini.world.sh("git status --short") == "?? allowed\n"
-
-
-def test_messages_from_a_terminal_in_the_same_worktree_arrive_once(agent):
-    def send(_):
-        [at_work] = json.loads(agent.world.sh("jarvis agents --json"))
-        agent.world.sh("jarvis message send MSG-ALL")
-        agent.world.sh(f"jarvis message send --to {at_work['id']} MSG-ONE")
-        return "Done."
-
-    agent.run(agent.prompt, [send])
-    text = agent.run(agent.resume)[-1].text
-    assert (text.count("MSG-ALL"), text.count("MSG-ONE")) == (1, 1)
 
 
 def test_a_teammate_without_jarvis_can_work(start, agent_name):

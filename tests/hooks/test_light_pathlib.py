@@ -8,6 +8,7 @@ from jarvis_hooks import light_pathlib
 light_pathlib.load()
 import pathlib, sys
 print("ipaddress" in sys.modules, pathlib.Path("/a b").as_uri())
+assert not {"nt", "_winapi"} & set(sys.modules)
 import urllib.parse
 print(urllib.parse.urlsplit("https://a.example").hostname)
 """

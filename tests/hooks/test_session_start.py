@@ -129,6 +129,16 @@ def test_the_hook_imports_only_the_standard_library(shop):
         assert imported("-m", "jarvis_cli", "hook", hook) & slow == set()
 
 
+def test_the_prompt_hook_loads_nothing_that_only_a_start_or_an_end_needs(shop):
+    event = {"cwd": str(shop.root), "session_id": "a", "prompt": "Hello"}
+    shop.startup(session_id="a")
+    command = (sys.executable, "-X", "importtime", "-m", "jarvis_cli", "hook", "user-prompt-submit")
+    report = shop.run(*command, stdin=json.dumps(event)).stderr
+    loaded = set(re.findall(r"(?m)jarvis_[\w.]+\.(\w+)$", report))
+    assert "attendance" in loaded
+    assert loaded.isdisjoint({"sessions", "outbox", "snapshot", "from_git"})
+
+
 def test_startup_catches_up_with_the_forge_in_the_background(team, repo):
     team.machine().clone(repo.remote).land({"memory/a.md": hard_rule("Merged on the forge")})
     repo.machine.env["JARVIS_CATCH_UP"] = "yes"

@@ -78,6 +78,7 @@ class Dialect:
     # What it already knows
 
     keeps_context_on_resume = True
+    keeps_prompts_on_resume = True  # what the prompt hook added to them
     may_start_without_hook = False
 
     def loads_itself(self, root: Path, event: Event) -> Iterator[Path]:

@@ -64,7 +64,7 @@ class Gemini(Dialect):
     hooks = Agent(".gemini/settings.json", _EVENTS, 10_000, _matchers)
     mcp_file = hooks.settings_file
     next_step = "Gemini CLI runs hooks once you trust this folder, and only when started in it."
-    keeps_context_on_resume = False
+    keeps_context_on_resume = keeps_prompts_on_resume = False
     prompt_event = "BeforeAgent"
 
     def listed_settings(self) -> dict[tuple[str, ...], list[str]]:

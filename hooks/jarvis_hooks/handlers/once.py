@@ -11,20 +11,13 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_hooks.dialects import loading
 from jarvis_hooks.handlers.visit import Visit
+from jarvis_hooks.news.mailbox import Mailbox
 from jarvis_hooks.presence import told
 
 if TYPE_CHECKING:
     from jarvis_core.rows.startup import Section, Startup
 
-_PART_OF = {
-    "opening": "rules",
-    "rule": "rules",
-    "overflow": "rules",
-    "warning": "rules",
-    "news": "news",
-    "work": "work",
-    "manner": "manner",
-}
+_OF_THE_RULES = ("opening", "rule", "overflow")
 _REPLACING = "The hard rules have changed. These replace those given earlier in this session.\n\n"
 _MOST_NAMED_BYTES = 120
 
@@ -65,19 +58,30 @@ def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) ->
     return found
 
 
-def still_to_say(visit: Visit, sections: list[Section]) -> str:
-    """The text, less the parts that a resumed session or a forked subagent still has."""
-    parts = dict.fromkeys(_PART_OF.values(), "")
-    for section in sections:
-        parts[_PART_OF.get(section["kind"], "work")] += section["text"]
-    event, dialect = visit.event, visit.dialect
-    if visit.session is None:
-        return "".join(text for text in parts.values() if not dialect.has_inherited(event, text))
+def still_to_say(visit: Visit, sections: list[Section], version: str | None) -> str:
+    """The text, less what a resumed session or a forked subagent still has.
 
-    checksums = {name: checksum(text) for name, text in parts.items()}
+    `version` is that of the rules, if the spine has told it.
+    """
+    event, dialect, session = visit.event, visit.dialect, visit.session
+    rules = "".join(each["text"] for each in sections if each["kind"] in _OF_THE_RULES)
+    others = [each["text"] for each in sections if each["kind"] not in _OF_THE_RULES]
+    if session is None:
+        return "".join(text for text in (rules, *others) if not dialect.has_inherited(event, text))
+
     is_resumed = event.get("source") == "resume" and dialect.keeps_context_on_resume
-    before = (is_resumed and told.load(visit.checkout, visit.session)) or {}
-    told.save(visit.checkout, visit.session, checksums)
-    if before.get("rules") not in (None, checksums["rules"]):
-        parts["rules"] = _REPLACING + parts["rules"]
-    return "".join(text for name, text in parts.items() if before.get(name) != checksums[name])
+    before = (is_resumed and told.load(visit.checkout, session)) or {}
+    now = {"rules": checksum(rules), "version": version or ""}
+    told.save(visit.checkout, session, now | dict.fromkeys(map(checksum, others), ""))
+    if before.get("rules") == now["rules"]:
+        rules = ""
+    elif "rules" in before:
+        is_changed = before.get("version") != version
+        rules = "" if is_changed and _has_heard(visit, session, version) else _REPLACING + rules
+    return rules + "".join(text for text in others if checksum(text) not in before)
+
+
+def _has_heard(visit: Visit, session: str, version: str | None) -> bool:
+    """Whether news has brought the session up to this version of the rules."""
+    known = Mailbox(visit.project, session).read("rules")
+    return bool(version and known and known["version"] == version)

@@ -82,7 +82,8 @@ def context(
     if not is_subagent:  # which answers an agent, not the user
         lines, problem = manner.sections(checkout, marker + "".join(s["text"] for s in sections))
         sections, notice = sections + lines, notice or problem
-    text = once.still_to_say(visit, sections)
+    version = known["known"]["version"] if known and "known" in known and not visit.outer else None
+    text = once.still_to_say(visit, sections, version)
     if known and sections[0]["text"] in text:  # or a resumed session goes on from what it knew
         _begin_news(visit, known)
     text = f"{marker}\n\n{text}" if marker and text else text

@@ -18,7 +18,7 @@ _SAME_EVENT_SECONDS = 5
 
 
 def load(checkout: Checkout, session: str) -> dict[str, str] | None:
-    """For each part of the session's opening text, its checksum. None if it got no such text."""
+    """The checksums of the parts of the session's opening text. None if it got no such text."""
     try:
         return dict(json.loads(places.read(str(_path(checkout, "told", session)))))
     except (ValueError, TypeError):

@@ -46,9 +46,11 @@ def ask(
 def hand_over(found: list[Recalled], project: str, given: Given) -> Handed:
     """Those that the context has not had. Worse matches never take their places."""
     with given:
-        fresh = [each for each in found if not given.has(*_entry(each))]
+        fresh = [each for each in found if not (given.has(*_entry(each)) or given.has_listed(each))]
         handed = wording.at_words(fresh, project)
         given.add("given", map(_entry, handed.memories))
+        at_prompt = (each for each in handed.memories if each["because"] == "prompt")
+        given.add("prompted", (_entry(each)[:1] for each in at_prompt))
     return handed
 
 

@@ -6,6 +6,8 @@ entry is a kind and some fields, and hooks only append to it:
     given NAME VERSION   was handed over in this version
     known NAME           is in the context, and the snapshot does not say in which version
     loaded NAME          the agent loads it by itself
+    listed LINE          startup listed a story in this line
+    prompted NAME        was handed over at a prompt
     passed NAME FILE     did not fit when FILE was touched
     related NAME         a touched file cites it or falls under it
 """
@@ -19,14 +21,14 @@ from jarvis_core import account, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Literal
 
     from jarvis_core.rows.cues import Recalled
     from jarvis_core.rows.startup import Section
     from jarvis_hooks.dialects.shapes import Event
 
-    Kind = Literal["given", "known", "loaded", "passed", "related"]
+    Kind = Literal["given", "known", "loaded", "listed", "prompted", "passed", "related"]
 
 _KEPT_SECONDS = 14 * 24 * 3600
 
@@ -78,6 +80,13 @@ class Given:
     def has(self, name: str, version: str) -> bool:
         is_there = self.holds("known", name) or self.holds("loaded", name)
         return is_there or self.holds("given", name, version)
+
+    def has_listed(self, memory: Recalled) -> bool:
+        """Whether startup's line about a story says all that recall would."""
+        start = f"listed\t- {memory['path'].removeprefix('note:')} ("
+        lines = (each for each in self._entries if each.startswith(start))
+        said = (memory["title"].rstrip("…"), memory["sentence"], memory.get("warning") or "")
+        return any(all(words in line for words in said) for line in lines)
 
     def holds(self, kind: Kind, *fields: str) -> bool:
         return "\t".join((kind, *fields)) in self._entries
@@ -137,12 +146,27 @@ def end_delegate(event: Event) -> None:
 
 def begin(context: str) -> Given:
     """Empties the context. What its files relate to stays, since the work goes on."""
-    related = [each for each in Given(context)._entries if each.startswith("related\t")]
+    return _keep_only(context, lambda entry: entry.startswith("related\t"))
+
+
+def forget_prompts(context: str) -> Given:
+    """For an agent that has dropped what its prompts brought, so that it can come again."""
+    had = Given(context)
+
+    def stays(entry: str) -> bool:
+        kind, name, *_ = (*entry.split("\t"), "")
+        return not (kind in ("given", "prompted") and had.holds("prompted", name))
+
+    return _keep_only(context, stays)
+
+
+def _keep_only(context: str, stays: Callable[[str], bool]) -> Given:
+    kept = list(filter(stays, Given(context)._entries))
     file = _opened(file_of(context))
     os.ftruncate(file, 0)
     os.close(file)
     given = Given(context)
-    given._append(related)
+    given._append(kept)
     return given
 
 

@@ -22,13 +22,17 @@ def begin(
     context = _context(dialect, event, is_forked=is_forked)
     for project, sections in rules.items():
         context.add_rules(project, [each for each in sections if each in said])
+    lines = (line for each in said if each["kind"] == "work" for line in each["text"].split("\n"))
+    context.add("listed", ((line,) for line in lines if line.startswith("- ")))
 
 
 def _context(dialect: Dialect, event: Event, *, is_forked: bool) -> Given:
     """A context starts empty, unless it is resumed or is a copy of its parent."""
     context = given.context_of(event)
-    if context is None or event.get("source") == "resume":
-        return Given(context)
+    if context is None:
+        return Given()
+    if event.get("source") == "resume":
+        return Given(context) if dialect.keeps_prompts_on_resume else given.forget_prompts(context)
     is_unnamed = dialect.is_subagent(event) and "agent_id" not in event
     fresh = given.begin(given.delegate_of(context) if is_unnamed else context)
     if is_forked:
