@@ -34,7 +34,7 @@ _END = re.compile(r"\.(?:\s|$)|\s[—–-]{1,2}\s|—|\(")
 _ITEM = re.compile(r"(?:^|[,;/&+]|\band\b|<br ?/?>)((?:(?![,;/&+]|\band\b|<br).)*)", re.DOTALL)
 _ANY_RECORD = re.compile(r"\0+|(?i:\badr)[- ]?\d+|\b0\d\d+")
 _NUMBER = re.compile(
-    r"(?:(?i:adrs?[- ]?#?)|(?P<series>[A-Z]{2,12}(?:-[A-Z]{2,12}){0,2})[- ]|(?=0\d\d))"
+    r"(?:(?i:adrs?[-\s]?#?)|(?P<series>[A-Z]{2,12}(?:-[A-Z]{2,12}){0,2})[- ]|(?=0\d\d))"
     r"(?P<number>\d{1,14})\b(?![-.]\d)"
 )
 _NUMBERS_ALONE = re.compile(r"\d{1,5}(?:(?:, ?| and )\d{1,5})*\.?\s*")
@@ -135,7 +135,7 @@ def _targets(value: Line, is_field: bool, own_name: str, page: Page) -> Iterator
 
 def _record_at(text: str, own_name: str, page: Page) -> str | None:
     """The record with which a text begins. `own_name` shows which series is the project's own."""
-    if link := _LINK.match(re.sub(r"(?i)^adr[- ](?=\[)", "", text)):
+    if link := _LINK.match(re.sub(r"(?i)^adr[-\s](?=\[)", "", text)):
         for _, target in inline.links(link[0], page.references):
             is_beside = "/" not in target.removeprefix("./") and not adr.is_index(target)
             return target if link[0].startswith("[[") or adr.number(target) or is_beside else None

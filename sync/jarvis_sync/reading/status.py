@@ -7,7 +7,7 @@ from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.status_words import STATUS_WORDS, in_english
 
 RETIRED = ("superseded", "reversed", "rejected")
-PARTLY = r"part(?:ly|ially)|in part|largely|mostly|substantially"
+PARTLY = r"part(?:ly|ially)|in part|(?<!amended-)(?<!extended-)in-part|largely|mostly|substantially"
 LOG_DATE = re.compile(r"[\W_]{0,12}\d{4}[-/.]\d\d[-/.]\d\d[\W_]{1,12}(?=\w)")
 
 # Further on, a long status speaks of other things.

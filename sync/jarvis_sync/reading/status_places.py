@@ -24,6 +24,8 @@ _BADGE = re.compile(r"\[?!\[([^\[\]]*+)\]\(([^()]*+)\)(?:\]\([^()]*+\))?")
 _SHIELD = re.compile(r"(?i)/badge/(?:adr|status)[-/]([^-/]+)|label=status&message=([^&]+)")
 # A line that begins so is no continuation of the line above it.
 _OWN_LINE = re.compile(r"[|~]|[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]|[*_]{2}|\d{4}-|\[?!\[|\[.\] ")
+# A sentence goes on with it, as in "That requirement is / **obsoleted** by this change".
+_STRESSED_WORD = re.compile(r"[*_]{2}[a-z][a-z ]{0,30}[*_]{2}[ ,.]")
 _NOTICE = re.compile(
     rf"(?i)(?!\[ \])[\W_]*+(?:(?:{status.UPDATE}|note|warning|important|caution|danger|info"
     r"|update)[\W_]+)?"
@@ -65,7 +67,11 @@ def entries(page: Page) -> list[Entry]:
 def _wraps(above: str, text: str) -> bool:
     if above.rstrip("*_: ").endswith((" by", ",", " and")):
         return True
-    if above.endswith(("  ", "\\", "|", "<br>")) or _OWN_LINE.match(text):
+    if above.endswith(("  ", "\\", "|", "<br>")):
+        return False
+    if len(above) > 50 and above[-1].islower() and _STRESSED_WORD.match(text):
+        return True
+    if _OWN_LINE.match(text):
         return False
     return not text[:1].isupper() or (len(above) > 50 and not above.endswith("."))
 

@@ -13,6 +13,10 @@ from jarvis_sync.reading.status_words import in_english
 REPLACING = re.compile("super[sc]e|repla|empla|deprecate|obsolete|rever[st]|stitu|ersetzt|vervangt")
 
 _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
+_NOTHING = re.compile(
+    r"(?i)[\s*_:|]*+(?:by[\s*_:|]++)?(?:nothing|none|neither|n/a|no (?!longer))\b"
+)
+_FULL_STOP = re.compile(r"\.[*_]*+ ++(?=[*_]*+[A-Z])")
 _PARTLY = re.compile(
     rf"(?i)\b(?:{status.PARTLY}|partial|(?<!as )(?<!as a )parts? of)\b(?! implement)"
 )
@@ -27,6 +31,8 @@ _SOMETHING_IN = re.compile(
     r"(?i)[\s*_:]*+(?!(?:the )?(?:earlier |previous |original )?(?:decision|adr|record|\d))"
     r"[^\[\]]{1,200} (?:in|of|from) (?:\[|adr)"
 )
+# In a section, "**Superseded by 7:** we now …" is a note on the passage beside it.
+_ON_A_PASSAGE = re.compile(r"[^*\d]*+\d[^*]*:\*\* +[a-z`]")
 _STATEMENT = re.compile(
     r"(?:^|[.,;(~→>—–]\s*)[\W_]{0,12}"
     r"(?:this (?:adr|decision|record|proposal|rfc) (?:is |was |has been )?(?:now )?[*_]*)?"
@@ -36,7 +42,7 @@ _STATEMENT = re.compile(
     re.IGNORECASE,
 )
 _LEAD = re.compile(
-    r"(?i)[\s*_:|-]*(?:in part |partly |partially |parts? of )?(?:on [\d-]{10} )?"
+    r"(?i)[\s*_:|-]*(?:in[ -]part |partly |partially |parts? of )?(?:on [\d-]{10} )?"
     r"(?:by|with|in favou?r of)?[\s*_:|]*"
 )
 # A record's number with its series, such as "TEP-0010" or "SHOP-ADR-3", but not "SHA-1".
@@ -72,12 +78,22 @@ def statements(
         for match, following in zip_longest(found, found[1:]):
             rest = text[match.end() : following.start() if following else None]
             verb = match["verb"].lower()
-            if match["partly"] or verb.startswith("amend") or _is_partial(rest, verb):
+            if _NOTHING.match(rest):
+                continue
+            is_partial = match["partly"] or verb.startswith("amend") or _is_partial(rest, verb)
+            if is_partial or (not in_status and verb.endswith("d") and _ON_A_PASSAGE.match(rest)):
                 relation = "amends"
             else:
                 relation = "reverses" if verb.startswith("rever") else "supersedes"
+                if verb.endswith("s"):  # "Superseded. See 7" does name its successor
+                    rest = _first_sentence(rest)
             for target in _targets(rest, in_status, references):
                 yield Statement(line.number, relation, verb.endswith("d"), target)
+
+
+def _first_sentence(text: str) -> str:
+    end = _FULL_STOP.search(_LINK.sub(lambda link: "0" * len(link[0]), text))
+    return text[: end.start()] if end else text
 
 
 def _is_partial(rest: str, verb: str) -> bool:

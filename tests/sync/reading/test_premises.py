@@ -29,6 +29,7 @@ def record(header):
         ("> Builds upon [[Use queues]]", ["Use queues"]),
         ("This ADR extends ADR-3.", ["3"]),
         ("Builds on / refines: ADR-0003/0004, **ADR-0005**", ["0003", "0004", "0005"]),
+        ("Builds on ADR\n[3](0003-x.md) and ADR\n4.", ["0003-x.md", "4"]),
         ("Depends on: 3, 4", ["3", "4"]),
         ("Depends on: ADR-3 (a); ADR-4 (b); relates to ADR-5, ADR-6", ["3", "4"]),
         ("Depends on: ADR-3's vocabulary. ADR-4 is older.", ["3"]),
