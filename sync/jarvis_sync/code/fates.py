@@ -31,9 +31,10 @@ class Fates:
         line, first = self._line, None
         low = next(place for place, each in enumerate(line) if each.commit == seen_in)
         for _ in range(_MOST_MOVES):
-            high = len(line) - 1
+            high, stride = len(line) - 1, 1
+            # Back from the tip in growing strides, since a path may have gone and come back before.
             while high - low > 1:
-                middle = (low + high) // 2
+                middle, stride = max(high - stride, (low + high) // 2), stride * 2
                 is_there = self._trees.at(line[middle].commit, path)
                 low, high = (middle, high) if is_there else (low, middle)
             first = first or line[high]

@@ -16,6 +16,7 @@ from jarvis_sync.code.named_paths import Named
 from jarvis_sync.code.versions import Versions
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git.trees import Trees
+from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.memory_file import is_storable
 
 if TYPE_CHECKING:
@@ -111,7 +112,9 @@ class Tracer:
         if not symbol or not entry.is_file or re.fullmatch(r"L\d+(?:-L?\d+)?", symbol):
             return entry.id
         if (key := (entry.id, symbol)) not in self._symbol_digests:
-            lines = symbols.lines_of(self._repo, commit, place, self._content(entry.id), symbol)
+            if len(data := self._content(entry.id)) > MAX_FILE_BYTES:
+                return entry.id  # only its beginning was read, so the whole file counts
+            lines = symbols.lines_of(self._repo, commit, place, data, symbol)
             self._symbol_digests[key] = _hashed(lines)
         return self._symbol_digests[key]
 

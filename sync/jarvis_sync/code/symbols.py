@@ -20,6 +20,10 @@ _JAVASCRIPT = "\n".join(
 ).replace(r"\t", "\t").replace(r"\r", "\r")  # fmt: skip
 _NUMBER = re.compile(r"(?m)^[0-9a-f]{40,64} \d+ (\d+)")
 _COMMENT = re.compile(rb"\s*(?:$|#|//|/\*|\*(?:/| |$)|-- )")
+# A string that may run over lines, with its closing mark if it has one; a plain one; or a comment.
+_QUOTED = re.compile(
+    rb"""("{3}|'{3}|`).*?(\1|$)|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'|\s(?:#|//) .*"""
+)
 _LABEL = re.compile(rb"\s*\w+:")  # such as `public:`
 _CLOSER = re.compile(rb"\s*(?:[\])}{]|end\b)")
 
@@ -102,17 +106,31 @@ def _extent(lines: list[bytes], start: int, end: int) -> tuple[int, int]:
         if is_closer and not quote and line.strip() in (b"}", b"};"):
             break
         quote = _open_quote(line, quote)
-    while start and lines[start - 1].lstrip().startswith(b"@"):
-        start -= 1
-    return start, last + 1
+    return _with_decorators(lines, start), last + 1
+
+
+def _with_decorators(lines: list[bytes], start: int) -> int:
+    """Where the decorators above a function begin. One may take several lines."""
+    depth = _indent(lines[start])
+    for number in range(start - 1, -1, -1):
+        line = lines[number]
+        if _indent(line) == depth and line.lstrip().startswith((b"@", b"#[")):
+            start = number
+        elif number == start - 1:
+            if not (_indent(line) == depth and line.endswith((b")", b"]")) and _CLOSER.match(line)):
+                break
+        elif _indent(line) <= depth:
+            break
+    return start
 
 
 def _open_quote(line: bytes, quote: bytes | None) -> bytes | None:
     """The mark of the string that is open after a line. Its lines may have any indentation."""
-    if quote:
-        return None if line.count(quote) % 2 else quote
-    marks = () if _COMMENT.match(line) else (b'"""', b"'''", b"`")
-    return next((mark for mark in marks if line.count(mark) % 2), None)
+    if not quote and _COMMENT.match(line):
+        return None
+    return next(
+        (each[1] for each in _QUOTED.finditer((quote or b"") + line) if each[2] == b""), None
+    )
 
 
 def _indent(line: bytes) -> int:

@@ -1,5 +1,6 @@
 """`missing_code` and `code_changed`, from commits to findings."""
 
+from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from tests.support.world import memory
 
 CART = "".join(f"def step_{n}():\n    return {n}\n\n\n" for n in range(9))
@@ -19,6 +20,21 @@ def test_a_path_is_followed_through_its_moves_until_it_goes(project):
     assert finding["detail"] == f"names src/cart.py, which was removed on 2026-03-01 ({commit[:7]})"
     assert project.findings() == project.rescanned()
     assert project.land({"src/cart.py": CART}) == []
+
+
+def test_a_path_that_once_came_back_is_told_by_its_last_going(project):
+    project.clone.commit({"src/cart.py": CART, "memory/a.md": "See `src/cart.py`."})
+    project.clone.commit({"src/cart.py": None})
+    project.clone.commit({"src/cart.py": CART})
+    project.move("src/cart.py", "src/basket.py")
+    assert project.land() == ["memory/a.md:1 names src/cart.py, which moved to src/basket.py"]
+
+
+def test_a_symbol_in_a_file_too_large_to_read_stands_for_the_file(project):
+    large = f"# {'x' * MAX_FILE_BYTES}\n{CART}"
+    assert project.land({"a.py": large, "memory/a.md": "---\nanchors: a.py#step_1\n---\nA"}) == []
+    changed = project.land({"a.py": large.replace("return 1", "return 0")})
+    assert changed == ["memory/a.md:2 is anchored to a.py#step_1, which changed"]
 
 
 def test_a_folder_has_moved_to_where_its_files_went_and_a_memory_may_move_too(project):
