@@ -55,7 +55,9 @@ begin
         select * from jarvis.records_of(source)
         union all
         select null, own.path collate "default", own.series, own.number
-        from jarvis.code_citations as own where own.source_id = source and own.sense = 'self'
+        from jarvis.code_citations as own
+        -- A heading in a longer document may only sum a record up, so it is no rival.
+        where own.source_id = source and own.sense = 'self' and own.line = 0
     ),
     wanted as materialized (
         select r.*, array(
@@ -107,7 +109,8 @@ $$;
 comment on function api.citing_code is
 'The lines of a memory''s repository, outside its memories, that cite it by number or by path.';
 
--- Whether a file tells what once was, so that nobody should bring it up to date.
+-- Whether a file tells what once was, so that nobody should bring it up to date: a changelog, an
+-- archived or dated document, a dated report, a log, or a numbered migration.
 create or replace function jarvis.is_chronicle(path text) returns boolean
 language sql immutable
 return path ~* (
@@ -115,6 +118,8 @@ return path ~* (
     || '([-_.][^/]*)?\.(mdx?|rst|txt|adoc)$|(^|/)(changelog|changes|history|news)$'
     || '|(^|/)(\.changesets?|changelogs?(\.d)?|release[-_]?notes|newsfragments)/'
     || '|(^|/)(_?archived?(/.*|[-_][^/]*)|(19|20)\d\d-[^/]*)\.(mdx?|rst|txt|adoc)$'
+    || '|(19|20)\d\d-\d\d-\d\d[^/]*\.(mdx?|rst|txt|adoc|json|[ct]sv|html)$|\.(jsonl|ndjson|log)$'
+    || '|(^|/)migrat(e|ions?)/(v\d+__|\d{3})[^/]*(/[^/]*)?$'
 );
 
 grant execute on function

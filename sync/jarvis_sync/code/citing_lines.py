@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 _FILE = re.compile(rb"[\w./@+\x80-\xff-]{1,300}?\.mdc?(?![\w-]|\.\w)")
 _DOCUMENT = (".md", ".mdx", ".mdc", ".markdown", ".rst", ".adoc", ".txt", ".org", ".html")
+# A document may hold many records, each under a heading such as "## ADR-12: Queues".
+_HEADING = re.compile(rb"[#=]{1,6} +[*_\[]*")
+_TITLED = re.compile(r"[A-Za-z-]+[ #]?\d+[*_\]]*(?:[:.]| +(?:-+|–|—)) +\S".encode())
 
 _Target = tuple[str | None, int | None, str | None]  # the series, the number and the path
 
@@ -27,6 +30,7 @@ class Finder:
 
     def in_file(self, path: str, text: bytes) -> list[Citation]:
         found: dict[tuple[int, _Target], Sense] = {}
+        headed: list[Citation] = []
         line, counted, foreign_line = 1, 0, 0
         for start, target in sorted(self._targets(text), key=lambda each: each[0]):
             line, counted = line + text.count(b"\n", counted, start), start
@@ -44,9 +48,11 @@ class Finder:
             if sense == "foreign" or (line == foreign_line and target[2] is None):
                 sense, foreign_line = "foreign", line
             found[line, target] = sense
+            if path.endswith(_DOCUMENT) and _HEADING.fullmatch(before) and _TITLED.match(rest):
+                headed.append(_row(line, target, "self"))
         # A file that has once said whose record it means need not say so again.
         foreign = {target for (_, target), sense in found.items() if sense == "foreign"}
-        return [
+        return headed + [
             _row(line, target, "foreign" if target in foreign else sense)
             for (line, target), sense in found.items()
         ]

@@ -49,6 +49,8 @@ _COMPOUND_WORD = re.compile(
 _ADDRESS_BEFORE = re.compile(r"https?://\S*$")
 _ADDRESS_AFTER = re.compile(r"^[^\]\[]{0,100}\]\((https?://[^\s)]*)")
 _PLANNED = re.compile(r"(?i)\b(?:planned|future|forthcoming|upcoming|reserved)[\s(\[]+$")
+# The end of a range, as in "ADR-3 through ADR-40", is a bound and need not be a record.
+_RANGE = re.compile(r"(?i)\b[a-z]+[- ]?\d+(?: through | thru |\.{2,3}|…|–)$")
 _TEST = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?|e2e)[/_.-])|[a-z]Tests?\.")
 _SAMPLE = re.compile(r"(?i)(?:^|/)_*(?:fixtures?|testdata|test[-_]data|golden)_*/")
 _TEST_TITLE = re.compile(r"""^\s*(?:(?:it|test|describe|context|t\.Run)\b[\w.]*[( ]|\"\"\")""")
@@ -65,7 +67,8 @@ def of_citation(path: str, before: str, rest: str, own_names: Collection[str]) -
     rest = re.sub(r"^([A-Za-z]+) #?(?=\d)", r"\1-", rest)  # so that the citation is one word
     if _is_foreign(before, rest, own_names):
         return "foreign"
-    if _PLANNED.search(before) or _SAMPLE.search(path) or (_TEST.search(path) and _is_data(before)):
+    is_sample = _SAMPLE.search(path) or (_TEST.search(path) and _is_data(before))
+    if is_sample or _PLANNED.search(before) or _RANGE.search(before[-40:]):
         return "example"
     is_past = _RETIRED_BEFORE.search(before) or _RETIRED_AFTER.match(rest)
     return "past" if is_past or _REPLACEMENT.search(before + rest) else "plain"

@@ -48,6 +48,23 @@ def test_only_the_teams_own_text_about_its_own_records_is_a_finding(project):
     ] * 2
 
 
+def test_a_record_under_a_heading_exists_and_takes_no_citation_from_a_memory(project):
+    log = "# Early days\n\n## ADR-001 — Queues\n\n\n\n\n## ADR-007: Tiers\n\n## ADR-8 is late\n"
+    found = project.land(FIRST | SECOND | {"app/log.md": log, "app/a.py": "# ADR-1, ADR-7"})
+    assert sorted(found) == [
+        f"app/a.py:1 {RETIRED}",
+        "app/log.md:10 cites ADR-8, but there is no such record",
+        f"app/log.md:3 {RETIRED}",
+    ]
+
+
+def test_a_report_a_log_and_an_applied_migration_are_history(project):
+    past = ["out/audit-2026-02-20.json", "issues.jsonl", "db/migrations/0023_drop.sql"]
+    live = ["db/migrations/run.py", "versions/2026-02-20.py"]
+    found = project.land(FIRST | SECOND | dict.fromkeys(past + live, "ADR-1"))
+    assert found == [f"{path}:1 {RETIRED}" for path in live]
+
+
 def test_of_two_records_with_one_number_the_nearer_is_meant(project):
     files = {
         ".jarvis.toml": 'project = "shop"\nsources = ["a/adr", "b/adr"]\n',
