@@ -124,6 +124,8 @@ class Tracer:
     def _still_holds(self, known: Mention) -> bool:
         if known["is_there"] or known["was_there"] is None:
             return False
+        if known["was_there"] and not known["changed_in"]:  # a shallow clone only saw that it went
+            return False
         return not known["moved_to"] or bool(self._trees.at(self._tip, known["moved_to"]))
 
     def _gone(self, named: Named, place: str, seen_in: str) -> Mention:

@@ -100,6 +100,16 @@ def test_a_shallow_clone_keeps_what_was_known_and_a_full_one_fills_in_the_rest(p
     assert project.findings() == project.rescanned()
 
 
+def test_a_full_clone_finds_where_a_path_went_that_a_shallow_one_saw_go(project):
+    project.land({"src/a.py": "A", "memory/a.md": "`src/a.py`"})
+    project.move("src/a.py", "src/b.py")
+    project.clone.commit()
+    project.copy("shallow", "--depth=1").sync()
+    assert project.findings() == ["memory/a.md:1 names src/a.py, which was removed"]
+    project.sync()
+    assert project.findings() == ["memory/a.md:1 names src/a.py, which moved to src/b.py"]
+
+
 def test_a_partial_clone_downloads_few_files_and_leaves_many_to_a_full_one(project, monkeypatch):
     monkeypatch.setattr(citation_scan, "MOST_FETCHED", 2)
     project.clone.commit(FIRST | {f"{n}.py": f"# ADR-1, {n}" for n in range(3)})
