@@ -2,6 +2,7 @@
 
 import json
 import posixpath
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class ProjectFile(NamedTuple):
     ignored_keys: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()  # path globs that are not memories
     accept: Mapping[str, list[str]] = {}  # for a check, globs of the subjects that are accepted
+    ignored_lines: tuple[int, ...] = ()  # where each of `ignored_keys` stands
 
     @classmethod
     def parse(cls, data: bytes, place: str = PROJECT_FILE) -> "ProjectFile":
@@ -32,10 +34,12 @@ class ProjectFile(NamedTuple):
             project, sources = keys.pop("project", None), keys.pop("sources", None)
             if not isinstance(project, str) or not project.strip():
                 raise JarvisError("`project` is missing or is not text", _SHAPE)
+            lines = _lines_of(list(keys), text_of(data)) if keys else ()
             if sources is None and keys:
+                place += f":{lines[0]}"
                 # Falling back to the default folder after a typo would delete the other memories.
                 raise JarvisError(f"there is `{next(iter(keys))}` but no `sources`", _SHAPE)
-            return cls(project.strip(), _sources(sources), tuple(keys), exclude, accept)
+            return cls(project.strip(), _sources(sources), tuple(keys), exclude, accept, lines)
         except JarvisError as error:
             raise JarvisError(f"{place}: {error.message}.", error.hint) from None
 
@@ -67,6 +71,19 @@ def _table(data: bytes) -> dict[str, object]:
     except (ValueError, RecursionError) as error:
         raise JarvisError(f"not valid TOML: {error}", _SHAPE) from None
     return {key.lower(): value for key, value in table.items()}
+
+
+def _lines_of(keys: list[str], text: str) -> tuple[int, ...]:
+    """The line of each top-level key or table, which tomllib does not tell."""
+    lines: dict[str, int] = {}
+    in_table = False
+    for number, line in enumerate(text.lower().split("\n"), 1):
+        if found := re.match(r"""\s*(\[*)\s*(?:"([^"]*)"|'([^']*)'|([\w-]+))\s*([=.\]])""", line):
+            bracket, *spellings, after = found.groups("")
+            if bracket or not (in_table or after == "]"):
+                lines.setdefault("".join(spellings), number)
+            in_table = in_table or bool(bracket)
+    return tuple(lines.get(key, 1) for key in keys)
 
 
 def _texts(value: object, cause: str, remedy: str) -> list[str]:

@@ -12,7 +12,17 @@ def test_a_project_file_is_read_as_windows_saves_it(encoding):
 
 def test_it_cannot_name_a_server():
     parsed = ProjectFile.parse(b'project = "a"\nsources = "b"\nurl = "https://example.com"')
-    assert parsed == ProjectFile("a", ["b"], ignored_keys=("url",))
+    assert parsed == ProjectFile("a", ["b"], ignored_keys=("url",), ignored_lines=(3,))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_unknown_key_is_placed_at_its_line(encoding):
+    lines = ["# url = 1", "project = 'a'", "sources = [", "'url']", " URL = 1", '"a b".c = 2']
+    lines += ["[accept]", "tool = 'x'", "[tool.x]"]
+    parsed = ProjectFile.parse("\r\n".join(lines).encode(encoding))
+    assert (parsed.ignored_keys, parsed.ignored_lines) == (("url", "a b", "tool"), (5, 6, 9))
+    with pytest.raises(JarvisError, match="toml:3: there is `source` but no"):
+        ProjectFile.parse("project = 'a'\n\nsource = 'b'".encode(encoding))
 
 
 @pytest.mark.parametrize(

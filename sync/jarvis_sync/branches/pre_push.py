@@ -132,9 +132,10 @@ class Push:
             self.verdict.rejected.append(str(error))
             return
         committed = self.repo.project_file_at(update.commit)
-        for key in committed.ignored_keys if committed else ():
+        lines = committed.ignored_lines if committed else ()
+        for key, line in zip(committed.ignored_keys if committed else (), lines, strict=True):
             notice = f"`{key}` is ignored: the keys are project, sources, exclude and [accept]."
-            self.verdict.warnings.append(Problem(PROJECT_FILE, 1, notice))
+            self.verdict.warnings.append(Problem(PROJECT_FILE, line, notice))
 
         earlier = [fork_point, update.remote_commit]
         self.verdict.rejected += map(
