@@ -213,3 +213,13 @@ def test_a_spine_that_does_not_answer_is_not_saved(own, closed_url):
     with clone.inside(), pytest.raises(UnreachableError, match="Check the address"):
         command.connect_to(closed_url, "a.b.c")
     assert workspace(clone) == "default"
+
+
+def test_connect_names_the_files_that_its_init_leaves_to_commit(own, team, repo):
+    clone = own.clone(repo.remote)
+    (own.home / ".gemini").mkdir()
+    printed = clone.run("jarvis", "connect", team.spine.url, "--token", team.token(), "--here")
+    [line] = [each for each in printed.stdout.splitlines() if "git add" in each]
+    assert ".gemini/settings.json" in line
+    clone.run("sh", "-c", line)
+    assert not clone.git("ls-files", "--others", "--modified", "--exclude-standard")

@@ -122,7 +122,8 @@ def init(
         "auto_memory": str(auto_memory) if auto_memory else None,
         "adoptable": {"rules": len(offered), "with_guards": sum(bool(o.guards) for o in offered)},
     }
-    show(outcome, as_json, lambda _: welcome.say_all(outcome, report))
+    to_commit = [] if private else git_exclude.uncommitted(repo, changed + hooked.changed)
+    show(outcome, as_json, lambda _: welcome.say_all(outcome, report, to_commit))
 
 
 def uninstall(

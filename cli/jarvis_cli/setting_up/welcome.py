@@ -67,7 +67,7 @@ class Outcome(TypedDict):
     adoptable: Adoptable
 
 
-def say_all(outcome: Outcome, report: Report | None) -> None:
+def say_all(outcome: Outcome, report: Report | None, to_commit: list[str]) -> None:
     say(f"Project {outcome['project']} is set up{' for you alone' * outcome['private']}.", "bold")
     say(f"  spine    {outcome['url']} ({outcome['transport']})")
     say(f"  branch   {outcome['branch']}")
@@ -87,7 +87,7 @@ def say_all(outcome: Outcome, report: Report | None) -> None:
             flow(reach(always_on))
         flow(f"To keep one out, list it under `exclude` in {outcome['project_file']}.")
     _what_is_not_in_force(outcome)
-    _next_steps(outcome)
+    _next_steps(outcome, to_commit)
     _invite_to_adopt(outcome["adoptable"])
 
 
@@ -123,7 +123,7 @@ def _what_is_not_in_force(outcome: Outcome) -> None:
         say(f"\nThere is no hard rule yet, and agents start with those only.\n{HOW_TO_MAKE_A_RULE}")
 
 
-def _next_steps(outcome: Outcome) -> None:
+def _next_steps(outcome: Outcome, to_commit: list[str]) -> None:
     if folder := outcome["auto_memory"]:
         say("\nClaude Code keeps its own memory of this repository. To add it, private to you:")
         say(f"  jarvis sync --dir {shlex.quote(folder)} --project {outcome['project']}")
@@ -138,12 +138,9 @@ def _next_steps(outcome: Outcome) -> None:
                 else "To share one, move it into a source and push it."
             )
         )
-    if PROJECT_FILE in outcome["changed"] and not outcome["waiting"]:
-        say()
-        flow(
-            f"Commit {PROJECT_FILE} and the agents' settings, so that other clones join the same "
-            "project, and their agents get its rules and guards."
-        )
+    if to_commit:
+        say("\nCommit what changed, so that the agents in other clones get the rules and guards:")
+        say(f"  git add {shlex.join(to_commit)}")
     if hook_entries.program() != "jarvis":
         say("\n`jarvis` is not on PATH, so the agent settings name it by its path on this machine.")
     dialects = [DIALECTS[name] for name in outcome["agents"] if name in DIALECTS]

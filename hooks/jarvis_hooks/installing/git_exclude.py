@@ -68,6 +68,16 @@ def _names(repo: Repository, path: Path) -> list[str]:
     return names
 
 
+def uncommitted(repo: Repository, paths: Iterable[Path]) -> list[str]:
+    """Those of the files that `git status` shows as new or edited."""
+    if not (names := list(dict.fromkeys(_in_worktree(repo, paths).values()))):
+        return []
+    listed = repo.git(
+        "ls-files", "-z", "--others", "--modified", "--exclude-standard", "--", *names
+    )
+    return [name for name in names if name in listed.split("\0")]
+
+
 def _in_worktree(repo: Repository, paths: Iterable[Path]) -> dict[Path, str]:
     """The real name of each file that lies in this worktree, and not in git's folder."""
     real = {path: path.resolve() for path in paths}
