@@ -3,14 +3,15 @@
 import re
 from datetime import timedelta
 
-MINUTE, DAY, MONTH, YEAR = (timedelta(minutes=1), timedelta(1), timedelta(30), timedelta(365))
+MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
+DAY, MONTH, YEAR = timedelta(1), timedelta(30), timedelta(365)
 
 _UNITS = {
     name: length
     for names, length in {
         "s second seconds": timedelta(seconds=1),
         "min minute minutes": MINUTE,
-        "h hour hours": timedelta(hours=1),
+        "h hour hours": HOUR,
         "d day days": DAY,
         "w week weeks": 7 * DAY,
         "mo month months": MONTH,
@@ -23,12 +24,20 @@ _UNITS = {
 def parse(
     text: str, also: dict[str, timedelta] | None = None, longest: timedelta = 1000 * YEAR
 ) -> timedelta | None:
-    """`also` adds units that depend on the context: `m` may mean minutes or months."""
-    parts = re.fullmatch(r"(\d{1,5}) ?([a-z]*)", text.strip().lower())
-    unit = (_UNITS | (also or {})).get(parts[2]) if parts else None
-    if parts is None or unit is None or int(parts[1]) * unit > longest:
+    """Reads `2h`, `6 weeks` or `1h30m`.
+
+    `also` adds units that depend on the context: a lone `m` may mean minutes or months.
+    """
+    text, units = text.strip().lower(), _UNITS | (also or {})
+    if not re.fullmatch(r"\d{1,5} ?[a-z]*|(?:\d{1,5} ?[a-z]+ ?){2,7}", text):
         return None
-    return int(parts[1]) * unit
+    length, before = timedelta(), None
+    for number, name in re.findall(r"(\d+) ?([a-z]*)", text):
+        unit = MINUTE if name == "m" and before == HOUR else units.get(name)
+        if unit is None or (before and unit >= before):
+            return None
+        length, before = length + int(number) * unit, unit
+    return length if length <= longest else None
 
 
 def with_iso_day(text: str) -> str:

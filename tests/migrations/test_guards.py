@@ -39,6 +39,7 @@ def test_a_guard_carries_the_rules_words_on_what_to_do_instead(team):
     cases = [
         ({}, "# T\n\n<!-- old -->Revert.\n```sh\ngit revert\n```\n", "Revert. git revert"),
         ({"description": "Open a PR."}, "It deploys.", "Open a PR. It deploys."),
+        ({"description": "Open a PR"}, "It deploys.", "Open a PR. It deploys."),
         ({}, f"{WHY}Use A instead of B. Open a PR instead.", "Open a PR instead."),
         ({}, f"{WHY}\n\n## What to do instead\n\nBranch.", "What to do instead: Branch."),
         ({}, f"{WHY}\n- **Run** it. Use `uv add`.", "Use `uv add`."),

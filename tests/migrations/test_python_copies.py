@@ -110,6 +110,19 @@ def test_periods(ask):
     assert periods.parse("2H") == timedelta(hours=2)
 
 
+def test_periods_of_several_units(ask):
+    lengths = {
+        "1h30m": timedelta(minutes=90),
+        "1 Hour 30 minutes": timedelta(minutes=90),
+        "1d 2h3m4s": timedelta(days=1, hours=2, minutes=3, seconds=4),
+        "1y6mo": timedelta(days=545),
+    }
+    refused = ["1h30", "30min1h", "1h1h", "1y6m", "1h,30m", "1h30x", "1000y1s", "1h100000s"]
+    for text, length in (lengths | dict.fromkeys(refused)).items():
+        assert periods.parse(text) == ask("jarvis.period(%s)", text) == length, text
+    assert periods.parse("1y6m", {"m": periods.MONTH}) == timedelta(days=545)
+
+
 def test_no_relation_can_take_the_name_of_a_frontmatter_key(ask):
     refused = re.search(r"term in \((.*?)\)", source_of(ask, "api.add_term"), re.DOTALL)[1]
     assert set(words_in(refused)) == keys.OWN | {"metadata"}

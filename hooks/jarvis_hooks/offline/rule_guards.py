@@ -45,7 +45,7 @@ def _advice(document: Document) -> str:
     text = re.sub(r"(?m)^ *(```|~~~).*$", "", text)
     text = re.sub(r"(?m)^#+ +(.+)$", r"\1:", text)
     if not is_said and description != document["title"]:
-        text = f"{description} {text}"
+        text = re.sub(r"([^.!?:;,…。！？ ])\Z", r"\1.", description) + f" {text}"
     text = re.sub("[\x01- ]+", " ", text).strip(" ")
     if wire_size(text) > _ADVICE_BYTES:
         sentences = re.split("(?<=[.!?]) ", text)

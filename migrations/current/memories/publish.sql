@@ -8,7 +8,8 @@
 -- the paths in the step's `passing` go into history only; see jarvis.passing_paths.
 --
 -- An unchanged file is rewritten only by a newer reader, or by the same one after the vocabulary
--- has changed. A correction is nobody's change, so the memory keeps its author and dates.
+-- or a link that scopes it has changed. A correction is nobody's change, so the memory keeps its
+-- author and dates.
 create or replace function jarvis.apply_step(source jarvis.sources, step jsonb, who text)
 returns void
 language plpgsql as $$
@@ -38,7 +39,7 @@ begin
                     where source_id = source.id and deleted and path = change.path)) as id
         from jsonb_to_recordset(step -> 'changes')
             as change (path text, old_path text, blob text, document jarvis.document)
-        -- The row that an older reader made of the same file.
+        -- The row that an older reader made of the same file, or this one under another scope.
         left join lateral (
             select held.commit_id, held.author, held.email, held.authored_at,
                 right(held.body, length((change.document).body)) = (change.document).body as is_kept,
@@ -46,7 +47,9 @@ begin
                     and strpos(change.document::text, '[redacted]') = 0 as is_redacted
             from jarvis.memories as held
             where held.source_id = source.id and not held.deleted and held.path = change.path
-                and held.blob = change.blob and held.reader < (change.document).reader
+                and held.blob = change.blob and (held.reader < (change.document).reader
+                    or (held.reader = (change.document).reader
+                        and held.paths <> (change.document).paths))
             limit 1) as misread on true
         offset 0
     ) as c
@@ -63,7 +66,7 @@ begin
         update set reader = c.reader
     when matched and c.body is not null and (
         m.deleted or (c.path, c.blob) <> (m.path, m.blob) or c.reader > m.reader
-        or (source.reread and coalesce(c.reader, 0) = m.reader)
+        or ((source.reread or c.paths <> m.paths) and coalesce(c.reader, 0) = m.reader)
     ) then
         update set
             deleted = false, path = c.path, blob = c.blob, title = c.title, name = c.name,

@@ -41,7 +41,7 @@ begin
     words := regexp_replace(words, '^ *(```|~~~).*$', '', 'gn');
     words := regexp_replace(words, '^#+ +(.+)$', '\1:', 'gn');
     if not is_said and description <> title then
-        words := description || ' ' || words;
+        words := regexp_replace(description, '([^.!?:;,…。！？ ])$', '\1.') || ' ' || words;
     end if;
     words := btrim(regexp_replace(words, '[\u0001- ]+', ' ', 'g'));
     if jarvis.wire_size(words) > room then

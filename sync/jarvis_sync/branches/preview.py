@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from jarvis_core.client import Client
 from jarvis_sync.code.scan import Scanner
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.publishing import publish, selection
+from jarvis_sync.publishing import linked_scope, publish, selection
 from jarvis_sync.publishing.plan import Plan, check_size
 from jarvis_sync.reading.memory_file import Vocabulary
 
@@ -53,11 +53,15 @@ def publication(
     check_size(len(files), f"Commit {commit[:7]}")
     vocabulary = Vocabulary.from_spine(source["vocabulary"])
     scanner = Scanner(repo, client, project, source, commit, chosen.as_lists(), files, [])
+    linked = linked_scope.at(repo, commit, files)
     with repo.blobs() as content:
         plan = Plan(
             source,
             client.call("manifest", project=project)["files"],
-            lambda path, blob: scanner.read(path, blob, content(blob), vocabulary),
+            lambda path, blob: scanner.read(
+                path, blob, content(blob), vocabulary, linked.get(path)
+            ),
+            linked_scope.changed_since(repo, source["head"], files, linked),
         )
         changes = plan.apply(plan.remainder(files, renames={}))
         steps = []

@@ -70,9 +70,11 @@ class Scanner:
         self._changes = cache(self._read_changes)
         self.warnings: list[Problem] = []
 
-    def read(self, path: str, blob: str, data: bytes, vocabulary: Vocabulary) -> Reading:
+    def read(
+        self, path: str, blob: str, data: bytes, vocabulary: Vocabulary, governs: str | None = None
+    ) -> Reading:
         """Reads a memory for a publish, and notes what the spine cannot tell of it yet."""
-        reading = memory_file.read(path, data, vocabulary)
+        reading = memory_file.read(path, data, vocabulary, governs=governs)
         document = reading.document
         self._published.add(path)
         if not any(sign in data for sign in _SIGNS_OF_A_PATH):

@@ -14,7 +14,7 @@ from jarvis_sync.code import scan
 from jarvis_sync.git import history, remotes
 from jarvis_sync.git.history import Change, Commit
 from jarvis_sync.git.repository import GitError, Repository
-from jarvis_sync.publishing import left_out, publish, registration, selection
+from jarvis_sync.publishing import left_out, linked_scope, publish, registration, selection
 from jarvis_sync.publishing.plan import Plan, Report, check_size, needs_rereading, stored_rejections
 from jarvis_sync.publishing.publish import Step
 from jarvis_sync.publishing.registration import Authority
@@ -154,11 +154,15 @@ def publish_commit(
     log = commits(since) if since or not source["head"] else []
     scanner = scan.Scanner(repo, client, project, source, tip, chosen.as_lists(), files, log)
     finish["root_commit"] = source["root_commit"] or repo.root_commit(tip)
+    linked = linked_scope.at(repo, tip, files)
     with repo.blobs(change.blob for commit in log for change in commit.changes) as content:
         plan = Plan(
             source,
             manifest["files"],
-            lambda path, blob: scanner.read(path, blob, content(blob), vocabulary),
+            lambda path, blob: scanner.read(
+                path, blob, content(blob), vocabulary, linked.get(path)
+            ),
+            linked_scope.changed_since(repo, source["head"], files, linked),
         )
 
         def steps() -> Iterator[Step]:

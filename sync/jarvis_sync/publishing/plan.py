@@ -75,7 +75,11 @@ def storable(path: str) -> str:
 
 class Plan:
     def __init__(
-        self, source: Source, rows: dict[str, str], read: Callable[[str, str], Reading]
+        self,
+        source: Source,
+        rows: dict[str, str],
+        read: Callable[[str, str], Reading],
+        reread: Iterable[str] = (),
     ) -> None:
         self._read = read
         self._before = rows
@@ -85,7 +89,7 @@ class Plan:
         self._warnings: dict[str, list[Problem]] = {}
         # The blob of each file as last seen, good or not.
         self.seen = rows | {row["path"]: row["blob"] for row in source["rejected"]}
-        self._to_reread = set(self.seen if _rereads_all(source) else _outdated(source))
+        self._to_reread = {*reread, *(self.seen if _rereads_all(source) else _outdated(source))}
 
     def follows(self, change: Change) -> bool:
         """Whether a change starts from what the spine has. After a force-push, some do not."""

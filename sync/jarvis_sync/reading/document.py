@@ -44,6 +44,7 @@ def read(
     relations: tuple[str, ...],
     *,
     with_body: bool = True,
+    governs: str | None = None,
 ) -> tuple[Document, list[Problem]]:
     """The document, and the warnings about it. Raises RejectedError."""
     text, guessed_at = decode(data)
@@ -51,6 +52,8 @@ def read(
     place = f"{folder}/{path}"
     agent_file = agent_files.recognise(path)
     is_instruction = bool(agent_file and agent_file.is_instruction)
+    if governs is None:
+        governs = agent_file.scope if agent_file else ""
     parts = _split(text, is_instruction)
     page = Page(parts.body, parts.body_line)
     keys = Keys(parts.fields, relations)
@@ -91,7 +94,7 @@ def read(
         "verified": keys.day("verified"),
         "verify_every": keys.days("verify_every"),
         "guards": guard_keys.read(keys, classification["tier"]),
-        "paths": scope.paths(keys, agent_file.scope if agent_file else "", is_record=is_record),
+        "paths": scope.paths(keys, governs, is_record=is_record),
         "extra": keys.extra,
         "links": [],
         "body": parts.body,

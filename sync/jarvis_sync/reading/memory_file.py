@@ -48,12 +48,17 @@ def is_storable(path: str) -> bool:
     return is_utf8 and len(path.encode()) <= MAX_PATH_BYTES
 
 
-def read(path: str, data: bytes, vocabulary: Vocabulary, folder: str = "") -> Reading:
-    """Raises RejectedError. `folder` is the name of a plain folder that `path` is relative to."""
+def read(
+    path: str, data: bytes, vocabulary: Vocabulary, folder: str = "", *, governs: str | None = None
+) -> Reading:
+    """Raises RejectedError. `folder` is the name of a plain folder that `path` is relative to.
+
+    `governs` is the folder that an instruction file holds in, if that is not its own.
+    """
     from jarvis_sync.reading import document  # here, because most syncs have no file to read
 
     _check_path(path)
-    return Reading(*document.read(path, data, folder, vocabulary.kinds, vocabulary.relations))
+    return Reading(*document.read(path, data, folder, *vocabulary, governs=governs))
 
 
 def skim(path: str, data: bytes, vocabulary: Vocabulary) -> Document:
