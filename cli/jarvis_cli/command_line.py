@@ -15,41 +15,39 @@ from jarvis_cli.failure import reported
 
 # Each command's function, or the Typer of its subcommands, in `jarvis_cli.commands`.
 _PANELS = {
-    "Every day": {
+    "Start here": {
         "init": "setup:init",
+        "adopt": "adopt:adopt",
         "new": "new:new",
         "search": "search:search",
-        "show": "memories:show_memory",
-        "rules": "memories:rules",
+        "check": "check:check",
+        "doctor": "doctor:doctor",
     },
     "Memories and their history": {
+        "show": "memories:show_memory",
         "list": "memories:list_memories",
+        "rules": "memories:rules",
         "recall": "recall:recall",
         "blame": "history:blame",
         "log": "history:log",
+        "stats": "stats:stats",
         "sync": "sync:sync",
         "export": "export:export",
         "embed": "embed:embed",
-        "stats": "stats:stats",
     },
     "What rests on what": {
-        "check": "check:check",
-        "diff": "diff:diff",
         "why": "trees:why",
         "impact": "trees:impact",
+        "diff": "diff:diff",
         "graph": "graph:app",
         "vocab": "vocab:app",
     },
-    "This machine": {
-        "status": "spine:status",
-        "doctor": "doctor:doctor",
-        "up": "spine:up",
-        "down": "spine:down",
-        "connect": "connect:connect_to",
-        "config": "connection:config",
-        "uninstall": "setup:uninstall",
-        "hook": "hook:hook",
-        "mcp": "mcp:mcp",
+    "Guards and procedures": {
+        "guard": "guard:app",
+        "workflow": "workflows:app",
+        "provider": "providers:app",
+        "pack": "packs:app",
+        "skill": "skills:app",
     },
     "Work in progress": {
         "start": "start:start",
@@ -60,20 +58,24 @@ _PANELS = {
         "agents": "fleet:agents_app",
         "message": "fleet:message_app",
     },
-    "Rules that hold": {
-        "adopt": "adopt:adopt",
-        "guard": "guard:app",
-        "workflow": "workflows:app",
-        "provider": "providers:app",
-        "pack": "packs:app",
-        "skill": "skills:app",
-    },
-    "For the database's owner": {
+    "A team's spine": {
         "serve": "serve:serve",
+        "connect": "connect:connect_to",
+        "token": "tokens:token_app",
         "project": "projects:app",
         "workspace": "tokens:workspace_app",
-        "token": "tokens:token_app",
+    },
+    "This machine": {
+        "status": "spine:status",
+        "up": "spine:up",
+        "down": "spine:down",
+        "config": "connection:config",
         "db": "db:app",
+        "uninstall": "setup:uninstall",
+    },
+    "What agents run": {
+        "hook": "hook:hook",
+        "mcp": "mcp:mcp",
     },
 }
 # `jarvis search df -h` looks for that flag.

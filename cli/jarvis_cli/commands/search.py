@@ -12,7 +12,12 @@ from jarvis_cli.output import tell
 
 def search(
     context: typer.Context,
-    query: Annotated[list[str], typer.Argument(help="Words, a question, a path or a flag.")],
+    query: Annotated[
+        list[str],
+        typer.Argument(
+            help="Words, a question, a path or a flag. After `--`, the options below are words too."
+        ),
+    ],
     limit: Annotated[
         int, typer.Option(min=1, max=searching.MOST, help="How many results at most.")
     ] = searching.LIMIT,
@@ -29,7 +34,7 @@ def search(
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Find memories and notes. After `--`, this command's own options are words too."""
+    """Find memories and notes."""
     _warn_of_misspelt_options(context, query)
     searching.find(
         query,
