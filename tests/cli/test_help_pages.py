@@ -15,9 +15,9 @@ def pages(command, words=()):
         yield from pages(inner, (*words, word))
 
 
-def test_the_five_commands_that_matter_come_first():
+def test_the_few_commands_that_matter_come_first():
     names = re.findall(r"(?m)^  (\S+)  ", next(pages(get_command(app))))
-    assert names[:5] == ["init", "new", "search", "show", "rules"]
+    assert names[:6] == ["init", "adopt", "new", "search", "check", "doctor"]
 
 
 def test_no_page_shows_a_python_type():
