@@ -18,10 +18,10 @@ def older_reader():
     """Takes every file for soft, and rejects b.md."""
     read = document.read
 
-    def misread(path, *rest):
+    def misread(path, *rest, **options):
         if path == "b.md":
             raise RejectedError(1, "not understood.")
-        found, warnings = read(path, *rest)
+        found, warnings = read(path, *rest, **options)
         return found | {"tier": "soft", "reader": READER_VERSION - 1}, warnings
 
     with pytest.MonkeyPatch.context() as patch:
