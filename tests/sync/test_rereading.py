@@ -70,7 +70,9 @@ def test_a_newer_reader_cannot_change_a_text_without_a_revision(team, monkeypatc
     with older_reader():
         team.publish(FILES)
     read = document.read
-    monkeypatch.setattr(document, "read", lambda *given: (read(*given)[0] | {"body": "Other."}, []))
+    monkeypatch.setattr(
+        document, "read", lambda *given, **more: (read(*given, **more)[0] | {"body": "Other."}, [])
+    )
     team.publish({})
     assert len(team.call("log", project="shop", target="a")) == 2
 
