@@ -58,7 +58,9 @@ def is_tracked(repo: Repository, path: Path) -> bool:
 def lost_committed_setup(repo: Repository, path: Path) -> bool:
     """Whether the last commit has lines of Jarvis's that the file no longer has."""
     names = _names(repo, path)
-    return bool(names and repo.ask("diff", "--name-only", "-Sjarvis", "HEAD", "--", *names))
+    if not (names and repo.commit("HEAD")):
+        return False
+    return bool(repo.ask("diff", "--name-only", "-Sjarvis", "HEAD", "--", *names))
 
 
 def _names(repo: Repository, path: Path) -> list[str]:
