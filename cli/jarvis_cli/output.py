@@ -148,12 +148,12 @@ def subject(finding: Finding, home: str | None) -> str:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str) -> Iterator[Callable[[int, int | None], None]]:
     """The bar appears at the first report of progress, so quick work shows none."""
     with ExitStack() as stack:
         bar = None
 
-        def report(done: int, total: int) -> None:
+        def report(done: int, total: int | None) -> None:
             nonlocal bar
             if not sys.stderr.isatty():
                 return
@@ -163,7 +163,7 @@ def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
 
                 columns = (*Progress.get_default_columns(), MofNCompleteColumn())
                 bar = Progress(*columns, console=Console(stderr=True), transient=True)
-                stack.enter_context(bar).add_task(label)
+                stack.enter_context(bar).add_task(label, total=total)
             bar.update(bar.task_ids[0], completed=done, total=total)
 
         yield report

@@ -191,6 +191,7 @@ def read_memories(call, in_shop):
         in_shop(f"page_{function}")
     in_shop("page_memories", query=f"{MARK} cache")
     in_shop("page_memory", target="redis")
+    in_shop("page_memory_findings", target="ttl")
     in_shop("page_changes", target="redis")
     in_shop("mcp_graph", target="ttl", direction="around", max_nodes=10)
     in_shop("mcp_history", target="redis", max_results=10, max_lines=10)

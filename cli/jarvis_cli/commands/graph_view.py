@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypedDict
 import typer
 
 from jarvis_cli.options import Json, Project, as_target, current_project
-from jarvis_cli.output import count, say, show, tell
+from jarvis_cli.output import count, progress_bar, say, show, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_mcp.widget import page
@@ -47,15 +47,17 @@ def view(
         raise JarvisError(f"There is no folder {output.parent}.", "Make it, or change --output.")
 
     start = None if target is None else as_target(target)
-    graph = connect().call(
-        "graph_view",
-        project=home,
-        target=start,
-        direction=direction,
-        depth=depth,
-        longest_body=LONGEST_BODY,
-    )
-    output.write_text(page(graph), encoding="utf-8")
+    with progress_bar("Drawing") as progress:
+        progress(0, None)
+        graph = connect().call(
+            "graph_view",
+            project=home,
+            target=start,
+            direction=direction,
+            depth=depth,
+            longest_body=LONGEST_BODY,
+        )
+        output.write_text(page(graph, progress), encoding="utf-8")
 
     written: _Written = {
         "path": str(output.absolute()),

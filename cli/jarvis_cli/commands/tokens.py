@@ -118,14 +118,14 @@ def list_tokens(workspace: Workspace = "default", as_json: Json = False) -> None
 
 @token_app.command("revoke")
 def revoke_token(name: str, workspace: Workspace = "default", as_json: Json = False) -> None:
-    """Refuse a token from the next request on, and sign out the MCP clients that it let in."""
+    """Refuse a token from the next request on, and end its sign-ins to MCP and the pages."""
     revoked = connect_as_owner().call("revoke_principal", name=name, workspace=workspace)
     show(revoked, as_json, lambda _: say(f"Revoked {name}."))
 
 
 @token_app.command("grants")
 def list_grants(workspace: Workspace = "default", as_json: Json = False) -> None:
-    """List the MCP clients that people have signed in to."""
+    """List who is signed in to an MCP client or to the pages."""
     grants = connect_as_owner().call("grants", workspace=workspace)
     rows = (
         [g["person"], g["client"], g["redirect_uri"], g["token"], local_time(g["created_at"])]
@@ -137,6 +137,6 @@ def list_grants(workspace: Workspace = "default", as_json: Json = False) -> None
 
 @token_app.command("sign-out")
 def sign_out(person: str, workspace: Workspace = "default", as_json: Json = False) -> None:
-    """End a person's sign-ins to MCP clients. Their tokens stay good."""
+    """End a person's sign-ins to MCP clients and to the pages. Their tokens stay good."""
     ended = connect_as_owner().call("end_grants", person=person, workspace=workspace)
     show(ended, as_json, lambda _: say(f"Ended {count(ended['ended'], 'sign-in')} of {person}."))

@@ -238,6 +238,10 @@ class Call(Protocol):
     @overload
     def __call__(self, f: Literal["page_findings"], /, **_: Any) -> pages.Findings: ...
     @overload
+    def __call__(
+        self, f: Literal["page_memory_findings"], /, **_: Any
+    ) -> list[memories.Finding]: ...
+    @overload
     def __call__(self, f: Literal["page_use"], /, **_: Any) -> pages.Use: ...
 
     # JSON whose keys are not fixed

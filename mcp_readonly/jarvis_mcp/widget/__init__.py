@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -21,10 +21,14 @@ _STYLES = "page drawing reader text finder"
 _CARD = "id project kind title description status stale warning name path tier page"
 
 
-def page(data: Mapping[str, Any] | None = None) -> str:
+def page(
+    data: Mapping[str, Any] | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> str:
     """With no data, the MCP App. With a result of `api.graph` or `api.graph_view`, its page.
 
-    A node of `data` may carry a `body`, and `body_cut` if that is only its beginning.
+    A node of `data` may carry a `body`, and `body_cut` if that is only its beginning. `progress`
+    is told how many nodes are done.
     """
     parts = {
         # The MCP App gets no content security policy: the host sets one, and may add scripts.
@@ -35,7 +39,11 @@ def page(data: Mapping[str, Any] | None = None) -> str:
     if data is not None:
         rules = policy(is_served="site" in data)
         parts["policy"] = f'<meta http-equiv="Content-Security-Policy" content="{rules}">'
-        lists = {key: list(map(_embedded, data[key])) for key in ("nodes", "others") if key in data}
+        lists: dict[str, list[object]] = {key: [] for key in ("nodes", "others") if key in data}
+        nodes = [(key, node) for key in lists for node in data[key]]
+        for done, (key, node) in enumerate(nodes, 1):
+            lists[key].append(_embedded(node))
+            progress(done, len(nodes))
         data = {**data, **lists}
     parts["data"] = f'<script type="application/json" id="data">{_inert_json(data)}</script>'
     # One pass, so that nothing in a part is taken for a slot.

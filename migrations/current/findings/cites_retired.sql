@@ -37,12 +37,14 @@ begin
 end;
 $$;
 
+-- Whether a node is one of the cited node's successors, or links to one.
 create or replace function jarvis.cites_a_successor(citing bigint, cited bigint) returns boolean
 language plpgsql stable as $$
 declare
     later constant bigint[] := array(select jarvis.successors(cited));
 begin
-    return exists (select from jarvis.edges where from_id = citing and to_id = any(later));
+    return citing = any(later)
+        or exists (select from jarvis.edges where from_id = citing and to_id = any(later));
 end;
 $$;
 
@@ -66,8 +68,7 @@ select distinct on (edge.from_id, edge.to_id)
 from jarvis.citations(jarvis.retired_ids()) as edge
 cross join lateral jarvis.node(edge.from_id) as node
 where
-    jarvis.retired_as(node.id) is null
-    and node.id not in (select jarvis.successors(edge.to_id))
+    node.id not in (select unnest(jarvis.retired_ids()))
     and not jarvis.cites_as_history(node.id, edge.to_id)
     and not jarvis.cites_a_successor(node.id, edge.to_id)
 order by edge.from_id, edge.to_id;

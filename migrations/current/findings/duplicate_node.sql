@@ -2,9 +2,23 @@
 -- files, are of two kinds, or came to share the alias later. Files that are only called
 -- by their stems, such as Cart/total.md and Order/total.md, are told apart by their folders.
 create or replace view jarvis.duplicate_node with (security_invoker = true) as
-with namesakes as materialized (
+-- Counting needs no sort, and leaves few names to look at.
+with repeated as materialized (
+    select project_id, key from jarvis.names
+    where form in (4, 6)
+    group by project_id, key
+    having count(*) > 1
+),
+
+namesakes as materialized (
     select array_agg(distinct named.node_id) as ids, min(named.name) as name
-    from jarvis.names as named
+    from repeated
+    cross join
+        lateral (
+            select * from jarvis.names
+            where key = repeated.key and project_id = repeated.project_id
+            order by node_id
+        ) as named
     where
         named.form in (4, 6)
         and named.node_id not in (select unnest(jarvis.retired_ids()))
@@ -24,8 +38,8 @@ select distinct on (node.id)
     'Merge them, or rename one.' as remedy
 from namesakes
 cross join lateral unnest(namesakes.ids[2:]) as later (id)
-inner join jarvis.nodes as node on later.id = node.id
-inner join jarvis.nodes as earlier on earlier.id = namesakes.ids[1]
+cross join lateral jarvis.node(later.id) as node
+cross join lateral jarvis.node(namesakes.ids[1]) as earlier
 where
     not (
         strpos('/' || node.name, '/' || node.title || '.md') > 0

@@ -8,6 +8,7 @@ create or replace function jarvis.beyond_picture(
 language plpgsql stable as $$
 declare
     home constant bigint := (jarvis.project(project)).id;
+    via constant jsonb := (select jsonb_object_agg(node_id, via_id) from jarvis.stale_nodes());
     ids bigint[];
 begin
     if root is not null and (direction <> 'around' or depth is not null) then
@@ -17,7 +18,7 @@ begin
         ids := ids || array(select distinct to_id from jarvis.edges where from_id = any(ids));
     end if;
     return array(
-        select unnest(ids) union select jarvis.explanation(ids)
+        select unnest(ids) union select jarvis.explanation(ids, via)
         except
         select memory.id from jarvis.memories as memory
         inner join jarvis.sources as source on memory.source_id = source.id

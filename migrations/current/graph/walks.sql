@@ -69,11 +69,9 @@ comment on function api.impact is
 'What rests on a node, nearest first. `via` is the relation that leads from each to its `parent`.';
 
 -- Returns the nodes that explain these nodes' warnings: those on the way to a retired premise, and
--- the successors of the retired ones.
-create or replace function jarvis.explanation(ids bigint[]) returns setof bigint
+-- the successors of the retired ones. `via` maps each stale node to its `via_id`.
+create or replace function jarvis.explanation(ids bigint[], via jsonb) returns setof bigint
 language plpgsql stable as $$
-declare
-    via constant jsonb := (select jsonb_object_agg(node_id, via_id) from jarvis.stale_nodes());
 begin
     return query
     with recursive way (id) as (
@@ -89,23 +87,26 @@ $$;
 
 -- Returns up to `enough` of a project's nodes in the order of their interest: retired nodes and
 -- their successors, then stale nodes, then those with the most edges.
-create or replace function jarvis.highlights(project bigint, enough integer) returns bigint[]
+create or replace function jarvis.highlights(project bigint, stale bigint[], enough integer)
+returns bigint[]
 language plpgsql stable as $$
 declare
-    stale constant bigint[] := array(select node_id from jarvis.stale_nodes());
     retired constant bigint[] := jarvis.retired_ids();
 begin
     return array(
-        select node.id from jarvis.nodes as node
-        left join unnest(stale) with ordinality as shaken (id, place) on node.id = shaken.id
-        where node.project_id = project
-        order by
-            node.id in (select unnest(retired) union select successor_id from jarvis.successions)
-                desc,
-            shaken.place nulls last,
+        -- Edges are counted only for the nodes that may still be among the first.
+        select id from (
+            select node.id, shaken.place, node.id in (
+                select unnest(retired) union select successor_id from jarvis.successions) as leads
+            from jarvis.nodes as node
+            left join unnest(stale) with ordinality as shaken (id, place) on node.id = shaken.id
+            where node.project_id = project
+            order by leads desc, shaken.place nulls last
+            fetch first (enough) rows with ties) as node
+        order by leads desc, place nulls last,
             (select count(*) from jarvis.edges where to_id = node.id)
                 + (select count(*) from jarvis.edges where from_id = node.id) desc,
-            node.id
+            id
         limit enough);
 end;
 $$;
@@ -122,14 +123,18 @@ language plpgsql stable set jit = off as $$
 declare
     most constant integer := least(greatest(max_nodes, 1), 100000);
     root constant bigint := case when target is not null then jarvis.find(project, target) end;
+    stale bigint[];
+    via jsonb;
     depths jsonb;
     wanted bigint[];
     ids bigint[];
     edges jsonb[];
 begin
     direction := jarvis.one_of('direction', direction, array['around', 'why', 'impact']);
+    select array_agg(node_id), jsonb_object_agg(node_id, via_id) into stale, via
+    from jarvis.stale_nodes();
     if root is null then
-        wanted := jarvis.highlights((jarvis.project(project)).id, most + 1);
+        wanted := jarvis.highlights((jarvis.project(project)).id, stale, most + 1);
     else
         select
             root || array_agg(walk.node_id order by walk.depth, walk.relation = 'mentions'),
@@ -143,8 +148,8 @@ begin
     wanted := array(
         select id from unnest(
             array_remove(array[root], null)
-            || array(select jarvis.explanation(array[root]) where root is not null)
-            || wanted || array(select jarvis.explanation(wanted[:most]))
+            || array(select jarvis.explanation(array[root], via) where root is not null)
+            || wanted || array(select jarvis.explanation(wanted[:most], via))
         ) with ordinality as listed (id, place)
         where id is not null group by id order by min(place));
     ids := wanted[:most];

@@ -1,27 +1,82 @@
 -- The findings, a page at a time.
 
-create or replace function api.page_findings(
-    project text, name text default null, skip integer default 0, max_results integer default 25
-) returns jsonb
-language plpgsql stable set jit = off as $$
+-- The stale nodes of these projects, without their causes, which take far longer to work out.
+create or replace function jarvis.stale_subjects(projects bigint[])
+returns table (node_id bigint, project_id bigint, subject text)
+language plpgsql stable set enable_nestloop = off as $$
 declare
-    projects constant bigint[] := jarvis.answering_for(project, false);
-    wanted constant text := jarvis.one_of('check', name, jarvis.check_names());
+    stale constant bigint[] := jarvis.with_standing(projects, 'stale');
+begin
+    if stale <> '{}' then
+        return query
+        select node.id, node.project_id, node.name from jarvis.nodes as node
+        where node.project_id = any(projects) and node.id in (select unnest(stale));
+    end if;
+end;
+$$;
+
+-- Counts every finding, but words only those stale premises that are on the page, as thousands may
+-- be stale. `shortened` and `left_out` are from jarvis.rules_page, which the overview needs too.
+-- The plan is generic because planning all the checks takes as long as running most of them.
+create or replace function jarvis.findings_page(
+    home jarvis.projects, shortened bigint[], left_out bigint[], wanted text, skip integer,
+    most integer
+) returns jsonb
+language plpgsql stable set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    projects constant bigint[] := jarvis.answering_for(home.name, false);
+    accepting constant bigint[] := array(
+        select project_id from jarvis.sources where project_id = any(projects) and accept <> '{}');
 begin
     return (
-        with found as materialized (select * from jarvis.open_findings(projects, null)),
+        with found as materialized (
+            select * from (
+                select check_name, project_id, severity, subject, line, detail, remedy,
+                    null::bigint as stale_id
+                from jarvis.findings
+                where project_id = any(projects) and check_name <> 'stale_premise'
+                    and (check_name <> 'startup_overflow' or project_id <> home.id)
+                union all
+                select 'startup_overflow', home.id, severity, subject, null, detail, remedy, null
+                from jarvis.overflow_findings(home.id, shortened, left_out)
+                union all
+                select 'stale_premise', project_id, 'error', subject, null, null, null, node_id
+                from jarvis.stale_subjects(projects)) as each
+            where not (
+                project_id = any(accepting) and jarvis.is_accepted(project_id, check_name, subject))
+        ),
+        -- A subject's findings are ordered by their words, so it is taken with all of them.
+        near as materialized (
+            select * from (
+                select *, rank() over sorted as first, count(*) over sorted as last
+                from found where check_name = coalesce(wanted, check_name)
+                window sorted as (order by severity, check_name, project_id, subject collate "C")
+            ) as ranked
+            where last > skip and first <= skip::bigint + most
+        ),
+        worded as (
+            select first, check_name, project_id, severity, subject, line, detail, remedy
+            from near where stale_id is null
+            union all
+            select first, check_name, project_id, severity, subject, line, detail, remedy
+            from jarvis.stale_findings(array(select stale_id from near where stale_id is not null))
+            inner join (
+                select distinct first, check_name, project_id, subject from near
+                where stale_id is not null) as stale using (project_id, subject)
+        ),
         page as materialized (
-            select *, row_number() over () as place from (
-                select * from found where check_name = coalesce(wanted, check_name)
-                order by severity, check_name, project_id, subject collate "C", line, detail
-                offset skip limit max_results) as sorted
+            select * from (
+                select *, first - 1 + row_number() over (partition by first order by line, detail)
+                    as place
+                from worded) as placed
+            where place > skip and place <= skip::bigint + most
         ),
         -- Some subjects are files that are not memories, so they have no node.
         named as materialized (
             select distinct on (node.project_id, node.name)
                 node.project_id, node.name as subject, node.id, node.title
             from jarvis.nodes as node
-            where node.name = any(array(select subject from page)) and node.project_id = any(projects)
+            where node.name in (select subject from page) and node.project_id = any(projects)
             order by node.project_id, node.name, node.id
         )
         select jsonb_build_object(
@@ -37,7 +92,46 @@ begin
                 from page left join named using (project_id, subject) order by place)));
 end;
 $$;
+
+create or replace function api.page_findings(
+    project text, name text default null, skip integer default 0, max_results integer default 25
+) returns jsonb
+language plpgsql stable set jit = off as $$
+declare
+    home constant jarvis.projects := jarvis.project(project);
+    wanted constant text := jarvis.one_of('check', name, jarvis.check_names());
+begin
+    return (
+        select jarvis.findings_page(home, shortened, left_out, wanted, skip, max_results)
+        from jarvis.rules_page(home, null, '{}'));
+end;
+$$;
 comment on function api.page_findings is
 'A part of what `check` finds, and the number of findings of each check.';
 
-grant execute on function api.page_findings to jarvis_reader;
+create or replace function api.page_memory_findings(project text, target text) returns jsonb
+language plpgsql stable set jit = off set plan_cache_mode = force_generic_plan as $$
+declare
+    node constant jarvis.nodes := jarvis.node(jarvis.find(project, target));
+    is_hard constant boolean := exists (select from jarvis.memories where id = node.id and tier = 'hard');
+begin
+    return to_jsonb(array(
+        select jsonb_build_object(
+            'check', check_name, 'severity', severity, 'subject', subject, 'line', line,
+            'project', (select p.name from jarvis.projects as p where p.id = project_id),
+            'detail', detail, 'remedy', remedy)
+        from (
+            select * from jarvis.findings
+            where project_id = node.project_id and subject = node.name
+                and check_name <> 'stale_premise' and (check_name <> 'startup_overflow' or is_hard)
+            union all
+            select 'stale_premise', * from jarvis.stale_findings(array[node.id])) as found
+        where not jarvis.is_accepted(project_id, check_name, subject)
+        order by severity, check_name, line, detail));
+end;
+$$;
+comment on function api.page_memory_findings is 'What `check` finds about one memory.';
+
+grant execute on function
+jarvis.stale_subjects, jarvis.findings_page, api.page_findings, api.page_memory_findings
+to jarvis_reader;

@@ -49,7 +49,7 @@ begin
             'left_out', cardinality(fitted.left_out), 'room', fitted.room,
             'places', greatest(25 - fitted.rules, 0),
             'bytes', jarvis.wire_size(jarvis.sections_text(fitted.sections))),
-        'findings', api.page_findings(project, max_results => 4),
+        'findings', jarvis.findings_page(home, fitted.shortened, fitted.left_out, null, 0, 4),
         'commits', jarvis.latest_commits(home.id),
         'agents', api.agents(project));
 end;

@@ -24,9 +24,15 @@ def text(reading: Reading) -> Response:
     on = reading.asked("on")
     found = _read(reading, on)
     memory, address_of = found["memory"], partial(_address_of, found, on)
+    findings = []
+    if not (on or found["deleted"]):
+        findings = reading.call(
+            "page_memory_findings", project=reading.project, target=_target(reading)
+        )
     return reading.page(
         "memory/text.html",
         **found,
+        findings=findings,
         on=on,
         prose=Markup(rendering.render(memory["body"], address_of, title=memory["title"])),
         properties=[(key, Markup(html)) for key, html in rendering.properties(memory, address_of)],
@@ -35,6 +41,8 @@ def text(reading: Reading) -> Response:
 
 def blame(reading: Reading) -> Response:
     found, pager = _read(reading), reading.pager(_BLAMED_LINES)
+    if not _has_file(found):
+        return _instead(found)
     lines = reading.call("blame", project=reading.project, target=_target(reading))
     runs = groupby(lines[pager.skip : pager.end], lambda line: (line["commit"], line["at"]))
     return reading.page(
@@ -57,6 +65,8 @@ def history(reading: Reading) -> Response:
 
 def code(reading: Reading) -> Response:
     found, pager = _read(reading), reading.pager(50)
+    if not _has_file(found):
+        return _instead(found)
     lines = reading.call("citing_code", project=reading.project, target=_target(reading))
     files = [
         (path, [each["line"] for each in cited])
@@ -69,6 +79,15 @@ def code(reading: Reading) -> Response:
         total=len(files),
         pager=pager,
     )
+
+
+def _has_file(found: Memory) -> bool:
+    return bool(found["revisions"]) and not found["deleted"]
+
+
+def _instead(found: Memory) -> Response:
+    """A link to blame or code outlasts the file. The text's page says what became of that."""
+    return RedirectResponse(addresses.memory(found["memory"]), 303)
 
 
 def _target(reading: Reading) -> str:
