@@ -100,6 +100,7 @@ class Login:
             "login.html",
             status,
             problem=problem,
+            is_at_login=request.url.path == "/login",
             onward=_onward(request),
             provider=self._oidc and self._oidc.host,
         )

@@ -1,6 +1,6 @@
 """One request of a signed-in person. A view reads the spine through it, and so as that person."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sized
 from typing import Any
 from urllib.parse import quote
 
@@ -38,6 +38,12 @@ class Reading:
 
     def page(self, template: str, /, **values: Any) -> Response:
         return templating.page(template, 200, **self.frame | values)
+
+    def listing(self, template: str, pager: Pager, rows: Sized, /, **values: Any) -> Response:
+        """A page of a list. An address may outlast its page, as a list can get shorter."""
+        if pager.number > 1 and not len(rows):
+            return self.page("past_the_end.html", pager=pager)
+        return self.page(template, pager=pager, **values)
 
 
 View = Callable[[Reading], Response]

@@ -74,8 +74,9 @@ def with_marks(text: str, query: str) -> Markup:
 def quoted(snippet: str) -> str:
     """The lines that a search found, as running text. The title is shown above them."""
     lines = (line for line in snippet.split("\n") if not line.startswith("# "))
-    marks = r"^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^][]*\]\()|\]\([^()]*\)"
-    return " … ".join(re.sub(marks, "", line) for line in lines)
+    marks = r"^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^][]*\]\()|\]\([^()\s]*\)?"
+    joined = " … ".join(re.sub(marks, "", line) for line in lines)
+    return re.sub(r"…(?: +…)+", "…", joined)
 
 
 def continues(description: str, title: str) -> bool:

@@ -76,7 +76,8 @@ def properties(memory: Mapping[str, Any], address_of: AddressOf) -> list[tuple[s
         (key, ", ".join(renderer.value(text) for text in _texts(value)))
         for key, value in (*known.items(), *_flattened(memory.get("extra") or {}))
     ]
-    return [(key, value) for key, value in shown if value]
+    # A key that Jarvis read may be kept among the extra ones too.
+    return [(key, value) for key, value in dict.fromkeys(shown) if value]
 
 
 def _flattened(extra: dict[str, Any], above: str = "") -> Iterator[tuple[str, Any]]:

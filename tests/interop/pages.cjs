@@ -51,10 +51,11 @@ after(() => browser.close());
 
 test("a teammate signs in, searches, reads and signs out by keyboard alone", async () => {
   const page = await open({ storageState: undefined });
-  await page.goto(SITE);
+  await page.goto(`${SITE}/p/shop#rules`);
   await page.waitForFunction(() => document.activeElement.name === "token");
   await page.keyboard.type(TOKEN);
   await enter(page);
+  assert.equal(page.url(), `${SITE}/p/shop#rules`);
   await tabTo(page, "Search memories");
   await page.keyboard.type("redis");
   await enter(page);
@@ -72,14 +73,6 @@ test("a teammate signs in, searches, reads and signs out by keyboard alone", asy
   await enter(page);
   await page.goto(`${SITE}/p/shop`);
   assert.match(await page.title(), /^Sign in/);
-});
-
-test("no page is wider than a phone", async () => {
-  const page = await open({ viewport: { width: 320, height: 640 } });
-  for (const address of addresses) {
-    await page.goto(address);
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320, address);
-  }
 });
 
 /** Runs in the page. Lists the texts whose contrast is under the 4.5 that WCAG asks for. */
@@ -103,15 +96,16 @@ function faintTexts() {
     .map((element) => element.outerHTML);
 }
 
-test("all text can be read, in the light and in the dark", async () => {
-  const grounds = new Set();
-  for (const colorScheme of ["light", "dark"]) {
-    const page = await open({ colorScheme });
-    for (const address of addresses) {
-      await page.goto(address);
+test("every page fits a phone, and can be read in the light and in the dark", async () => {
+  const [page, grounds] = [await open({ viewport: { width: 320, height: 640 } }), new Set()];
+  for (const address of addresses) {
+    await page.goto(address);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320, address);
+    for (const colorScheme of ["light", "dark"]) {
+      await page.emulateMedia({ colorScheme });
       assert.deepEqual(await page.evaluate(faintTexts), [], `${colorScheme} ${address}`);
+      grounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
     }
-    grounds.add(await page.evaluate(() => getComputedStyle(document.body).backgroundColor));
   }
   assert.equal(grounds.size, 2);
 });
@@ -124,6 +118,8 @@ test("a memory leads into the graph, and the graph back to a memory", async () =
   await page.locator("#reader", { hasText: "Rows outlast a failover." }).waitFor();
   await page.locator('#reader a[href*="/memories/"]').click();
   await page.getByRole("heading", { name: "Sessions live in Postgres", level: 1 }).waitFor();
+  await page.goBack();
+  await page.locator("#reader", { hasText: "Rows outlast a failover." }).waitFor();
 });
 
 test("all the while, no memory ran a script or loaded anything, and nothing was refused", () => {

@@ -6,6 +6,7 @@ from urllib.parse import urldefrag
 
 import pytest
 
+from jarvis_pages.wording import quoted
 from tests.mcp_readonly.serving import server_machine
 from tests.pages.conftest import MARKUP
 from tests.pages.visiting import Pages, link, titles, words
@@ -119,6 +120,43 @@ def test_a_deleted_memory_keeps_its_last_text(cy):
     said = words(cy.get("/p/shop/find/old"))
     assert "This memory was deleted" in said
     assert "Deploy by FTP." in said
+
+
+@pytest.mark.parametrize("view", ["blame", "code"])
+def test_a_link_to_a_view_of_a_deleted_memory_says_that_it_was_deleted(cy, view):
+    assert "This memory was deleted" in words(cy.get(f"{cy.get('/p/shop/find/old').url}/{view}"))
+
+
+def test_a_memory_has_its_own_findings_with_their_remedies(cy):
+    said = words(cy.get("/p/shop/find/markup"))
+    assert re.search('Needs attention 1 dangling link .*"nowhere".* Correct the link', said)
+    assert "point it at what is in force now" in words(cy.get("/p/shop/find/ttl"))
+    assert "Needs attention" not in words(cy.get("/p/shop/find/push"))
+
+
+def test_a_private_rule_is_not_shown_as_the_teams(own, team):
+    team.publish({"ours.md": hard_rule("Ours")})
+    team.publish({"mine.md": hard_rule("Mine")}, client=team.client(person="ada"), source="ada", shared=False)  # fmt: skip
+    assert re.findall(r"(\w+) only your agents", words(own.get("/p/shop"))) == ["Mine"]
+    assert "only you see this" in words(own.get("/p/shop/find/mine"))
+    assert "only you see this" not in words(own.get("/p/shop/find/ours"))
+
+
+def test_every_list_says_when_it_ends_before_the_page(cy):
+    lists = [f"/p/shop/{name}" for name in ("memories", "findings", "changes", "use", "notes", "handoffs")]  # fmt: skip
+    redis = cy.get("/p/shop/find/redis").url.path
+    for address in lists + [f"{redis}/{view}" for view in ("blame", "history", "code")]:
+        page = cy.get(f"{address}?page=9")
+        assert "The list ends before this page" in words(page), address
+        assert link(page, "Go to its start") == address
+
+
+def test_a_quote_that_is_cut_inside_a_link_shows_none_of_its_address():
+    assert quoted("See [the model](../problems/mo…\n…and more") == "See the model …and more"
+
+
+def test_search_marks_the_words_in_a_description(cy):
+    assert "<mark>Widgets</mark>" in cy.get("/p/shop/memories?q=widgets").text
 
 
 def test_each_finding_has_its_remedy(cy, shop):

@@ -60,6 +60,7 @@ class Findings(TypedDict):
 
 class FittedRule(Rule):
     has_guards: bool
+    private: bool
     fit: Literal["whole", "shortened", "left_out"]
 
 
@@ -114,6 +115,7 @@ class Counts(TypedDict):
 class Memory(TypedDict):
     memory: Shown
     deleted: bool
+    private: bool
     revisions: int
     first_at: str | None
     successors: list[Neighbour]

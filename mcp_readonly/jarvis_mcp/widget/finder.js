@@ -137,11 +137,16 @@ function excerpt(text, at) {
   return (start ? "…" : "") + text.slice(start, start + 200);
 }
 
+/** The lines that a search found, without the title and Markdown's marks. */
+function plain(lines) {
+  return lines?.replace(/^# .*|^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^[\]]*\]\()|\]\([^()\s]*\)?/gm, "").trim();
+}
+
 /** Adds the server's hits. It also finds notes and drafts, which are not in the graph. */
 function merged(inHand, cards) {
   const known = new Set(inHand.map(({ node }) => node.id));
   const further = cards
-    .map((card) => ({ node: nodeFrom(card), snippet: () => unwrapped(card.snippet) }))
+    .map((card) => ({ node: nodeFrom(card), snippet: () => plain(unwrapped(card.snippet)) }))
     .filter(({ node }) => /^id:\d+$/.test(node.id) && !known.has(node.id));
   return [...inHand, ...further];
 }

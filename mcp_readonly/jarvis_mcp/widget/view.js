@@ -149,7 +149,12 @@ class View {
     byId("reader").hidden = !node;
 
     if (!isSameScene || (node && !this.#drawing.cards.has(node))) this.#draw();
-    if (node && !this.#drawing.cards.has(node)) return this.#arrive({ ...place, around: node.id });
+    if (node && !this.#drawing.cards.has(node)) {
+      // Its neighbours may take a while to arrive, and only a drawn node can be selected.
+      this.#selected = null;
+      byId("reader").hidden = true;
+      return this.#arrive({ ...place, around: node.id });
+    }
     if (node) {
       this.#read(node, place.section);
       // The reader takes room. Keep the whole picture if it can still be read there.

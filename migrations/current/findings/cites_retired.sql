@@ -49,9 +49,10 @@ end;
 $$;
 
 -- Finds live nodes that link to a retired one, and not to its successor as well. Premises are left
--- to stale_premise, which reports them as errors.
+-- to stale_premise, which reports them as errors. DISTINCT ON has the project and the name, so that
+-- a filter on them applies before the costly tests.
 create or replace view jarvis.cites_retired with (security_invoker = true) as
-select distinct on (edge.from_id, edge.to_id)
+select distinct on (edge.from_id, edge.to_id, node.project_id, node.name)
     node.workspace_id,
     node.project_id,
     'warning' as severity,
@@ -71,7 +72,7 @@ where
     node.id not in (select unnest(jarvis.retired_ids()))
     and not jarvis.cites_as_history(node.id, edge.to_id)
     and not jarvis.cites_a_successor(node.id, edge.to_id)
-order by edge.from_id, edge.to_id;
+order by edge.from_id, edge.to_id, node.project_id, node.name;
 
 grant select on jarvis.cites_retired to jarvis_reader;
 grant execute on function

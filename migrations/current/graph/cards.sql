@@ -28,9 +28,17 @@ begin
             from unnest(direct[:3]) as id),
         ' (now ' || (
             select jarvis.label(id, seen_from) from jarvis.successors(node) as id
-            where id <> all(direct) and jarvis.retired_as(id) is null limit 1) || ')');
+            where id <> all(direct) and jarvis.retired_as(id) is null
+                -- Tested first, and spares most calls the walk.
+                and exists (
+                    select from jarvis.edges where to_id = any(direct) and retires_as is not null)
+            limit 1) || ')');
 end;
 $$;
+
+create or replace function jarvis.stale_warning(cause bigint, seen_from bigint) returns text
+language sql stable
+return format('Rests on %s, which %s.', jarvis.label(cause, seen_from), jarvis.fate(cause, seen_from));
 
 -- Returns the card of each node. The key `warning` says in a sentence why the node is retired or
 -- stale, or else that the code has moved on from it.
@@ -48,8 +56,7 @@ begin
             select * from jarvis.nodes where id = standing.node_id limit 1) as node
     ),
     causes as materialized (
-        select cause_id, project_id, format('Rests on %s, which %s.',
-            jarvis.label(cause_id, project_id), jarvis.fate(cause_id, project_id)) as warning
+        select cause_id, project_id, jarvis.stale_warning(cause_id, project_id) as warning
         from judged where cause_id is not null group by cause_id, project_id
     )
     select judged.node_id,
@@ -78,4 +85,5 @@ begin
 end;
 $$;
 
-grant execute on function jarvis.label, jarvis.fate, jarvis.cards to jarvis_reader;
+grant execute on function jarvis.label, jarvis.fate, jarvis.stale_warning, jarvis.cards
+to jarvis_reader;

@@ -1,17 +1,13 @@
 -- The findings, a page at a time.
 
--- The stale nodes of these projects, without their causes, which take far longer to work out.
-create or replace function jarvis.stale_subjects(projects bigint[])
+-- Those of these nodes that are in the projects. They may be thousands, so it is a hash join.
+create or replace function jarvis.subjects_among(ids bigint[], projects bigint[])
 returns table (node_id bigint, project_id bigint, subject text)
 language plpgsql stable set enable_nestloop = off as $$
-declare
-    stale constant bigint[] := jarvis.with_standing(projects, 'stale');
 begin
-    if stale <> '{}' then
-        return query
-        select node.id, node.project_id, node.name from jarvis.nodes as node
-        where node.project_id = any(projects) and node.id in (select unnest(stale));
-    end if;
+    return query
+    select node.id, node.project_id, node.name from jarvis.nodes as node
+    where ids <> '{}' and node.project_id = any(projects) and node.id in (select unnest(ids));
 end;
 $$;
 
@@ -41,7 +37,7 @@ begin
                 from jarvis.overflow_findings(home.id, shortened, left_out)
                 union all
                 select 'stale_premise', project_id, 'error', subject, null, null, null, node_id
-                from jarvis.stale_subjects(projects)) as each
+                from jarvis.subjects_among(jarvis.with_standing(projects, 'stale'), projects)) as each
             where not (
                 project_id = any(accepting) and jarvis.is_accepted(project_id, check_name, subject))
         ),
@@ -109,6 +105,7 @@ $$;
 comment on function api.page_findings is
 'A part of what `check` finds, and the number of findings of each check.';
 
+-- The checks that cannot be about this memory are not run.
 create or replace function api.page_memory_findings(project text, target text) returns jsonb
 language plpgsql stable set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
@@ -123,7 +120,8 @@ begin
         from (
             select * from jarvis.findings
             where project_id = node.project_id and subject = node.name
-                and check_name <> 'stale_premise' and (check_name <> 'startup_overflow' or is_hard)
+                and check_name not in ('stale_premise', 'code_cites_retired', 'code_cites_nothing')
+                and (check_name <> 'startup_overflow' or is_hard)
             union all
             select 'stale_premise', * from jarvis.stale_findings(array[node.id])) as found
         where not jarvis.is_accepted(project_id, check_name, subject)
@@ -133,5 +131,5 @@ $$;
 comment on function api.page_memory_findings is 'What `check` finds about one memory.';
 
 grant execute on function
-jarvis.stale_subjects, jarvis.findings_page, api.page_findings, api.page_memory_findings
+jarvis.subjects_among, jarvis.findings_page, api.page_findings, api.page_memory_findings
 to jarvis_reader;

@@ -39,6 +39,7 @@ begin
         'rules', array(
             select cards.card || jsonb_build_object(
                 'has_guards', (select guards <> '{}' from jarvis.memories where id = node_id),
+                'private', jarvis.is_private(node_id),
                 'fit', case when node_id = any(fitted.left_out) then 'left_out'
                     when node_id = any(fitted.shortened) then 'shortened' else 'whole' end)
             from unnest(listed) with ordinality as rule (node_id, place)

@@ -17,13 +17,16 @@ returns table (sections jsonb, shortened bigint[])
 language plpgsql stable as $$
 declare
     controls constant text := '[\u0001-\u0008\u000e-\u001f]';
-    stale constant bigint[] := array(
-        select node_id from jarvis.standing(ids[:25]) where cause_id is not null);
+    stale bigint[];
     warnings jsonb;
 begin
-    if stale <> '{}' then
-        select jsonb_object_agg(node_id, card -> 'warning') into warnings from jarvis.cards(stale);
-    end if;
+    select coalesce(array_agg(id), '{}'), jsonb_object_agg(id, warning) into stale, warnings
+    from (
+        select array_agg(node_id) as alike, jarvis.stale_warning(cause_id, home) as warning
+        from (
+            select *, (select project_id from jarvis.nodes where id = node_id) as home
+            from jarvis.standing(ids[:25]) where cause_id is not null) as judged
+        group by cause_id, home) as causes, unnest(alike) as id;
     return query
     with rule as materialized (
         select loaded.place,

@@ -10,4 +10,6 @@ def findings(reading: Reading) -> Response:
     found = reading.call("page_findings", project=reading.project, name=check, **pager.arguments)
     acceptances = reading.call("acceptances", project=reading.project)
     accepted = sum(each["accepted"] for each in acceptances)
-    return reading.page("findings.html", pager=pager, check=check, accepted=accepted, **found)
+    return reading.listing(
+        "findings.html", pager, found["findings"], check=check, accepted=accepted, **found
+    )

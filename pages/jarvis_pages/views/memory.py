@@ -44,14 +44,9 @@ def blame(reading: Reading) -> Response:
     if not _has_file(found):
         return _instead(found)
     lines = reading.call("blame", project=reading.project, target=_target(reading))
-    runs = groupby(lines[pager.skip : pager.end], lambda line: (line["commit"], line["at"]))
-    return reading.page(
-        "memory/blame.html",
-        **found,
-        runs=[list(run) for _, run in runs],
-        total=len(lines),
-        pager=pager,
-    )
+    shown = lines[pager.skip : pager.end]
+    runs = [list(run) for _, run in groupby(shown, lambda line: (line["commit"], line["at"]))]
+    return reading.listing("memory/blame.html", pager, runs, **found, runs=runs, total=len(lines))
 
 
 def history(reading: Reading) -> Response:
@@ -60,7 +55,7 @@ def history(reading: Reading) -> Response:
         "page_changes", project=reading.project, target=_target(reading), **pager.arguments
     )
     changes = [(change, _differences(change)) for change in listed["changes"]]
-    return reading.page("memory/history.html", **found, changes=changes, pager=pager)
+    return reading.listing("memory/history.html", pager, changes, **found, changes=changes)
 
 
 def code(reading: Reading) -> Response:
@@ -72,13 +67,8 @@ def code(reading: Reading) -> Response:
         (path, [each["line"] for each in cited])
         for path, cited in groupby(lines, lambda each: each["path"])
     ]
-    return reading.page(
-        "memory/code.html",
-        **found,
-        files=files[pager.skip : pager.end],
-        total=len(files),
-        pager=pager,
-    )
+    shown = files[pager.skip : pager.end]
+    return reading.listing("memory/code.html", pager, shown, **found, files=shown, total=len(files))
 
 
 def _has_file(found: Memory) -> bool:

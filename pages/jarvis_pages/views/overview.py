@@ -23,4 +23,4 @@ def overview(reading: Reading) -> Response:
 def changes(reading: Reading) -> Response:
     pager = reading.pager()
     found = reading.call("page_changes", project=reading.project, **pager.arguments)
-    return reading.page("changes.html", pager=pager, **found)
+    return reading.listing("changes.html", pager, found["changes"], **found)

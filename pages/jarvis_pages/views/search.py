@@ -17,6 +17,12 @@ def search(reading: Reading) -> Response:
         **filters,
         **pager.arguments,
     )
-    return reading.page(
-        "search.html", query=query, filters=filters, everywhere=everywhere, pager=pager, **found
+    return reading.listing(
+        "search.html",
+        pager,
+        found["memories"],
+        query=query,
+        filters=filters,
+        everywhere=everywhere,
+        **found,
     )

@@ -16,6 +16,12 @@ def use(reading: Reading) -> Response:
     found = reading.call(
         "page_use", project=reading.project, days=int(period), list=listed, **pager.arguments
     )
-    return reading.page(
-        "use.html", pager=pager, period=period, periods=_PERIODS, listed=listed, **found
+    return reading.listing(
+        "use.html",
+        pager,
+        found["memories"],
+        period=period,
+        periods=_PERIODS,
+        listed=listed,
+        **found,
     )

@@ -19,11 +19,13 @@ def notes(reading: Reading) -> Response:
         withdrawn=bool(withdrawn),
         max_results=pager.end + 1,
     )
-    return reading.page(
+    shown = found[pager.skip : pager.end]
+    return reading.listing(
         "notes.html",
-        notes=found[pager.skip : pager.end],
+        pager,
+        shown,
+        notes=shown,
         has_more=len(found) > pager.end,
-        pager=pager,
         kind=kind,
         withdrawn=withdrawn,
     )
@@ -38,11 +40,13 @@ def note(reading: Reading) -> Response:
 def handoffs(reading: Reading) -> Response:
     pager, found = reading.pager(10), reading.call("handoffs", project=reading.project)
     found.sort(key=lambda handoff: handoff["updated_at"] or "", reverse=True)
-    return reading.page(
+    shown = found[pager.skip : pager.end]
+    return reading.listing(
         "handoffs.html",
-        handoffs=found[pager.skip : pager.end],
+        pager,
+        shown,
+        handoffs=shown,
         total=len(found),
-        pager=pager,
         prose=partial(_prose, reading.project),
     )
 

@@ -31,3 +31,17 @@ test("Find reaches a memory beyond the 200, whose address then opens it", async 
   await page.goBack();
   await card(page, "Node 200").waitFor();
 });
+
+test("an address opens a memory that is not drawn, however slowly its neighbours arrive", async (t) => {
+  const page = await newTab(t, { viewport: { width: 1280, height: 720 } }, process.env.SITE);
+  await page.route(/ask=neighbours/, (route) => setTimeout(() => route.continue(), 300));
+  await page.goto(`${process.env.SITE}/large#node=@large/n209.md`);
+  await reads(page, "Node 209");
+});
+
+test("Find quotes the server's hits without Markdown's marks", async (t) => {
+  const page = await open(t, "/shop");
+  await page.getByRole("combobox").fill("help");
+  const quote = await page.getByRole("option", { name: "Logout runbook" }).innerText();
+  assert.match(quote, /See how,/);
+});
