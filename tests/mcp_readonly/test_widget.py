@@ -9,6 +9,7 @@ from importlib.resources import files
 
 from jarvis_cli.commands.graph_view import LONGEST_BODY
 from jarvis_mcp.widget import page, served
+from tests.cli.test_commands import on_a_terminal
 from tests.support.world import memory
 
 DECISIONS = {
@@ -141,3 +142,10 @@ def test_the_served_page_gets_answers_and_refusals_as_json(team):
     assert refusal.status_code == 404
     assert "nowhere" in json.loads(refusal.body)["error"]
     assert served_page(team, ask="other").status_code == 400
+
+
+def test_view_shows_its_progress_only_on_a_terminal(team, machine):
+    team.publish(DECISIONS)
+    words = ("graph", "view", "--project", "shop")
+    assert "Drawing" in on_a_terminal(machine, *words)
+    assert "Drawing" not in machine.run("jarvis", *words).stderr

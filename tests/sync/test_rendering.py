@@ -97,7 +97,13 @@ def test_properties_keep_their_globs_and_link_to_memories():
         "module": None,
         "paths": ["**/*.py", "src/**"],
         "guards": {"deny_commands": ["rm *"]},
-        "extra": {"see": [["redis"]], "metadata": {"by": "<b>"}, "a": {"b": "1"}, "empty": ""},
+        "extra": {
+            "see": [["redis"]],
+            "metadata": {"by": "<b>"},
+            "a": {"b": "1"},
+            "empty": "",
+            "paths": ["**/*.py", "src/**"],
+        },
     }
     assert properties(memory, ADDRESSES.get) == [
         ("paths", "**/*.py, src/**"),

@@ -139,7 +139,7 @@ function excerpt(text, at) {
 
 /** The lines that a search found, without the title and Markdown's marks. */
 function plain(lines) {
-  return lines?.replace(/^# .*|^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^[\]]*\]\()|\]\([^()\s]*\)?/gm, "").trim();
+  return lines.replace(/^# .*|^(?:[-*+>#]+ +)+|\*\*|`|\[(?=[^[\]]*\]\()|\]\([^()\s]*\)?/gm, "").trim();
 }
 
 /** Adds the server's hits. It also finds notes and drafts, which are not in the graph. */

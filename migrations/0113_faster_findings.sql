@@ -24,9 +24,10 @@ end;
 $$;
 
 -- Finds live nodes that link to a retired one, and not to its successor as well. Premises are left
--- to stale_premise, which reports them as errors.
+-- to stale_premise, which reports them as errors. DISTINCT ON has the project and the name, so that
+-- a filter on them applies before the costly tests.
 create or replace view jarvis.cites_retired with (security_invoker = true) as
-select distinct on (edge.from_id, edge.to_id)
+select distinct on (edge.from_id, edge.to_id, node.project_id, node.name)
     node.workspace_id,
     node.project_id,
     'warning' as severity,
@@ -46,7 +47,7 @@ where
     node.id not in (select unnest(jarvis.retired_ids()))
     and not jarvis.cites_as_history(node.id, edge.to_id)
     and not jarvis.cites_a_successor(node.id, edge.to_id)
-order by edge.from_id, edge.to_id;
+order by edge.from_id, edge.to_id, node.project_id, node.name;
 
 -- migrations/current/findings/duplicate_node.sql
 -- Finds live nodes that share a title or an alias. An import does not merge them if they are two
@@ -129,6 +130,82 @@ cross join lateral jarvis.rules_page(project, null, '{}') as fitted
 cross join lateral jarvis.overflow_findings(project.id, fitted.shortened, fitted.left_out) as found;
 
 grant execute on function jarvis.overflow_findings to jarvis_reader;
+
+-- migrations/current/graph/cards.sql
+-- Says what happened to a retired node, such as "was reversed by a.md". If its successor is retired
+-- too, the text also names what is in force now.
+create or replace function jarvis.fate(node bigint, seen_from bigint) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+    direct constant bigint[] := array(
+        select distinct successor_id from jarvis.successions where node_id = node);
+begin
+    return concat(
+        'was ', jarvis.retired_as(node),
+        ' by ' || (
+            select string_agg(jarvis.label(id, seen_from), ' and ' order by id)
+            from unnest(direct[:3]) as id),
+        ' (now ' || (
+            select jarvis.label(id, seen_from) from jarvis.successors(node) as id
+            where id <> all(direct) and jarvis.retired_as(id) is null
+                -- Tested first, and spares most calls the walk.
+                and exists (
+                    select from jarvis.edges where to_id = any(direct) and retires_as is not null)
+            limit 1) || ')');
+end;
+$$;
+
+create or replace function jarvis.stale_warning(cause bigint, seen_from bigint) returns text
+language sql stable
+return format('Rests on %s, which %s.', jarvis.label(cause, seen_from), jarvis.fate(cause, seen_from));
+
+-- Returns the card of each node. The key `warning` says in a sentence why the node is retired or
+-- stale, or else that the code has moved on from it.
+create or replace function jarvis.cards(ids bigint[]) returns table (node_id bigint, card jsonb)
+language plpgsql stable set jit = off as $$
+declare
+    of_code constant jsonb := jarvis.code_warnings(ids);
+begin
+    return query
+    with judged as materialized (
+        select standing.*, node.project_id, node.kind, node.name, node.title, node.description,
+            node.observations
+        from jarvis.standing(ids) as standing
+        cross join lateral (
+            select * from jarvis.nodes where id = standing.node_id limit 1) as node
+    ),
+    causes as materialized (
+        select cause_id, project_id, jarvis.stale_warning(cause_id, project_id) as warning
+        from judged where cause_id is not null group by cause_id, project_id
+    )
+    select judged.node_id,
+        jsonb_build_object(
+            'id', judged.node_id, 'project', project.name, 'kind', judged.kind,
+            'title', judged.title, 'status', judged.status, 'stale', judged.cause_id is not null,
+            'warning', case when jarvis.is_retired(judged.status)
+                then format('This %s.', jarvis.fate(judged.node_id, judged.project_id))
+                else coalesce(causes.warning, of_code ->> judged.node_id::text) end
+        ) || coalesce(
+            (
+                select jsonb_build_object(
+                    'path', m.path, 'description', m.description, 'tier', m.tier, 'type', m.type,
+                    'topic', m.topic, 'module', m.module, 'refs', m.refs, 'paths', m.paths,
+                    'source', source.name)
+                from jarvis.memories as m
+                inner join jarvis.sources as source on m.source_id = source.id
+                where m.id = judged.node_id),
+            jsonb_build_object(
+                'name', judged.name, 'description', judged.description,
+                'observations', judged.observations))
+    from judged
+    inner join jarvis.projects as project on judged.project_id = project.id
+    left join causes
+        on judged.cause_id = causes.cause_id and judged.project_id = causes.project_id;
+end;
+$$;
+
+grant execute on function jarvis.label, jarvis.fate, jarvis.stale_warning, jarvis.cards
+to jarvis_reader;
 
 -- migrations/current/graph/view.sql
 -- Returns the nodes that the file holds beside those of its picture. A direction or a depth asks
@@ -268,18 +345,14 @@ jarvis.walk, jarvis.tree, jarvis.explanation, jarvis.highlights, api.why, api.im
 to jarvis_reader;
 
 -- migrations/current/pages/findings.sql
--- The stale nodes of these projects, without their causes, which take far longer to work out.
-create or replace function jarvis.stale_subjects(projects bigint[])
+-- Those of these nodes that are in the projects. They may be thousands, so it is a hash join.
+create or replace function jarvis.subjects_among(ids bigint[], projects bigint[])
 returns table (node_id bigint, project_id bigint, subject text)
 language plpgsql stable set enable_nestloop = off as $$
-declare
-    stale constant bigint[] := jarvis.with_standing(projects, 'stale');
 begin
-    if stale <> '{}' then
-        return query
-        select node.id, node.project_id, node.name from jarvis.nodes as node
-        where node.project_id = any(projects) and node.id in (select unnest(stale));
-    end if;
+    return query
+    select node.id, node.project_id, node.name from jarvis.nodes as node
+    where ids <> '{}' and node.project_id = any(projects) and node.id in (select unnest(ids));
 end;
 $$;
 
@@ -309,7 +382,7 @@ begin
                 from jarvis.overflow_findings(home.id, shortened, left_out)
                 union all
                 select 'stale_premise', project_id, 'error', subject, null, null, null, node_id
-                from jarvis.stale_subjects(projects)) as each
+                from jarvis.subjects_among(jarvis.with_standing(projects, 'stale'), projects)) as each
             where not (
                 project_id = any(accepting) and jarvis.is_accepted(project_id, check_name, subject))
         ),
@@ -374,6 +447,7 @@ begin
         from jarvis.rules_page(home, null, '{}'));
 end;
 $$;
+-- The checks that cannot be about this memory are not run.
 create or replace function api.page_memory_findings(project text, target text) returns jsonb
 language plpgsql stable set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
@@ -388,7 +462,8 @@ begin
         from (
             select * from jarvis.findings
             where project_id = node.project_id and subject = node.name
-                and check_name <> 'stale_premise' and (check_name <> 'startup_overflow' or is_hard)
+                and check_name not in ('stale_premise', 'code_cites_retired', 'code_cites_nothing')
+                and (check_name <> 'startup_overflow' or is_hard)
             union all
             select 'stale_premise', * from jarvis.stale_findings(array[node.id])) as found
         where not jarvis.is_accepted(project_id, check_name, subject)
@@ -398,8 +473,63 @@ $$;
 comment on function api.page_memory_findings is 'What `check` finds about one memory.';
 
 grant execute on function
-jarvis.stale_subjects, jarvis.findings_page, api.page_findings, api.page_memory_findings
+jarvis.subjects_among, jarvis.findings_page, api.page_findings, api.page_memory_findings
 to jarvis_reader;
+
+-- migrations/current/pages/memory.sql
+create or replace function jarvis.is_private(memory bigint) returns boolean
+language plpgsql stable as $$
+begin
+    return exists (
+        select from jarvis.sources
+        where id = (select source_id from jarvis.memories where id = memory) and not shared);
+end;
+$$;
+
+create or replace function api.page_memory(project text, target text, as_of text default null)
+returns jsonb
+language plpgsql stable set jit = off as $$
+declare
+    node constant bigint := jarvis.find(project, target, or_past => true);
+    moment timestamptz := jarvis.moment('The date', as_of, '23:59:59.999999');
+    memory jarvis.memories;
+    revision jarvis.revisions;
+    shown jsonb;
+begin
+    select * into memory from jarvis.memories where id = node;
+    select * into revision from jarvis.revisions
+    where memory_id = node and change <> 'deleted' order by id desc limit 1;
+    if memory.deleted and moment is null then
+        shown := jarvis.past_card(revision, null, null) || jsonb_build_object(
+            'body', jarvis.body_of(revision), 'commit', revision.commit_id,
+            'author', revision.author, 'at', revision.changed_at, 'links', '[]'::jsonb);
+    else
+        shown := api.show(project, 'id:' || node, moment);
+    end if;
+    return jsonb_build_object(
+        'memory', jarvis.with_whereabouts(jsonb_build_array(shown)) -> 0,
+        'deleted', coalesce(memory.deleted, false),
+        'private', jarvis.is_private(node),
+        'revisions', (select count(*) from jarvis.revisions where memory_id = node),
+        'first_at', (select min(changed_at) from jarvis.revisions where memory_id = node),
+        'successors', array(
+            select card from jarvis.cards(array(select jarvis.successors(node)))
+            where node_id <> node order by jarvis.is_retired(card ->> 'status'), node_id),
+        'targets', (
+            select coalesce(jsonb_object_agg(link.target, link.target_id), '{}')
+            from jarvis.links as link where link.memory_id = node and link.target_id is not null),
+        'outbound', jarvis.linked(node, false),
+        'inbound', jarvis.linked(node, true),
+        'citations', case when not memory.deleted
+            then jsonb_array_length(api.citing_code(project, 'id:' || node)) else 0 end,
+        'use', (
+            select jsonb_build_object(
+                'delivered', coalesce(sum(delivered), 0), 'read', coalesce(sum(read), 0),
+                'guarded', coalesce(sum(guarded), 0))
+            from jarvis.uses where memory_id = node and hour >= now() - interval '30 days'));
+end;
+$$;
+grant execute on function jarvis.is_private, jarvis.linked, api.page_memory to jarvis_reader;
 
 -- migrations/current/pages/overview.sql
 create or replace function api.page_overview(project text) returns jsonb
@@ -415,6 +545,7 @@ begin
         'rules', array(
             select cards.card || jsonb_build_object(
                 'has_guards', (select guards <> '{}' from jarvis.memories where id = node_id),
+                'private', jarvis.is_private(node_id),
                 'fit', case when node_id = any(fitted.left_out) then 'left_out'
                     when node_id = any(fitted.shortened) then 'shortened' else 'whole' end)
             from unnest(listed) with ordinality as rule (node_id, place)
@@ -428,6 +559,99 @@ begin
         'findings', jarvis.findings_page(home, fitted.shortened, fitted.left_out, null, 0, 4),
         'commits', jarvis.latest_commits(home.id),
         'agents', api.agents(project));
+end;
+$$;
+
+-- migrations/current/startup/rules.sql
+-- Fits up to 25 rules into `room` bytes. The longest rules are shortened to their descriptions
+-- first. If that is not enough, the descriptions are clipped, and only then are the last rules left
+-- out.
+create or replace function jarvis.fit_rules(project jarvis.projects, ids bigint[], room integer)
+returns table (sections jsonb, shortened bigint[])
+language plpgsql stable as $$
+declare
+    controls constant text := '[\u0001-\u0008\u000e-\u001f]';
+    stale bigint[];
+    warnings jsonb;
+begin
+    select coalesce(array_agg(id), '{}'), jsonb_object_agg(id, warning) into stale, warnings
+    from (
+        select array_agg(node_id) as alike, jarvis.stale_warning(cause_id, home) as warning
+        from (
+            select *, (select project_id from jarvis.nodes where id = node_id) as home
+            from jarvis.standing(ids[:25]) where cause_id is not null) as judged
+        group by cause_id, home) as causes, unnest(alike) as id;
+    return query
+    with rule as materialized (
+        select loaded.place,
+            format(e'\n## %s (%s)\n%s', jarvis.clip(regexp_replace(m.title, '\s+', ' ', 'g'), 160),
+                case when m.project_id = project.id then m.path else jarvis.label(m.id, project.id) end,
+                'Warning, stale: ' || (warnings ->> m.id::text) || e'\n') as heading,
+            m.description, m.title, m.body,
+            case when m.project_id = project.id and m.id <> all(stale)
+                then jsonb_build_object('path', m.path, 'blob', m.blob)
+                else jsonb_build_object('label', jarvis.label(m.id, project.id)) end as file
+        from unnest(ids[:25]) with ordinality as loaded (id, place)
+        cross join lateral (
+            -- Hooks remove control characters, which would take six bytes of the room each.
+            select id, project_id, path, blob,
+                regexp_replace(title, controls, '', 'g') as title,
+                regexp_replace(description, controls, '', 'g') as description,
+                regexp_replace(body, controls, '', 'g') as body
+            from jarvis.memories where id = loaded.id limit 1) as m
+    ),
+    worded as materialized (
+        select rule.place, rule.heading, rule.description,
+            -- The description is left out if the body has it or it equals the title. Below, a
+            -- heading that repeats the title is taken off the body.
+            concat_ws(e'\n',
+                case when strpos(
+                    jarvis.unformatted(prose.body),
+                    jarvis.unformatted(replace(rule.description, '…', ''))) = 0
+                    and rule.description <> rule.title then rule.description end,
+                nullif(prose.body, '')) as whole
+        from rule
+        -- OFFSET 0 makes Postgres compute each text once, instead of once for each use.
+        cross join lateral (select btrim(left(rule.body, room + 1), e' \n') as body offset 0) as raw
+        cross join lateral (
+            select case when btrim(split_part(raw.body, e'\n', 1), '# ') = rule.title
+                    and raw.body like '#%'
+                then ltrim(substr(raw.body, length(split_part(raw.body, e'\n', 1)) + 1), e'\n')
+                else raw.body end as body offset 0) as prose
+    ),
+    cap as (
+        select greatest((room - sum(jarvis.wire_size(heading) + 14)) / count(*), 60)::integer as tight,
+            sum(jarvis.wire_size(heading) + 14
+                + least(jarvis.wire_size(description), jarvis.wire_size(whole))) <= room as roomy
+        from worded having count(*) > 0
+    ),
+    formed as materialized (
+        select place, heading || whole || e'\n' as long,
+            heading || jarvis.clip(description, case when cap.roomy then room else cap.tight end)
+                || e' [shortened]\n' as short
+        from worded cross join cap
+    ),
+    sized as materialized (
+        select *, least(jarvis.wire_size(short), jarvis.wire_size(long)) as least_size,
+            greatest(jarvis.wire_size(long) - jarvis.wire_size(short), 0) as growth
+        from formed
+    ),
+    kept as (
+        select * from (select *, sum(least_size) over (order by place) as used from sized) as summed
+        where used <= room
+    ),
+    chosen as (
+        select place, long, short,
+            max(used) over () + sum(growth) over (order by growth, place) <= room as is_whole
+        from kept
+    )
+    select
+        coalesce(jsonb_agg(
+            rule.file || jsonb_build_object(
+                'kind', 'rule', 'text', case when is_whole then long else short end)
+            order by place), '[]'),
+        coalesce(array_agg(ids[place]) filter (where not is_whole), '{}')
+    from chosen inner join rule using (place);
 end;
 $$;
 
