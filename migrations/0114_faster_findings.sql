@@ -157,7 +157,9 @@ $$;
 
 create or replace function jarvis.stale_warning(cause bigint, seen_from bigint) returns text
 language sql stable
-return format('Rests on %s, which %s.', jarvis.label(cause, seen_from), jarvis.fate(cause, seen_from));
+return format(
+    'Rests on %s, which %s.', jarvis.label(cause, seen_from), jarvis.fate(cause, seen_from)
+);
 
 -- Returns the card of each node. The key `warning` says in a sentence why the node is retired or
 -- stale, or else that the code has moved on from it.
