@@ -41,7 +41,7 @@ test("an address opens a memory that is not drawn, however slowly its neighbours
 
 test("Find quotes the server's hits without Markdown's marks", async (t) => {
   const page = await open(t, "/shop");
-  await page.getByRole("combobox").fill("help");
-  const quote = await page.getByRole("option", { name: "Logout runbook" }).innerText();
-  assert.match(quote, /See how,/);
+  await page.getByRole("combobox").fill("use expire");
+  const quote = await page.getByRole("option", { name: "Use EXPIRE" }).innerText();
+  assert.doesNotMatch(quote, /`|- Use/);
 });
