@@ -103,13 +103,16 @@ class Given:
         """Those that startup or news gave in full. A shortened one may still come whole."""
         rules = (each for each in sections if each["kind"] == "rule")
         warnings = {each["about"]: each["warning"] for each in sections if "about" in each}
+        given, known = [], []
+        for rule in (each for each in rules if not each["text"].endswith(" [shortened]\n")):
+            if "path" in rule:
+                version = _warned(rule["blob"], warnings.get(rule["path"]))
+                given.append((name_of(project, rule["path"]), version))
+            elif label := rule.get("label"):  # a stale rule, or another project's
+                known.append((label if label[0] == "@" else name_of(project, label),))
         try:
-            for rule in (each for each in rules if not each["text"].endswith(" [shortened]\n")):
-                if "path" in rule:
-                    version = _warned(rule["blob"], warnings.get(rule["path"]))
-                    self.add("given", [(name_of(project, rule["path"]), version)])
-                elif label := rule.get("label"):  # a stale rule, or another project's
-                    self.add("known", [(label if label[0] == "@" else name_of(project, label),)])
+            self.add("given", given)
+            self.add("known", known)
         except OSError:  # recall, which cannot write here either, says nothing
             return
 
