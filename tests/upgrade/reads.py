@@ -48,8 +48,8 @@ _HOOKS = {
 }
 # The last migration's number, and when an agent last ran a hook.
 _MEANT_TO_MOVE = re.compile(r"/status/answer/migration|/agents/answer/\d+/seen_at")
-# A guard's denial may go on to say more.
-_DENIALS = ("reason", "systemmessage", "agent_message", "user_message")
+# A guard's denial, and the text at an agent's start, may go on to say more.
+_MAY_GO_ON = ("reason", "systemmessage", "agent_message", "user_message", "context")
 
 
 def everything(repo, env=None):
@@ -87,7 +87,7 @@ def differences(before, after, place=""):
         before, after = dict(enumerate(before)), dict(enumerate(after))
     if not (isinstance(before, dict) and isinstance(after, dict)):
         is_same = before == after or _MEANT_TO_MOVE.fullmatch(place)
-        if place.lower().endswith(_DENIALS) and before and after:
+        if place.lower().endswith(_MAY_GO_ON) and before and after:
             is_same = after.startswith(before)
         return [] if is_same else [f"{place} was {before!r}, and is {after!r}"]
     lines = [f"{place}/{key} is gone" for key in before if key not in after]
