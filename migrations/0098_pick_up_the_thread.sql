@@ -1,6 +1,6 @@
 -- Startup lists the modules or the open stories, and must not read every memory or note for that.
 create index memories_modules on jarvis.memories (project_id, module)
-where module is not null and not deleted;
+where octet_length(module) <= 1000 and not deleted;
 create index notes_stories on jarvis.notes (project_id)
 where kind = 'progress' or story_of is not null or (kind = 'workdone' and key not like 'commit-%');
 

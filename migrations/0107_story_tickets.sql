@@ -98,7 +98,8 @@ begin
 end;
 $$;
 
--- The names that jarvis.modules_of gives. This skips through an index, and reads few memories.
+-- The names that jarvis.modules_of gives, but for any that are too long for an index entry. This
+-- skips through that index, and reads few memories.
 create or replace function jarvis.module_names(project bigint) returns text[]
 language plpgsql stable as $$
 begin
@@ -109,6 +110,7 @@ begin
             select (
                 select module from jarvis.memories
                 where project_id = project and not deleted and module > named.name
+                    and octet_length(module) <= 1000
                 order by module limit 1)
             from named where name is not null
         )

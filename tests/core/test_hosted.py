@@ -206,7 +206,7 @@ def test_a_second_postgrest_and_a_streaming_replica_serve_the_same_spine(
             time.sleep(0.05)
         shop.machine.env["JARVIS_URL"] = replica.url
         context = shop.startup(session_id="one")["hookSpecificOutput"]["additionalContext"]
-        assert context == team.call("startup", project="shop")["text"]
+        assert context == team.call("startup", project="shop", branch="main")["text"]
         for function in ("list", "rules", "log", "check", "graph", "notes", "handoff", "agents"):
             assert replica.call(function, project="shop") == second.call(function, project="shop")
         for function in ("show", "blame", "why", "impact"):
