@@ -16,7 +16,9 @@ def populate(repo, call):
             "memory/ttl.md": hard_rule(
                 "TTL", f"See [[{MARK}]].", rests_on="redis", deny_commands=f'["{MARK} *"]'
             ),
-            "memory/postgres.md": memory(f"Rows, in `{MARK}.py`", type="decision", reverses="redis"),
+            "memory/postgres.md": memory(
+                f"Rows, in `{MARK}.py`", type="decision", reverses="redis"
+            ),
             "memory/redis.md": memory("Redis\nOnce", type="decision"),
             ".jarvis/workflows/ship.yaml": f"steps: [{{id: tag, do: {MARK}}}]",
             f"{MARK}.py": "# Rows, as memory/postgres.md says.",
