@@ -174,7 +174,8 @@ def _keep_only(context: str, stays: Callable[[str], bool]) -> Given:
 
 
 def forget_old() -> None:
-    for file in os.scandir(places.in_home("recalled")):
+    folder = places.in_home("recalled")
+    for file in os.scandir(folder) if os.path.isdir(folder) else ():
         if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
             _remove(file.path)
 

@@ -34,7 +34,11 @@ def _context(dialect: Dialect, event: Event, *, is_forked: bool) -> Given:
     if event.get("source") == "resume":
         return Given(context) if dialect.keeps_prompts_on_resume else given.forget_prompts(context)
     is_unnamed = dialect.is_subagent(event) and "agent_id" not in event
-    fresh = given.begin(given.delegate_of(context) if is_unnamed else context)
+    if event.get("source") == "new":
+        # Copilot CLI runs the first prompt's hook at the same time, which may have written already.
+        fresh = Given(context)
+    else:
+        fresh = given.begin(given.delegate_of(context) if is_unnamed else context)
     if is_forked:
         fresh.inherit(Given(event.get("session_id")))
     given.forget_old()

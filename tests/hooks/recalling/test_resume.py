@@ -32,3 +32,10 @@ def test_what_an_agent_drops_on_a_resume_comes_again(begin, agent, comes_again):
     assert session.read("api/cart.py")
     session.start("resume")
     assert (bool(session.prompt(VAT)), session.read("api/cart.py")) == (comes_again, "")
+
+
+def test_a_start_that_ends_after_the_first_prompt_keeps_what_that_prompt_brought(begin):
+    session = begin("one", "copilot")
+    assert session.prompt(VAT)
+    assert "Friday" in session.start("new")
+    assert session.prompt(VAT) == ""
