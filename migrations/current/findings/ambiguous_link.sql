@@ -12,7 +12,13 @@ select
     )) as detail,
     'Link by path. Until then the link leads nowhere.' as remedy
 from jarvis.links as link
-inner join jarvis.nodes as node on link.memory_id = node.id
+-- Without statistics, as after a first sync, a plain join would start from every node.
+cross join
+    lateral (
+        select * from jarvis.nodes
+        where id = link.memory_id
+        limit 1
+    ) as node
 where cardinality(link.matches) > 1;
 
 grant select on jarvis.ambiguous_link to jarvis_reader;

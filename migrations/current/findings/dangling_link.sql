@@ -33,7 +33,7 @@ $$;
 create or replace view jarvis.dangling_link with (security_invoker = true) as
 select
     node.workspace_id,
-    node.project_id,
+    source.project_id,
     'warning' as severity,
     node.name as subject,
     link.line,
@@ -46,8 +46,14 @@ select
     ) as detail,
     'Correct the link, or add that memory.' as remedy
 from jarvis.links as link
-inner join jarvis.nodes as node on link.memory_id = node.id
 inner join jarvis.sources as source on link.source_id = source.id
+-- Without statistics, as after a first sync, a plain join would start from every node.
+cross join
+    lateral (
+        select * from jarvis.nodes
+        where id = link.memory_id
+        limit 1
+    ) as node
 where
     link.matches is null and not jarvis.leaves_source(link, source)
     and not jarvis.is_property(link);

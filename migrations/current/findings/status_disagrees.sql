@@ -13,7 +13,13 @@ select
     ) as detail,
     'Change its status, and name the record that replaces it there.' as remedy
 from unnest(jarvis.retired_ids()) as retired (id)
-inner join jarvis.memories as memory on retired.id = memory.id
+-- Without statistics, as after a first sync, a plain join would start from every memory.
+cross join
+    lateral (
+        select * from jarvis.memories
+        where id = retired.id
+        limit 1
+    ) as memory
 left join lateral (
     select
         (memory.body_line + written.number - 1)::integer as line,

@@ -15,7 +15,13 @@ select distinct on (node.id)
     end as detail,
     'Decide which one holds, and remove the statement that retires it.' as remedy
 from jarvis.edges as edge
-inner join jarvis.nodes as node on edge.from_id = node.id
+-- Without statistics, as after a first sync, a plain join would start from every node.
+cross join
+    lateral (
+        select * from jarvis.nodes
+        where id = edge.from_id
+        limit 1
+    ) as node
 where
     edge.retires_as is not null and (
         edge.from_id = edge.to_id or (

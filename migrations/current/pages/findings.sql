@@ -72,7 +72,7 @@ begin
             select distinct on (node.project_id, node.name)
                 node.project_id, node.name as subject, node.id, node.title
             from jarvis.nodes as node
-            where node.name in (select subject from page) and node.project_id = any(projects)
+            where node.name = any(array(select subject from page)) and node.project_id = any(projects)
             order by node.project_id, node.name, node.id
         )
         select jsonb_build_object(
