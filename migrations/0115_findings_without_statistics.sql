@@ -20,7 +20,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = link.memory_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where cardinality(link.matches) > 1;
 
@@ -48,7 +48,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = link.memory_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where
     link.matches is null and not jarvis.leaves_source(link, source)
@@ -72,10 +72,10 @@ select
 from unnest(jarvis.retired_ids()) as retired (id)
 -- Without statistics, as after a first sync, a plain join would start from every memory.
 cross join
-    lateral (
+    lateral ( -- noqa: ST05
         select * from jarvis.memories
         where id = retired.id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as memory
 left join lateral (
     select
@@ -121,7 +121,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = edge.from_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where
     edge.retires_as is not null and (

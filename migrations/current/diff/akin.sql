@@ -1,5 +1,5 @@
 -- Finds the memories that one may repeat or contradict. Words cannot tell which of the two it does,
--- only that both are about one thing. Whole texts share too many words, so their gists are compared.
+-- only that both are about one thing. Whole texts share too many words, so it compares gists.
 
 create or replace function jarvis.gist(memory jarvis.memories) returns text
 language sql immutable
@@ -28,7 +28,7 @@ end;
 $$;
 
 -- At most three live memories, the most alike first, other than those at the `new` paths of its own
--- source and those to which it states a relation. SECURITY DEFINER, as api.search is, for the index.
+-- source and those to which it states a relation. SECURITY DEFINER, like api.search, for the index.
 create or replace function jarvis.akin(memory bigint, new text[]) returns bigint[]
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp set jit = off as $$
 declare

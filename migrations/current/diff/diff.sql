@@ -63,7 +63,7 @@ return concat_ws(
     e'\n', finding ->> 'check', finding ->> 'project',
     coalesce(renames ->> (finding ->> 'subject'), finding ->> 'subject'),
     (
-        select string_agg(coalesce(renames ->> word, word), ' ' order by place)
+        select string_agg(coalesce(renames ->> part.word, part.word), ' ' order by part.place)
         from regexp_split_to_table(
             regexp_replace(finding ->> 'detail', '\mline [0-9]+|, which .*', '', 'g'), ',? '
         ) with ordinality as part (word, place)
@@ -119,7 +119,9 @@ end;
 $$;
 comment on function api.diff is
 'Compares the project as it would be after two publishes, each given as {steps, finish, touched}: '
-'the memories that change, the new findings, and what bears on the touched lines. Nothing is stored.';
+'the memories that change, the new findings, and what bears on the touched lines. Nothing is '
+'stored.';
 
 grant execute on function
-jarvis.reaches_others, jarvis.outlook, jarvis.finding_key, jarvis.added_findings, api.diff to jarvis_writer;
+jarvis.reaches_others, jarvis.outlook, jarvis.finding_key, jarvis.added_findings, api.diff
+to jarvis_writer;

@@ -17,7 +17,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = link.memory_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where cardinality(link.matches) > 1;
 

@@ -52,7 +52,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = link.memory_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where
     link.matches is null and not jarvis.leaves_source(link, source)

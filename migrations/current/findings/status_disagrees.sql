@@ -15,10 +15,10 @@ select
 from unnest(jarvis.retired_ids()) as retired (id)
 -- Without statistics, as after a first sync, a plain join would start from every memory.
 cross join
-    lateral (
+    lateral ( -- noqa: ST05
         select * from jarvis.memories
         where id = retired.id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as memory
 left join lateral (
     select

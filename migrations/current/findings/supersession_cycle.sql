@@ -20,7 +20,7 @@ cross join
     lateral (
         select * from jarvis.nodes
         where id = edge.from_id
-        limit 1
+        limit 1 -- noqa: AM09
     ) as node
 where
     edge.retires_as is not null and (
