@@ -14,7 +14,8 @@ MEMORY_KEYS = {"path", "project", "title", "description", "tier", "type", "kind"
 def on_a_terminal(machine, *arguments, program="jarvis"):
     ours, theirs = pty.openpty()
     env = machine.env | {"TERM": "xterm", "COLUMNS": "100"}
-    with subprocess.Popen([program, *arguments], stdout=theirs, stderr=theirs, env=env):
+    command = [program, *arguments]
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=env, cwd=machine.home):
         os.close(theirs)
         screen = b""
         with os.fdopen(ours, "rb", buffering=0) as terminal:
