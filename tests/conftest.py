@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, is_hypothesis_test
 from hypothesis import settings as hypothesis_settings
 
 from ci.programs import required_postgrest
-from jarvis_cli import sync_hooks
 from jarvis_cli.commands import setup
+from jarvis_cli.publishing import sync_hooks
 from jarvis_core import settings, tie
 from jarvis_core.local import programs
 from jarvis_core.local import spine as local_spine

@@ -69,7 +69,7 @@ _PANELS = {
         "status": "spine:status",
         "up": "spine:up",
         "down": "spine:down",
-        "config": "connection:config",
+        "config": "config:config",
         "db": "db:app",
         "uninstall": "setup:uninstall",
     },

@@ -14,13 +14,13 @@ def main() -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if arguments[:1] == ["sync"]:
-        from jarvis_cli.quick_sync import run
+        from jarvis_cli.everyday.sync import run
     elif arguments[:1] == ["search"]:
-        from jarvis_cli.quick_search import run
+        from jarvis_cli.everyday.search import run
     elif arguments[:1] != ["hook"] or "--help" in arguments:
         from jarvis_cli.command_line import run
     elif len(arguments) > 1 and arguments[1] in _SYNC_HOOKS:
-        from jarvis_cli.sync_hooks import run
+        from jarvis_cli.publishing.sync_hooks import run
     else:
         from jarvis_hooks.dispatch import run
 

@@ -1,4 +1,7 @@
-"""The project, module and branch of the folder that a command runs in."""
+"""The project, module, branch and agent session of the folder that a command runs in.
+
+`jarvis search` imports this and needs no session, so what reads sessions is imported late.
+"""
 
 import os
 import re
@@ -49,3 +52,31 @@ def module_here(project: str) -> str | None:
 
 def branch_here(project: str) -> str | None:
     return worktree.branch(checkout) if (checkout := checkout_of(project)) else None
+
+
+def handoff_branch_here(project: str) -> str | None:
+    from jarvis_hooks.presence import branches
+
+    return branches.current(checkout) if (checkout := checkout_of(project)) else None
+
+
+def session_here(project: str) -> str | None:
+    from jarvis_hooks.presence import sessions
+
+    return sessions.current(checkout) if (checkout := checkout_of(project)) else None
+
+
+def own_session(project: str) -> str | None:
+    from jarvis_hooks.presence import sessions
+
+    return sessions.own(checkout) if (checkout := checkout_of(project)) else None
+
+
+def as_target(target: str) -> str:
+    """Turns the path of a file, relative to any folder, into its path in the repository."""
+    checkout = Checkout.of_project(Path.cwd())
+    if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
+        path = Path(target).resolve()
+        if path.is_file() and path.is_relative_to(checkout.root):
+            return path.relative_to(checkout.root).as_posix()
+    return target

@@ -1,20 +1,12 @@
 """Arguments and options that several commands share."""
 
-from datetime import UTC, date, datetime, time, timedelta
-from pathlib import Path
+from datetime import UTC, date, datetime, time
 from typing import Annotated
 
 import typer
 
-from jarvis_cli.here import branch_here as branch_here
-from jarvis_cli.here import checkout_of
-from jarvis_cli.here import current_project as current_project
-from jarvis_cli.here import module_here as module_here
-from jarvis_cli.here import project_here as project_here
 from jarvis_core import periods
 from jarvis_core.errors import UsageError
-from jarvis_core.project import Checkout
-from jarvis_hooks.presence import branches, sessions
 
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]
@@ -43,37 +35,11 @@ AllProjects = Annotated[bool, typer.Option("--all-projects", help="In the whole 
 EXTRA_WORDS = {"ignore_unknown_options": True, "allow_extra_args": True}
 
 
-def handoff_branch_here(project: str) -> str | None:
-    return branches.current(checkout) if (checkout := checkout_of(project)) else None
-
-
-def session_here(project: str) -> str | None:
-    return sessions.current(checkout) if (checkout := checkout_of(project)) else None
-
-
-def own_session(project: str) -> str | None:
-    return sessions.own(checkout) if (checkout := checkout_of(project)) else None
-
-
-def as_target(target: str) -> str:
-    """Turns the path of a file, relative to any folder, into its path in the repository."""
-    checkout = Checkout.of_project(Path.cwd())
-    if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
-        path = Path(target).resolve()
-        if path.is_file() and path.is_relative_to(checkout.root):
-            return path.relative_to(checkout.root).as_posix()
-    return target
-
-
-def period(text: str) -> timedelta | None:
-    return periods.parse(text)
-
-
 def moment(text: str | None, day_means: time) -> str | None:
     """Turns a period ago, a day or a time into a timestamp. The default zone is this machine's."""
     if text is None:
         return None
-    if (ago := period(text)) is not None:
+    if (ago := periods.parse(text)) is not None:
         return (datetime.now(UTC) - ago).isoformat()
     try:
         if len(text) <= len("2026-03-31"):

@@ -16,9 +16,9 @@ import psycopg
 from psycopg import sql
 
 from jarvis_core import limits, migrator
+from jarvis_core.connections.watched import sent
 from jarvis_core.direct import database
 from jarvis_core.errors import JarvisError
-from jarvis_core.watched import sent
 
 Connection = psycopg.Connection[Any]
 

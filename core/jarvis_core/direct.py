@@ -12,13 +12,14 @@ from psycopg import sql
 from psycopg.pq import TransactionStatus
 from psycopg.types.json import Jsonb
 
-from jarvis_core import lock_waits, pool, settings
-from jarvis_core.connections import as_jarvis_errors, log_in, watch
-from jarvis_core.connections import database as database
-from jarvis_core.connections import public_url as public_url
+from jarvis_core import lock_waits, settings
+from jarvis_core.connections import pool
+from jarvis_core.connections.postgres import as_jarvis_errors, log_in, watch
+from jarvis_core.connections.postgres import database as database
+from jarvis_core.connections.postgres import public_url as public_url
+from jarvis_core.connections.watched import WatchedConnection
 from jarvis_core.errors import OutdatedError
 from jarvis_core.older_spines import retry_without_newer_arguments
-from jarvis_core.watched import WatchedConnection
 
 _TRIAL_SECONDS = 0.3  # for a kept connection to answer; a router may have dropped it in silence
 

@@ -11,6 +11,12 @@ from types import ModuleType
 
 # Modules that moved. The old name gives the same module object as the new one.
 MODULES = {
+    "jarvis_cli.after_sync": "jarvis_cli.publishing.after_sync",
+    "jarvis_cli.commands.connection": "jarvis_cli.commands.config",
+    "jarvis_cli.mermaid": "jarvis_cli.formats.mermaid",
+    "jarvis_cli.sync_hooks": "jarvis_cli.publishing.sync_hooks",
+    "jarvis_cli.sync_report": "jarvis_cli.publishing.sync_report",
+    "jarvis_cli.syncing": "jarvis_cli.publishing.syncing",
     "jarvis_core.local.state": "jarvis_core.local_state",
     "jarvis_mcp.http.credentials": "jarvis_signin.credentials",
     "jarvis_mcp.http.guards": "jarvis_signin.guards",
@@ -70,9 +76,18 @@ MODULES = {
 # Names that left a module. Each key is the module's present name, and each value says where its
 # names went. A name that was also changed is written as "module:new_name".
 NAMES: dict[str, dict[str, str]] = {
-    "jarvis_cli.syncing": {
-        "run": "jarvis_cli.quick_sync",
-        "everyday_options": "jarvis_cli.quick_sync",
+    "jarvis_cli.options": {
+        "as_target": "jarvis_cli.here",
+        "branch_here": "jarvis_cli.here",
+        "current_project": "jarvis_cli.here",
+        "module_here": "jarvis_cli.here",
+        "period": "jarvis_core.periods:parse",
+        "project_here": "jarvis_cli.here",
+        "session_here": "jarvis_cli.here",
+    },
+    "jarvis_cli.publishing.syncing": {
+        "run": "jarvis_cli.everyday.sync",
+        "everyday_options": "jarvis_cli.everyday.sync",
     },
     "jarvis_sync.definition_files.definitions": {"Row": "jarvis_core.rows.packs:Definition"},
     "jarvis_sync.reading.adr": {
@@ -105,7 +120,7 @@ NAMES: dict[str, dict[str, str]] = {
     },
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
-    "jarvis_cli.commands.connection": {"connect_to": "jarvis_cli.commands.connect"},
+    "jarvis_cli.commands.config": {"connect_to": "jarvis_cli.commands.connect"},
     "jarvis_cli.app": {
         "hook": "jarvis_cli.commands.hook",
         "main": "jarvis_cli.command_line",

@@ -125,7 +125,7 @@ class PostgrestClient:
         address = os.environ.get("https_proxy") or os.environ.get("HTTPS_PROXY")
         if not address:
             return None
-        from jarvis_core import proxy
+        from jarvis_core.connections import proxy
 
         if proxy.is_exempt(self._host, self._port):
             return None

@@ -13,4 +13,4 @@ def test_no_module_imports_itself_by_way_of_others():
     graph = grimp.build_graph(*packages, cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     order = list(TopologicalSorter(imports).static_order())  # a CycleError names the circle
-    assert order.index("jarvis_core.client") < order.index("jarvis_cli.syncing")
+    assert order.index("jarvis_core.client") < order.index("jarvis_cli.publishing.syncing")

@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
-from jarvis_cli import joining
 from jarvis_cli.commands import connect as command
 from jarvis_cli.commands import setup
+from jarvis_cli.setting_up import joining
 from jarvis_core import outbox, resident
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UnreachableError

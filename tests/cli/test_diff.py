@@ -6,7 +6,7 @@ from pathlib import Path
 import yaml
 from markdown_it import MarkdownIt
 
-from jarvis_cli import markdown_text
+from jarvis_cli.formats import markdown_text
 from tests.support.world import hard_rule, memory
 
 WORKFLOW = Path(__file__).parents[2] / "examples/github/jarvis-check.yml"

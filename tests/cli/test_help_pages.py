@@ -46,5 +46,5 @@ def test_a_command_loads_no_other_command_and_no_slow_library(machine):
     script = f"{listing}; from jarvis_cli.entry import main; main()"
     loaded = set(machine.run("python", "-c", script, "config").stdout.split())
     commands = {name for name in loaded if name.startswith("jarvis_cli.commands.")}
-    assert commands == {"jarvis_cli.commands.connection"}
+    assert commands == {"jarvis_cli.commands.config"}
     assert not loaded & {"pydantic", "psycopg", "rich", "yaml"}

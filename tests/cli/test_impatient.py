@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from jarvis_cli.impatient import Impatient
+from jarvis_cli.publishing.impatient import Impatient
 from jarvis_core import lock_waits
 from jarvis_core.direct import DirectClient
 from jarvis_core.errors import BusyError, UnreachableError
@@ -64,7 +64,7 @@ def line(spine):
 
 @pytest.fixture
 def impatient(team, line, monkeypatch):
-    monkeypatch.setattr("jarvis_cli.impatient._CHECK_EVERY", 0.1)
+    monkeypatch.setattr("jarvis_cli.publishing.impatient._CHECK_EVERY", 0.1)
     return Impatient(PostgrestClient(f"http://127.0.0.1:{line.port}", team.token(), "", 15))
 
 
@@ -76,14 +76,14 @@ def test_a_slow_write_is_waited_for_while_the_spine_answers(team, impatient, mon
         return call(self, function, **arguments)
 
     monkeypatch.setattr(PostgrestClient, "call", slowly)
-    monkeypatch.setattr("jarvis_cli.impatient.PATIENCE", 1)
+    monkeypatch.setattr("jarvis_cli.publishing.impatient.PATIENCE", 1)
     assert team.publish({"a.md": "A"}, client=impatient).added == 1
 
 
 def test_a_spine_that_goes_silent_during_a_write_is_left_alone_from_then_on(
     impatient, line, monkeypatch
 ):
-    monkeypatch.setattr("jarvis_cli.impatient.PATIENCE", 0.2)
+    monkeypatch.setattr("jarvis_cli.publishing.impatient.PATIENCE", 0.2)
     line.silent_from = b"POST"
     with pytest.raises(UnreachableError, match=r"no answer in 0\.2 s"):
         impatient.within(120).call("projects")

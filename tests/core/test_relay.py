@@ -11,8 +11,9 @@ import psutil
 import pytest
 
 import jarvis_core
-from jarvis_core import lock_waits, pool, settings
+from jarvis_core import lock_waits, settings
 from jarvis_core.client import connect
+from jarvis_core.connections import pool
 from jarvis_core.direct import DirectClient
 from jarvis_core.errors import BusyError, JarvisError, NotAllowedError, UnreachableError
 from jarvis_core.relay import client as relay_client

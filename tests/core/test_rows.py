@@ -304,6 +304,10 @@ def publish(call, in_shop, as_owner):
 def test_neither_the_hooks_nor_sync_spend_time_on_importing_the_rows():
     handlers = pkgutil.iter_modules(jarvis_hooks.handlers.__path__, "jarvis_hooks.handlers.")
     modules = [each.name for each in handlers]
-    modules += ["jarvis_hooks.offline.rules_page", "jarvis_cli.quick_sync", "jarvis_cli.sync_hooks"]
+    modules += [
+        "jarvis_hooks.offline.rules_page",
+        "jarvis_cli.everyday.sync",
+        "jarvis_cli.publishing.sync_hooks",
+    ]
     script = f"import sys, {', '.join(modules)}; print('jarvis_core.rows' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"

@@ -10,7 +10,7 @@ import typer
 from jarvis_cli.advice import when_in_force
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, say, show, tell
-from jarvis_cli.sync_report import tell_warnings
+from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.errors import UsageError
 from jarvis_sync.adopting import offers, taking
 from jarvis_sync.adopting.offers import Offer, Offers

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import say, show, table
-from jarvis_cli.sync_report import promotion_words
+from jarvis_cli.publishing.sync_report import promotion_words
 from jarvis_core.client import connect
 
 app = typer.Typer(name="branch", help="Branches with drafts or notes of their own.")

@@ -8,9 +8,10 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli import previewing
-from jarvis_cli.options import AllProjects, Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import AllProjects, Json, Project
 from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
+from jarvis_cli.reviewing import previewing
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import OutdatedError, UsageError
 from jarvis_core.project import PROJECT_FILE, Checkout

@@ -11,9 +11,9 @@ import typer
 
 from jarvis_cli import served_at
 from jarvis_cli.commands import setup
-from jarvis_cli.joining import Joining
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
+from jarvis_cli.setting_up.joining import Joining
 from jarvis_core import account, limits, settings, this_clone, tie
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, UnreachableError, UsageError

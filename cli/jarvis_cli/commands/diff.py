@@ -4,10 +4,12 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli import diff_summary, markdown_text, previewing
-from jarvis_cli.diff_summary import Part
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.formats import markdown_text
+from jarvis_cli.here import current_project
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import flow, say, show
+from jarvis_cli.reviewing import diff_summary, previewing
+from jarvis_cli.reviewing.diff_summary import Part
 from jarvis_core import places
 from jarvis_core.errors import UsageError
 from jarvis_hooks.offline import default_branch

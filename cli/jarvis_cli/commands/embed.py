@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from jarvis_cli import options
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import count, progress_bar, say, show
 from jarvis_core.client import connect
 

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.options import AllProjects, Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import AllProjects, Json, Project
 from jarvis_cli.output import say, show
 from jarvis_core.errors import JarvisError
 from jarvis_sync.exchange.export import export_project

@@ -6,14 +6,8 @@ from typing import Annotated
 import typer
 
 from jarvis_cli import writing
-from jarvis_cli.options import (
-    AllProjects,
-    Json,
-    Project,
-    current_project,
-    own_session,
-    session_here,
-)
+from jarvis_cli.here import current_project, own_session, session_here
+from jarvis_cli.options import AllProjects, Json, Project
 from jarvis_cli.output import as_written_by, count, local_time, say, show, table
 from jarvis_cli.writing import AllowSecrets
 from jarvis_core.client import connect

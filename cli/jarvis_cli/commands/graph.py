@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from jarvis_cli import mermaid
 from jarvis_cli.commands import graph_view
-from jarvis_cli.options import Json, Project, current_project
+from jarvis_cli.formats import mermaid
+from jarvis_cli.here import current_project
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import json_text, progress_bar, say, show, tell
 from jarvis_core.client import connect
 from jarvis_sync.exchange import graph_file

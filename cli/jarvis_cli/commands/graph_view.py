@@ -5,7 +5,8 @@ from typing import Annotated, Literal, TypedDict
 
 import typer
 
-from jarvis_cli.options import Json, Project, as_target, current_project
+from jarvis_cli.here import as_target, current_project
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import count, progress_bar, say, show, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UsageError

@@ -8,7 +8,8 @@ from typing import Annotated, TypedDict
 import typer
 
 from jarvis_cli import guard_sources
-from jarvis_cli.options import EXTRA_WORDS, Json, Project, as_target, current_project
+from jarvis_cli.here import as_target, current_project
+from jarvis_cli.options import EXTRA_WORDS, Json, Project
 from jarvis_cli.output import flow, say, show, table, tell
 from jarvis_core import periods, this_clone
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError

@@ -10,14 +10,8 @@ import typer
 
 from jarvis_cli import writing
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.options import (
-    Json,
-    Project,
-    current_project,
-    handoff_branch_here,
-    module_here,
-    session_here,
-)
+from jarvis_cli.here import current_project, handoff_branch_here, module_here, session_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import as_written_by, count, local_time, say, show, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import periods, settings

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, Target, as_target, current_project, moment
+from jarvis_cli.here import as_target, current_project
+from jarvis_cli.options import Json, Project, Target, moment
 from jarvis_cli.output import local_time, show, table
 from jarvis_core.client import connect
 from jarvis_core.rows.history import Authorship, Revision

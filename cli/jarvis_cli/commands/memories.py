@@ -4,16 +4,8 @@ from datetime import time
 
 from jarvis_cli import options
 from jarvis_cli.advice import HOW_TO_MAKE_A_RULE
-from jarvis_cli.options import (
-    AsOf,
-    Json,
-    Project,
-    Target,
-    as_target,
-    current_project,
-    moment,
-    project_here,
-)
+from jarvis_cli.here import as_target, current_project, project_here
+from jarvis_cli.options import AsOf, Json, Project, Target, moment
 from jarvis_cli.output import local_time, place, say, show, standing, table, words_of
 from jarvis_core.client import connect
 from jarvis_core.rows.memories import Link, Shown

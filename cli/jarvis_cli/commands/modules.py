@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.after_sync import refresh_skills, refresh_snapshot
-from jarvis_cli.options import Json, Project, current_project, module_here
+from jarvis_cli.here import current_project, module_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import say, show, table, tell
+from jarvis_cli.publishing.after_sync import refresh_skills, refresh_snapshot
 from jarvis_core import module
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError

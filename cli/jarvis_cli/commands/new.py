@@ -9,9 +9,10 @@ import typer
 
 from jarvis_cli import options, writing
 from jarvis_cli.advice import when_in_force
+from jarvis_cli.here import as_target
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell
-from jarvis_cli.sync_report import tell_warnings
+from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_sync.git.repository import Repository
@@ -124,7 +125,7 @@ def new(
 
 def _existing(memories: WorkingMemories, target: str) -> str:
     """The target, in a form that a file can hold. Refuses one that names nothing to retire."""
-    target = options.as_target(target.strip())
+    target = as_target(target.strip())
     if memories.named(target):
         return target
     # The spine also knows plain folders, imported nodes and files that this branch lacks.

@@ -8,10 +8,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from jarvis_cli import mermaid, options, writing
+from jarvis_cli import options, writing
 from jarvis_cli.delivery import caught_up
-from jarvis_cli.here import checkout_of, from_root
-from jarvis_cli.options import Json, Project, branch_here, current_project, module_here
+from jarvis_cli.formats import mermaid
+from jarvis_cli.here import branch_here, checkout_of, current_project, from_root, module_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
@@ -154,7 +155,7 @@ def timeline(
     module = module or module_here(home)
     events = caught_up().call("timeline", project=home, module=module, ref=ref)
     if form == "drawio":
-        from jarvis_cli import drawio
+        from jarvis_cli.formats import drawio
 
         if not events:
             tell("No notes.")

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.options import Json, Workspace
 from jarvis_cli.output import count, say, show, table, tell
+from jarvis_cli.publishing.after_sync import refresh_snapshot
 from jarvis_core.client import Client, connect, connect_as_owner
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_core.rows.packs import Definition, Pack

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, Workspace, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import Json, Project, Workspace
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect, connect_as_owner
 from jarvis_core.errors import UsageError

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import EXTRA_WORDS, Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import EXTRA_WORDS, Json, Project
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, UsageError

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.here import from_root
-from jarvis_cli.options import Json, Project, current_project, project_here
+from jarvis_cli.here import current_project, from_root, project_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import count, flow, say, show, tell, words_of
 from jarvis_core import settings
 from jarvis_core.client import connect

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.commands import spine
 from jarvis_cli.options import Json
 from jarvis_cli.output import flow, progress_bar, say, show, tell
+from jarvis_cli.publishing.after_sync import refresh_snapshot
+from jarvis_cli.publishing.sync_report import tell_problems
 from jarvis_cli.setting_up import hooking, sourcing, welcome
-from jarvis_cli.sync_report import tell_problems
 from jarvis_core import checkouts, limits, settings, this_clone
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, OutdatedError, UsageError

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
-from jarvis_cli.after_sync import refresh_skills
-from jarvis_cli.options import Json, Project, current_project, module_here
+from jarvis_cli.here import current_project, module_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import say, show, table
+from jarvis_cli.publishing.after_sync import refresh_skills
 from jarvis_core.client import connect
 from jarvis_sync.definition_files import skills, starter_skills
 

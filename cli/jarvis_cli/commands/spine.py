@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, module_here, project_here
+from jarvis_cli.here import module_here, project_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import say, show, tell
 from jarvis_core import settings, this_clone, tie
 from jarvis_core.client import connect

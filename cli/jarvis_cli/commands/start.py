@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli.here import project_here
 from jarvis_cli.opening import launch, listing, picking, terminals
 from jarvis_cli.opening.terminals import Terminal
-from jarvis_cli.options import Json, project_here
+from jarvis_cli.options import Json
 from jarvis_cli.output import show, tell
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_hooks.dialects.agents import DIALECTS

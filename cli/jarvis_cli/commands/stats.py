@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Project, current_project, moment, project_here
+from jarvis_cli.here import current_project, project_here
+from jarvis_cli.options import Json, Project, moment
 from jarvis_cli.output import count, flow, local_time, say, show, table, tell
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import (

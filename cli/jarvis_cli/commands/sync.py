@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli import syncing
-from jarvis_cli.options import DryRun, Json, Project, current_project
+from jarvis_cli.here import current_project
+from jarvis_cli.options import DryRun, Json, Project
+from jarvis_cli.publishing import syncing
 from jarvis_core.errors import UsageError
 
 

@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import typer
 
 from jarvis_cli import served_at
-from jarvis_cli.options import Json, Workspace, period
+from jarvis_cli.options import Json, Workspace
 from jarvis_cli.output import count, local_time, say, show, table, tell
-from jarvis_core import settings
+from jarvis_core import periods, settings
 from jarvis_core.client import connect_as_owner
 from jarvis_core.errors import UsageError
 from jarvis_core.postgrest import PostgrestClient, is_loopback
@@ -51,7 +51,7 @@ def create_token(
     """Make a token, and print the line that connects with it. It is shown once."""
     from jarvis_core import tokens
 
-    lifetime = period(expires) if expires else None
+    lifetime = periods.parse(expires) if expires else None
     if expires and not lifetime:
         raise UsageError(f'"{expires}" is not a period.', "Write 12h, 90d, 6w or 1y.")
     expires_at = datetime.now(UTC) + lifetime if lifetime else None

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from jarvis_cli.options import Json, Project, Target, as_target, current_project
+from jarvis_cli.here import as_target, current_project
+from jarvis_cli.options import Json, Project, Target
 from jarvis_cli.output import flow, place, say, show, standing, tell
 from jarvis_core.client import connect
 from jarvis_core.errors import UsageError

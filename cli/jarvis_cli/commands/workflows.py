@@ -6,13 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from jarvis_cli.commands.providers import pairs, tool_in_words
-from jarvis_cli.options import Json, Project, current_project, module_here, project_here
+from jarvis_cli.here import branch_here, current_project, module_here
+from jarvis_cli.options import Json, Project
 from jarvis_cli.output import flow, local_time, say, show, table, tell
-from jarvis_core import worktree
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
 from jarvis_core.rows.workflows import RunStep, Workflow, WorkflowRun, WorkflowStep
-from jarvis_sync.git.repository import Repository
 
 app = typer.Typer(name="workflow", help="The team's procedures, step by step, with their gates.")
 
@@ -63,7 +62,7 @@ def start(
 ) -> None:
     """Start a run, and show its first step."""
     home = current_project(project)
-    facts = {"branch": _branch(home), "module": module_here(home)}
+    facts = {"branch": branch_here(home), "module": module_here(home)}
     facts |= {key.lower(): value for key, value in pairs("--fact", fact).items()}
     show(connect().call("start_run", project=home, workflow=name, facts=facts), as_json, _progress)
 
@@ -142,11 +141,7 @@ def _call(
     **arguments: object,
 ) -> WorkflowRun:
     home = current_project(project)
-    return connect().call(function, project=home, run=run, branch=_branch(home), **arguments)
-
-
-def _branch(project: str) -> str | None:
-    return worktree.branch(Repository.here().checkout) if project_here() == project else None
+    return connect().call(function, project=home, run=run, branch=branch_here(home), **arguments)
 
 
 def _steps(workflow: Workflow) -> None:

@@ -1,1 +1,1 @@
-"""The steps of `init`."""
+"""The steps of `init` and of `connect`."""

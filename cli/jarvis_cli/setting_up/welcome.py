@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from jarvis_cli.advice import HOW_TO_MAKE_A_RULE
 from jarvis_cli.output import count, flow, say
+from jarvis_cli.publishing.sync_report import summary
 from jarvis_cli.setting_up.sourcing import AlwaysOn, reach
-from jarvis_cli.sync_report import summary
 from jarvis_core.project import PROJECT_FILE
 from jarvis_hooks.dialects.agents import DIALECTS
 from jarvis_hooks.installing import hook_entries

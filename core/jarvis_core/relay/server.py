@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 
-from jarvis_core import pool
+from jarvis_core.connections import pool
 from jarvis_core.direct import DirectClient, public_url
 from jarvis_core.errors import JarvisError
 from jarvis_core.local_state import LocalAddress

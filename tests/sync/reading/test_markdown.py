@@ -66,7 +66,7 @@ def test_valid_utf8_is_never_taken_for_another_encoding():
 
 
 def test_a_sync_with_nothing_to_read_loads_no_parser():
-    code = "import sys, jarvis_cli.quick_sync; print(*sys.modules)"
+    code = "import sys, jarvis_cli.everyday.sync; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

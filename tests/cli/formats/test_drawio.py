@@ -1,7 +1,7 @@
 from itertools import combinations, pairwise
 from xml.etree import ElementTree
 
-from jarvis_cli import drawio
+from jarvis_cli.formats import drawio
 
 
 def note(day, text="Text", **parts):

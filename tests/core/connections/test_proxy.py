@@ -1,6 +1,6 @@
 import pytest
 
-from jarvis_core import proxy
+from jarvis_core.connections import proxy
 from jarvis_core.errors import UnreachableError
 from jarvis_core.postgrest import PostgrestClient
 from tests.support.loopback import forward_proxy, tls_proxy

@@ -9,9 +9,9 @@ from typing import TypedDict
 
 import typer
 
-from jarvis_cli.after_sync import refresh_snapshot
 from jarvis_cli.output import count, harmless, progress_bar, tell
-from jarvis_cli.sync_report import summary, tell_problems
+from jarvis_cli.publishing.after_sync import refresh_snapshot
+from jarvis_cli.publishing.sync_report import summary, tell_problems
 from jarvis_core import account, outbox, places, settings, this_clone
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, UnreachableError

@@ -4,7 +4,7 @@ import pytest
 import typer
 
 from jarvis_cli import command_line, searching
-from jarvis_cli.quick_search import everyday_options
+from jarvis_cli.everyday.search import everyday_options
 
 
 @pytest.mark.parametrize(

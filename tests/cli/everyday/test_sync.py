@@ -2,7 +2,7 @@ import pytest
 import typer
 
 from jarvis_cli.app import app
-from jarvis_cli.quick_sync import everyday_options
+from jarvis_cli.everyday.sync import everyday_options
 from tests.support.world import write_files
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from jarvis_cli import everyday
-from jarvis_cli.syncing import of_folder, of_repository
+from jarvis_cli.publishing.syncing import of_folder, of_repository
 
 _FLAGS = {"--json": "as_json", "--shared": "shared", "--dry-run": "dry_run"}
 _VALUES = {"--dir": ("folder", Path), "--project": ("project", str), "--source": ("source", str)}

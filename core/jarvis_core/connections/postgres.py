@@ -10,7 +10,9 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from jarvis_core import libpq_environment, settings
+from jarvis_core import settings
+from jarvis_core.connections import libpq_environment
+from jarvis_core.connections.watched import WatchedConnection
 from jarvis_core.errors import (
     JarvisError,
     NotAllowedError,
@@ -19,7 +21,6 @@ from jarvis_core.errors import (
     refusal,
 )
 from jarvis_core.local_state import HOST, LocalAddress
-from jarvis_core.watched import WatchedConnection
 
 # libpq gives no SQLSTATE for a failed login, so these are the words of Postgres, PgBouncer and
 # Supavisor. A failure with none of them, such as "starting up", is an outage.

@@ -7,11 +7,11 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
-from jarvis_cli.after_sync import promote_merged, refresh_recall, refresh_snapshot
 from jarvis_cli.failure import reported
-from jarvis_cli.impatient import LOCK_SECONDS, Impatient
 from jarvis_cli.output import count, progress_bar, subject, tell
-from jarvis_cli.sync_report import summary, tell_problems, tell_warnings
+from jarvis_cli.publishing.after_sync import promote_merged, refresh_recall, refresh_snapshot
+from jarvis_cli.publishing.impatient import LOCK_SECONDS, Impatient
+from jarvis_cli.publishing.sync_report import summary, tell_problems, tell_warnings
 from jarvis_core import limits, lock_waits, module, outbox, worktree
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import BusyError, JarvisError, NotAllowedError, UsageError

@@ -3,10 +3,10 @@
 import sys
 from pathlib import Path
 
-from jarvis_cli.after_sync import promote_merged, refresh_snapshot
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.output import progress_bar, say, show, tell
-from jarvis_cli.sync_report import summary, tell_problems
+from jarvis_cli.publishing.after_sync import promote_merged, refresh_snapshot
+from jarvis_cli.publishing.sync_report import summary, tell_problems
 from jarvis_core import this_clone
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import JarvisError, UsageError

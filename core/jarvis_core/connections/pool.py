@@ -6,7 +6,7 @@ import select
 import threading
 import time
 
-from jarvis_core.watched import WatchedConnection
+from jarvis_core.connections.watched import WatchedConnection
 
 _MOST_IDLE = 4
 _LIFETIME_SECONDS = 3600  # a changed password counts only at a login

@@ -4,7 +4,7 @@ import contextlib
 from pathlib import Path
 
 from jarvis_cli.output import tell
-from jarvis_cli.sync_report import promotion_words
+from jarvis_cli.publishing.sync_report import promotion_words
 from jarvis_core import checkouts, module, outbox, this_clone
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError, NotAllowedError
