@@ -117,14 +117,20 @@ def lookup(name: str, clone_file: Path | None = None) -> tuple[str, str]:
         return str(tied.get(name, "")), "this repository"
     if value := os.environ.get(variable):
         return _checked(name, value, variable), variable
-    if clone_file and SETTINGS[name].per_clone and (value := read_json(clone_file).get(name)):
-        return _checked(name, str(value), f"{clone_file}: {name}"), "this repository"
+    if clone_file and SETTINGS[name].per_clone and (value := _saved(clone_file, name)):
+        return _checked(name, value, f"{clone_file}: {name}"), "this repository"
     elsewhere = os.environ.get("JARVIS_URL") or os.environ.get("JARVIS_DATABASE_URL")
     if not (name in CONNECTION and elsewhere):
         path = places.in_home("config.json")
-        if value := read_json(path).get(name):
-            return _checked(name, str(value), f"{path}: {name}"), "config.json"
+        if value := _saved(path, name):
+            return _checked(name, value, f"{path}: {name}"), "config.json"
     return SETTINGS[name].default, "default"
+
+
+def _saved(path: Path | str, name: str) -> str:
+    """A person who edits the file writes `false` or `0`, and means "no", not the default."""
+    value = read_json(path).get(name)
+    return "" if value is None else str(value)
 
 
 def get(name: str) -> str:
@@ -136,7 +142,8 @@ def save(values: dict[str, str | None], clone_file: Path | None = None) -> None:
     checked = {name: value and _checked(name, value, name) for name, value in values.items()}
     path = clone_file or in_home("config.json")
     with locked(in_home("config.lock")):
-        kept = {name: value for name, value in (read_json(path) | checked).items() if value}
+        merged = read_json(path) | checked
+        kept = {name: value for name, value in merged.items() if value not in (None, "")}
         write_atomically(path, json.dumps(kept, indent=2) + "\n", durable=True)
 
 
@@ -160,7 +167,7 @@ def _checked(name: str, value: str, place: str) -> str:
 
 def seconds_in(period: str) -> float | None:
     """0 for "off", and None for what is no period."""
-    if period.lower() in ("off", "no", "0"):
+    if period.lower() in ("off", "no", "false", "0"):
         return 0
     from jarvis_core import periods  # a hook seldom needs datetime
 

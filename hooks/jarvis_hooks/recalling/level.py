@@ -26,6 +26,7 @@ def _value(root: str) -> str:
 
 def _saved(path: str) -> str:
     try:
-        return str(json.loads(places.read(path) or b"{}").get("recall") or "")
+        value = json.loads(places.read(path) or b"{}").get("recall")
+        return "" if value is None else str(value)
     except (ValueError, AttributeError):  # `settings` tells the user of a broken file
         return ""
