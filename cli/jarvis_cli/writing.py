@@ -12,7 +12,7 @@ from jarvis_core import limits, outbox
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import sections
 from jarvis_sync.reading.credentials import credential_in
-from jarvis_sync.reading.decoding import MAX_FILE_BYTES
+from jarvis_sync.reading.decoding import GUESSED, MAX_FILE_BYTES, decode
 
 AllowSecrets = Annotated[
     bool, typer.Option("--allow-secrets", help="Let a false credential match through.")
@@ -32,7 +32,7 @@ def refuse_credentials(what: str, value: object, *, allow: bool) -> None:
 
 
 def stdin_text(limit: limits.Limit = limits.TEXT) -> str:
-    return limit.read(sys.stdin.buffer.read, "stdin").decode(errors="surrogateescape")
+    return _text("stdin", limit.read(sys.stdin.buffer.read, "stdin"), allow_secrets=True)
 
 
 def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:
@@ -40,7 +40,14 @@ def read_file(file: Path, *, allow_secrets: bool) -> tuple[str, str]:
     origin = "stdin" if str(file) == "-" else str(file)
     with sys.stdin.buffer if origin == "stdin" else file.open("rb") as source:
         data = source.read(MAX_FILE_BYTES + 1)
-    return origin, sections.text_of(origin, data, allow_secrets=allow_secrets)
+    return origin, _text(origin, data, allow_secrets=allow_secrets)
+
+
+def _text(origin: str, data: bytes, *, allow_secrets: bool) -> str:
+    text = sections.text_of(origin, data, allow_secrets=allow_secrets)
+    if line := decode(data)[1]:
+        tell(f"{origin}:{line}: warning: {GUESSED}")
+    return text
 
 
 def write(function: outbox.Write, **arguments: Any) -> Any:

@@ -8,6 +8,7 @@ from jarvis_core import limits
 from jarvis_sync.reading.problems import RejectedError
 
 MAX_FILE_BYTES = limits.TEXT.size
+GUESSED = "this is not UTF-8 and was read as Windows-1252. Save it as UTF-8."
 
 # In order of preference. The library's own ranking puts Windows-1252 above valid UTF-8 at times.
 _ENCODINGS = ["ascii", "utf_8", "utf_32", "utf_16", "cp1252"]

@@ -22,7 +22,7 @@ from jarvis_sync.reading import (
 )
 from jarvis_sync.reading.classification import classify
 from jarvis_sync.reading.credentials import find_credential
-from jarvis_sync.reading.decoding import decode
+from jarvis_sync.reading.decoding import GUESSED, decode
 from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.markdown import Line, Page
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
@@ -115,9 +115,7 @@ def read(
         for line in parts.stray_lines[:5]
     ]
     if guessed_at:
-        warnings.append(
-            (guessed_at, "this is not UTF-8 and was read as Windows-1252. Save it as UTF-8.")
-        )
+        warnings.append((guessed_at, GUESSED))
     if not parts.fields and (line := _misplaced_tier(text)):
         warnings.append(
             (line, 'this tier is ignored. Frontmatter opens the file, between "---" lines.')

@@ -19,13 +19,11 @@ def text_of(origin: str, data: bytes, *, allow_secrets: bool) -> str:
     try:
         text = decode(data)[0]
     except RejectedError as error:
-        raise JarvisError(
-            f"{origin}:{error.line}: {error.message}", "Nothing was imported."
-        ) from None
+        raise JarvisError(f"{origin}:{error.line}: {error.message}", "Nothing was saved.") from None
     if not allow_secrets and (credential := find_credential(text)):
         raise JarvisError(
             f"{origin}:{credential[0]}: this looks like {credential[1]}, a credential.",
-            "Take it out or, if it is no secret, add --allow-secrets. Nothing was imported.",
+            "Take it out or, if it is no secret, add --allow-secrets. Nothing was saved.",
         )
     return text
 
