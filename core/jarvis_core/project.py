@@ -43,6 +43,12 @@ class ProjectFile(NamedTuple):
         except JarvisError as error:
             raise JarvisError(f"{place}: {error.message}.", error.hint) from None
 
+    def warnings(self) -> list[tuple[int, str]]:
+        """A line and a message for each key that is ignored."""
+        notice = "is ignored: the keys are project, sources, exclude and [accept]."
+        ignored = zip(self.ignored_lines, self.ignored_keys, strict=True)
+        return [(line, f"`{key}` {notice}") for line, key in ignored]
+
     def excludes(self, path: str) -> bool:
         return any(globs.matches_path(glob, path) for glob in self.exclude)
 

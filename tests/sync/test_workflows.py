@@ -94,7 +94,8 @@ def test_someone_alone_walks_a_workflow_and_approves_at_a_terminal(team, repo):
     repo.land({PATH: RELEASE})
     mine = "steps: [{id: review, do: Ask early}]"
     write_files(repo.machine.home, {"jarvis/workflows/release.yaml": mine})
-    repo.jarvis("sync")
+    write_files(repo.root, {".jarvis.toml": 'project = "shop"\nsources = "memory"\nexlude = "a"'})
+    assert ".jarvis.toml:3: warning: `exlude` is ignored" in repo.run("jarvis", "sync").stderr
     assert "in quotes" in repo.fails("provider", "set", "forge", "gh", "pr", "--fill", status=2)
     repo.jarvis("provider", "set", "forge", "gh", "base=main")
     shown = repo.run("jarvis", "workflow", "show", "release").stdout

@@ -131,11 +131,8 @@ class Push:
         except JarvisError as error:
             self.verdict.rejected.append(str(error))
             return
-        committed = self.repo.project_file_at(update.commit)
-        lines = committed.ignored_lines if committed else ()
-        for key, line in zip(committed.ignored_keys if committed else (), lines, strict=True):
-            notice = f"`{key}` is ignored: the keys are project, sources, exclude and [accept]."
-            self.verdict.warnings.append(Problem(PROJECT_FILE, line, notice))
+        if committed := self.repo.project_file_at(update.commit):
+            self.verdict.warnings += [Problem(PROJECT_FILE, *each) for each in committed.warnings()]
 
         earlier = [fork_point, update.remote_commit]
         self.verdict.rejected += map(

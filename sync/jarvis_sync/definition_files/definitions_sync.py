@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from jarvis_core import settings, this_clone
 from jarvis_core.client import Client
 from jarvis_core.errors import ConflictError, NotAllowedError
+from jarvis_core.project import PROJECT_FILE
 from jarvis_sync.definition_files import definitions, packs
 from jarvis_sync.definition_files.definitions import Files, Shelf
 from jarvis_sync.git.repository import Repository
@@ -16,6 +17,7 @@ from jarvis_sync.publishing import publish
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.publishing.git_source import ForkError, publish_commit, sync_repository
 from jarvis_sync.publishing.plan import Report
+from jarvis_sync.reading.problems import Problem
 
 if TYPE_CHECKING:
     from jarvis_core.rows.packs import Definition, Definitions
@@ -33,7 +35,8 @@ def sync_all(
     progress: publish.Progress | None = None,
 ) -> Report:
     is_withholding = this_clone.is_withholding(repo.checkout)
-    project, machine = repo.project_file().project, None if is_withholding else _machine()
+    project_file = repo.project_file()
+    project, machine = project_file.project, None if is_withholding else _machine()
     try:
         report = sync_repository(
             repo, client, moved_to=moved_to, dry_run=dry_run, progress=progress
@@ -42,6 +45,8 @@ def sync_all(
         state = client.call("definitions", project=project, machine=machine)
         _personal(client, state, machine, dry_run)
         raise
+    if moved_to is None:  # after a push, the pre-push hook has just given these warnings
+        report.warnings += [Problem(PROJECT_FILE, *each) for each in project_file.warnings()]
 
     def attempt() -> Report:
         state = client.call("definitions", project=project, machine=machine)
