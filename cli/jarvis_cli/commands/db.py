@@ -1,5 +1,7 @@
 """`db`. psycopg is imported where it is needed: it would slow every command."""
 
+import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -13,6 +15,7 @@ from jarvis_cli.output import count, json_text, say, show, tell
 from jarvis_core import limits, settings
 from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
 from jarvis_core.errors import UsageError
+from jarvis_core.files import write_if_changed
 
 if TYPE_CHECKING:
     from jarvis_core.backup import Summary
@@ -169,6 +172,16 @@ def redact(
         names = ", ".join(name for (name,) in connection.execute(tables))
         connection.execute("set statement_timeout = 0")
         connection.execute(f"vacuum (full, analyze) {names}".encode())
-    shutil.rmtree(settings.in_home("snapshots"), ignore_errors=True)
+    _redact_this_machine(secrets)
     show(result, as_json, lambda _: say(f"Redacted it in: {', '.join(result['changed'])}."))
     tell("Revoke the secret too: git, backups and other machines' snapshots may still hold it.")
+
+
+def _redact_this_machine(secrets: list[str]) -> None:
+    """The copy of the guards is edited and not deleted, since sessions under way depend on it."""
+    for folder in ("snapshots", "recall"):
+        shutil.rmtree(settings.in_home(folder), ignore_errors=True)
+    in_json = (json.dumps(secret)[1:-1] for secret in sorted(secrets, key=len, reverse=True))
+    pattern = re.compile("|".join(map(re.escape, in_json)), re.IGNORECASE)
+    for path in settings.in_home("guards").glob("*.json"):
+        write_if_changed(path, pattern.sub("[redacted]", path.read_text(errors="replace")))
