@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from jarvis_cli.opening import picking
+from jarvis_cli.opening import picking, terminals
+from jarvis_cli.opening.launch import Launch
 from jarvis_core.errors import JarvisError
 from tests.support.desk import AWKWARD, FOLDER, assert_both_opened, furnish, seen
 from tests.support.world import BIN, write_files
@@ -27,6 +28,15 @@ def test_one_project_opens_here_and_print_gives_a_line_that_does_the_same(desk):
     (desk.home / "bin/git").symlink_to(shutil.which("git"))
     bare = {"PATH": f"{desk.home}/bin:{BIN}"}
     assert "`codex` is not on PATH" in desk.fails("start", "web", "--agent", "codex", env=bare)
+
+
+@pytest.mark.parametrize("inside", ["", "socket,1,0"])
+def test_the_line_for_tmux_attaches_unless_it_runs_in_tmux(monkeypatch, tmp_path, inside):
+    monkeypatch.setenv("TMUX", inside)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    line = terminals.command_line("tmux", [Launch("shop", "/shop", "claude", ["claude"])] * 2)
+    assert line.endswith(" ';' attach-session -t '=jarvis'") == (not inside)
+    assert " =" not in line  # zsh would expand that word
 
 
 def test_windows_terminal_gets_no_sign_that_it_would_act_on(desk):

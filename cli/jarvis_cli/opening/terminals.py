@@ -17,6 +17,7 @@ from jarvis_core.errors import JarvisError
 Terminal = Literal["here", "tmux", "wt"]
 
 _SESSION = "jarvis"
+_ATTACH = ("attach-session", "-t", f"={_SESSION}")
 # Without this, the window of an agent that fails would close before anyone could read why.
 _HOLD = "(echo Press Enter to close. && read -r line)"
 
@@ -40,6 +41,8 @@ def command_line(terminal: Terminal, launches: list[Launch]) -> str:
     if terminal == "here":
         return "\n".join(_script(each, _quoted) for each in launches)
     words = _tmux(launches) if terminal == "tmux" else _wt(launches)
+    if terminal == "tmux" and not os.environ.get("TMUX"):
+        words += [";", *_ATTACH]
     return " ".join(map(_quoted, words))
 
 
@@ -56,7 +59,7 @@ def open_in(terminal: Terminal, launches: list[Launch]) -> None:
         raise JarvisError(f"{words[0]} failed: {said}.", "--print shows the command.")
     if terminal == "tmux" and not os.environ.get("TMUX"):
         if sys.stdin.isatty() and sys.stdout.isatty():
-            _become(["tmux", "attach-session", "-t", f"={_SESSION}"], os.curdir)
+            _become(["tmux", *_ATTACH], os.curdir)
         tell(f"Opened {count(len(launches), 'window')}. See them with `tmux attach -t {_SESSION}`.")
 
 
@@ -127,7 +130,10 @@ def _label(launch: Launch) -> str:
 
 def _quoted(word: str) -> str:
     """For a terminal, where a control character must not be printed as it is."""
-    return shlex.quote(word) if word.isprintable() else _escaped(word)
+    if not word.isprintable():
+        return _escaped(word)
+    quoted = shlex.quote(word)
+    return f"'{word}'" if quoted.startswith("=") else quoted  # zsh would expand =jarvis to a path
 
 
 def _escaped(word: str) -> str:
