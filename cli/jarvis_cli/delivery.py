@@ -14,7 +14,8 @@ def caught_up(client: Client | None = None) -> Client:
         tell(f"Delivered {count(delivered, 'write')} that had been kept for the spine.")
     for path in outbox.refused():
         if path not in refused_before:
-            cause = path.read_text(errors="replace").partition("\n")[0]
-            tell(f"jarvis: warning: a kept write was refused, and is in {path}: {cause}")
+            tell(
+                f"jarvis: warning: a kept write was refused, and is in {path}: {outbox.cause_in(path)}"
+            )
     sending.send_quietly(client)
     return client

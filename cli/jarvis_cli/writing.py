@@ -6,29 +6,26 @@ from typing import Annotated, Any
 
 import typer
 
+from jarvis_agent_tools import saving
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.output import tell
 from jarvis_core import limits, outbox
-from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import sections
-from jarvis_sync.reading.credentials import credential_in
 from jarvis_sync.reading.decoding import GUESSED, MAX_FILE_BYTES, decode
 
 AllowSecrets = Annotated[
-    bool, typer.Option("--allow-secrets", help="Let a false credential match through.")
+    bool, typer.Option("--allow-secrets", help="Save it even if it seems to hold a credential.")
 ]
 InModule = Annotated[str | None, typer.Option(help="The module; by default, the one in use.")]
-File = Annotated[Path, typer.Argument(help="The file; - for stdin.")]
+File = Annotated[Path, typer.Argument(help="The file; - reads stdin.")]
 
 KEPT = {"queued": True}
 
 
 def refuse_credentials(what: str, value: object, *, allow: bool) -> None:
-    if not allow and (credential := credential_in(value)):
-        raise JarvisError(
-            f"The {what} holds what looks like {credential}, a credential.",
-            "Take it out or, if it is no secret, add --allow-secrets. Nothing was saved.",
-        )
+    if not allow:
+        remedy = "Take it out or, if it is no secret, add --allow-secrets."
+        saving.refuse_credentials(what, value, remedy)
 
 
 def stdin_text(limit: limits.Limit = limits.TEXT) -> str:
@@ -54,5 +51,5 @@ def write(function: outbox.Write, **arguments: Any) -> Any:
     """Returns the spine's answer, or KEPT if the write waits in the outbox."""
     answer = outbox.write(caught_up, function, **arguments)
     if answer is None:
-        tell("The spine cannot be reached. This is kept, and is delivered once it is back.")
+        tell(saving.QUEUED)
     return KEPT if answer is None else answer

@@ -104,6 +104,10 @@ def refused() -> list[Path]:
     return _listed(".refused", _own_accounts())
 
 
+def cause_in(refused_write: Path) -> str:
+    return refused_write.read_text(errors="replace").partition("\n")[0]
+
+
 def timestamp(seconds: float) -> str:
     return (
         time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds)) + f".{int(seconds % 1 * 1e6):06}Z"

@@ -1,11 +1,12 @@
 """Where an agent works: its project and session and, beside a checkout, its module and branch."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from jarvis_agent_tools.remedies import without_a_shell
 from jarvis_agent_tools.role import AgentClient
+from jarvis_agent_tools.saving import refresh_recall
 from jarvis_core import module, outbox, settings, worktree
 from jarvis_core.client import Client
 from jarvis_core.errors import JarvisError
@@ -14,7 +15,7 @@ from jarvis_core.rows.notes import SavedNote
 from jarvis_core.rows.presence import CheckIn
 from jarvis_core.untrusted import label
 from jarvis_hooks.presence import branches, sessions
-from jarvis_hooks.recalling import own_notes, refresh
+from jarvis_hooks.recalling import own_notes
 from jarvis_hooks.recalling.given import Given
 
 
@@ -52,7 +53,7 @@ class Seat:
         """Why the spine refused kept writes during this call, and where their text is."""
         return [
             f"A kept write was refused, and is in {path}: "
-            + label(path.read_text(errors="replace").partition("\n")[0])
+            + without_a_shell(label(outbox.cause_in(path)))
             for path in (outbox.refused() if self._has_outbox else ())
             if path not in self._refused_before
         ]
@@ -84,10 +85,9 @@ class Seat:
         return file
 
     def tell_recall(self, note: SavedNote) -> None:
-        """So that the other sessions on this machine get the note from now on, and this one not."""
+        """The other sessions on this machine will recall the note, and this one will not."""
         if self._checkout and note["files"]:
-            with suppress(JarvisError, OSError):
-                refresh.refresh(self.spine(), self.project)
+            refresh_recall(self.spine, self.project)
         if self._hooked:
             own_notes.record(self.project, [note["key"]], Given(self._hooked))
 

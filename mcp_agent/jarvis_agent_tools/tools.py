@@ -14,6 +14,8 @@ from mcp.types import CallToolResult
 from pydantic import BaseModel, BeforeValidator, Field
 
 from jarvis_agent_tools import handoff_text, results
+from jarvis_agent_tools.remedies import refusals_reworded
+from jarvis_agent_tools.saving import QUEUED, STAYS_RETIRED, refuse_credentials
 from jarvis_agent_tools.seat import Seat
 from jarvis_core.errors import JarvisError
 from jarvis_core.rows.handoffs import Handoff
@@ -22,12 +24,10 @@ from jarvis_core.rows.presence import CheckIn
 from jarvis_core.untrusted import clip, label
 from jarvis_core.vocabulary import NoteKind
 from jarvis_mcp.results import fitting
-from jarvis_mcp.strict import refusals_shown
-from jarvis_sync.reading.credentials import credential_in
 
 Call = Context[Any, Any]
 
-_QUEUED = "The spine cannot be reached. This is kept, and is delivered once it is back."
+_SHORTENED = "It is shortened. The user can read all of it with `jarvis handoff show`."
 _MOST_FILES = 10
 _MODULES_CHARACTERS = 1000
 
@@ -58,7 +58,7 @@ class Tools:
         """`seat` gets the call, and the project that it names, if any."""
         self._seat = seat
 
-    @refusals_shown()
+    @refusals_reworded()
     def save_note(
         self,
         call: Call,
@@ -87,17 +87,17 @@ class Tools:
             "branch": branch or seat.branch,
             "module": module or seat.module,
         }
-        _refuse_credentials("note", note)
+        refuse_credentials("note", note)
         answer = seat.write("save_notes", notes=[note])
         if answer is None:
-            return results.SavedNote(change="queued", note=_QUEUED).as_result()
+            return results.SavedNote(change="queued", note=QUEUED).as_result()
         [saved] = answer
         seat.tell_recall(saved)
-        retired = saved["retired"] and "It stays retired. Only a new text makes it advice again."
+        retired = saved["retired"] and STAYS_RETIRED
         id = f"@{seat.project}/note:{saved['key']}"
         return _with_messages(seat, results.SavedNote.of(saved, id=id, note=retired))
 
-    @refusals_shown()
+    @refusals_reworded()
     def save_handoff(
         self,
         call: Call,
@@ -138,26 +138,26 @@ class Tools:
             if not place["module"]:
                 reply.add_note(_about_modules(seat))
             return _with_messages(seat, reply)
-        _refuse_credentials("handoff", sections)
+        refuse_credentials("handoff", sections)
         saved = seat.write("save_handoff", sections=sections, shared=shared, **place)
         if saved is None:
-            return results.Handoff(change="queued", note=_QUEUED).as_result()
+            return results.Handoff(change="queued", note=QUEUED).as_result()
         if not sections:  # the call only chose the audience, and may have meant to read
             return _with_messages(seat, _shown(saved, place["branch"], "saved"))
         return _with_messages(seat, results.Handoff.of(saved, change="saved"))
 
-    @refusals_shown()
+    @refusals_reworded()
     def set_task(
         self, call: Call, task: str, project: str = ""
     ) -> Annotated[CallToolResult, results.Task]:
         """Tell other agents what you are working on, in a line. An empty task clears it."""
-        _refuse_credentials("task", task)
+        refuse_credentials("task", task)
         seat = self._seat(call, project)
         present = seat.check_in()
         saved = seat.spine().call("set_task", project=seat.project, session=seat.session, task=task)
         return _with_messages(seat, results.Task.of(saved), present)
 
-    @refusals_shown()
+    @refusals_reworded()
     def agents(self, call: Call, project: str = "") -> Annotated[CallToolResult, results.Agents]:
         """Who is at work in the project, on which branch, task and files."""
         seat = self._seat(call, project)
@@ -172,7 +172,7 @@ class Tools:
         cut = f"{len(listed)} of {len(found)} agents." if len(listed) < len(found) else None
         return _with_messages(seat, results.Agents(agents=listed, note=cut), present)
 
-    @refusals_shown()
+    @refusals_reworded()
     def send_message(
         self,
         call: Call,
@@ -185,7 +185,7 @@ class Tools:
         project: str = "",
     ) -> Annotated[CallToolResult, results.Sent]:
         """Send a message to agents that are at work now. For one that comes later, save a note."""
-        _refuse_credentials("message", text)
+        refuse_credentials("message", text)
         seat = self._seat(call, project)
         present = seat.check_in()
         sent = seat.spine().call(
@@ -218,7 +218,7 @@ def _shown(handoff: Handoff, branch: str | None, change: str = "unchanged") -> r
         return results.Handoff(change=change, note="There is no handoff yet.")
     text, is_shortened = handoff_text.text(handoff)
     written_on = handoff.get("copied_from") or handoff.get("branch")
-    notes = ["It is shortened. `jarvis handoff show` has all of it."] if is_shortened else []
+    notes = [_SHORTENED] if is_shortened else []
     if branch and written_on and written_on != branch:
         notes.append(f"This branch has no handoff yet. This one is from {label(written_on)}.")
     if later := handoff.get("later_branch"):
@@ -237,11 +237,3 @@ def _about_modules(seat: Seat) -> str:
 
 def _filled(texts: Sequence[str] | None) -> list[str]:
     return [text for text in texts or () if text.strip()]
-
-
-def _refuse_credentials(what: str, value: object) -> None:
-    if credential := credential_in(value):
-        raise JarvisError(
-            f"The {what} holds what looks like {credential}, a credential.",
-            "Take it out. Nothing was saved.",
-        )

@@ -24,19 +24,10 @@ def test_saving_under_a_key_updates_the_note_and_keeps_its_history(shop):
     assert 'Did you mean "gotcha"' in shop.fails("note", "add", "X", "--kind", "gotca")
 
 
-def test_promote_writes_a_memory_file_that_syncs(repo):
-    repo.jarvis(
-        "note",
-        "add",
-        "Money is in cents. Floats round.",
-        "--kind",
-        "decision",
-        "--key",
-        "k",
-        "--ref",
-        "ENG-1",
-    )
-    assert repo.jarvis("note", "promote", "k") == {"path": "memory/money-is-in-cents.md"}
+def test_promote_writes_a_memory_file_that_syncs(team, repo):
+    note = {"text": "Money is in cents. Floats round.", "kind": "decision", "refs": ["ENG-1"]}
+    team.call("save_notes", project="shop", notes=[note | {"key": "k"}])
+    assert repo.jarvis("note", "promote", "note:k") == {"path": "memory/money-is-in-cents.md"}
     repo.land()
     shown = repo.jarvis("show", "money is in cents")
     assert (shown["kind"], shown["refs"]) == ("decision", ["ENG-1"])
@@ -71,6 +62,15 @@ def test_an_import_run_twice_changes_nothing(team, shop, text, keys):
         "unchanged"
     }
     assert len(team.call("timeline", project="shop")) == len(keys)
+
+
+def test_an_imported_note_is_recalled_at_its_files_at_once(shop):
+    write_files(shop.root, {"pay.py": ""})
+    stories = json.dumps([{"id": "ENG-1", "title": "Round down", "files": ["pay.py"]}])
+    shop.jarvis("note", "import", "-", stdin=stories)
+    event = {"session_id": "s", "tool_name": "Read", "tool_input": {"file_path": "pay.py"}}
+    told = shop.run("jarvis", "hook", "post-tool-use", stdin=json.dumps(event)).stdout
+    assert "Round down" in told
 
 
 def test_the_timeline_tells_one_modules_story_in_order(shop):

@@ -115,12 +115,18 @@ def test_a_bad_call_says_what_is_wrong_and_saves_nothing(team, ask):
         ("save_note", {"text": "A", "reason": CREDENTIAL}, "a credential"),
         ("save_handoff", {"decisions": [{"text": "A", "why": "B"}]}, "`decisions`"),
         ("save_handoff", {"done": [CREDENTIAL]}, "a credential"),
-        ("save_handoff", {"now": "A", "answered": ["9"]}, "fits 0 open questions"),
+        ("save_handoff", {"now": "A", "answered": ["9"]}, "number from `save_handoff`"),
+        ("save_note", {"text": "A", "module": "tax"}, "Tell the user: `jarvis module add`"),
         ("set_task", {"task": CREDENTIAL}, "a credential"),
         ("send_message", {"text": CREDENTIAL}, "a credential"),
-        ("send_message", {"text": "Hi"}, "No other agent"),
+        (
+            "send_message",
+            {"text": "Hi"},
+            "`agents` lists them. For one that comes later, use `save_note`",
+        ),
     ]:
-        assert said in ask.fails(tool, **arguments)
+        assert said in (refusal := ask.fails(tool, **arguments))
+        assert "`jarvis " not in refusal.partition("Tell the user")[0]
     assert [row for row in team.fingerprint() if row[0] != "jarvis.sessions"] == before
     team.publish({"a.md": "A"}, project="blog")
     assert "several projects: blog, shop" in ask.fails("agents")

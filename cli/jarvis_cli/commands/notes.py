@@ -1,6 +1,5 @@
 """`note`."""
 
-import contextlib
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -8,16 +7,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from jarvis_agent_tools import saving
 from jarvis_cli import options, writing
+from jarvis_cli.advice import when_in_force
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.formats import mermaid
 from jarvis_cli.here import branch_here, checkout_of, current_project, from_root, module_here
 from jarvis_cli.options import Json, Project
 from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell
+from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
 from jarvis_core.client import connect
-from jarvis_core.errors import JarvisError
+from jarvis_core.errors import JarvisError, NotFoundError
 from jarvis_core.rows.notes import NewNote, Note, NoteWithHistory, SavedNote
 from jarvis_core.vocabulary import NOTE_KINDS
 from jarvis_sync.exchange import note_file
@@ -27,11 +29,13 @@ from jarvis_sync.reading import summary
 from jarvis_sync.reading.markdown import Page
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
+from jarvis_sync.writing.working_memories import shown
 
 app = typer.Typer(name="note", help="What agents learn as they work.")
 
 _BATCH = 500
 Kind = Annotated[str | None, typer.Option(help=f"{', '.join(NOTE_KINDS)}.")]
+Key = Annotated[str, typer.Argument(help="The note, as `jarvis note list` names it.")]
 _TYPES = {
     "decision": "decision",
     "convention": "rule",
@@ -83,14 +87,14 @@ def add(
         one: SavedNote = saved[0]
         show(one, as_json, lambda _: say(f"Note {one['key']}: {one['change']}."))
         if one.get("retired"):
-            tell("It stays retired. Only a new text makes it advice again.")
+            tell(saving.STAYS_RETIRED)
         if "files" not in one and (title or reason or file):
             tell(
                 "jarvis: warning: this spine is too old to keep a title, a reason or files. "
                 "Save the note again once its owner has run `jarvis db migrate`."
             )
         elif file or one.get("files"):
-            _refresh_recall(home)
+            saving.refresh_recall(connect, home)
 
 
 @app.command("list")
@@ -118,22 +122,21 @@ def list_notes(
 
 
 @app.command("show")
-def show_note(key: str, project: Project = None, as_json: Json = False) -> None:
+def show_note(key: Key, project: Project = None, as_json: Json = False) -> None:
     """Print a note with its earlier versions, and any story imported under its key."""
-    note = caught_up().call("note", project=current_project(project), key=key)
+    note = _by_key("note", current_project(project), key)
     versions: list[NoteWithHistory] = [{**note, **version} for version in note["history"]]
     story = [imported] if (imported := note.get("story")) else []
     show(note, as_json, lambda _: _story([*story, *versions]))
 
 
 @app.command()
-def retire(key: str, project: Project = None, as_json: Json = False) -> None:
+def retire(key: Key, project: Project = None, as_json: Json = False) -> None:
     """Take a wrong note out of search and listings. Its history is kept."""
-    key = key.removeprefix("note:")  # as `search` shows it
-    note = caught_up().call("retire_note", project=current_project(project), key=key)
+    note = _by_key("retire_note", current_project(project), key)
     show(note, as_json, lambda _: say(f"Note {note['key']}: retired."))
     if note.get("files"):
-        _refresh_recall(note["project"])
+        saving.refresh_recall(connect, note["project"])
     if (memory := note.get("promoted_to")) and memory["status"] == "active":
         tell(f"It became {memory['path']}, which is still in force. Retire that in its file.")
     if story := note.get("story"):
@@ -175,7 +178,7 @@ def timeline(
 
 @app.command()
 def promote(
-    key: str,
+    key: Key,
     title: Annotated[
         str | None, typer.Option(help="Else the note's, or its first sentence.")
     ] = None,
@@ -184,12 +187,14 @@ def promote(
 ) -> None:
     """Write a note as a memory file, ready for review."""
     repo = Repository.here()
-    note = caught_up().call("note", project=repo.project_file().project, key=key)
+    note = _by_key("note", repo.project_file().project, key)
     if retired := note.get("retired"):
         raise JarvisError(retired["warning"], "Save a corrected text under its key first.")
     opening = summary.description(Page(note["text"])).rstrip(".")
     keys = {
-        "title": title or note.get("title") or (opening if 0 < len(opening) <= 100 else key),
+        "title": title
+        or note.get("title")
+        or (opening if 0 < len(opening) <= 100 else note["key"]),
         "tier": tier,
         "type": "rule" if (tier or "").lower() == "hard" else _TYPES.get(note["kind"], "context"),
         "module": note["module"],
@@ -198,8 +203,12 @@ def promote(
         "from_note": note["key"],
     }
     body = note["text"] + (f"\n\nWhy: {reason}" if (reason := note.get("reason")) else "")
-    path, _ = authoring.create(repo, keys, body, Vocabulary())
-    show({"path": path}, as_json, lambda _: say(path))
+    path, warnings = authoring.create(repo, keys, body, Vocabulary())
+    tell_warnings(warnings)
+    written = shown(repo, path)
+    show({"path": written}, as_json, lambda _: say(written))
+    if not as_json:
+        tell(when_in_force(path))
 
 
 @app.command("import")
@@ -223,7 +232,7 @@ def import_notes(
     ]
     # One large request could time out at every attempt, which would look like an outage.
     batches = [notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH)]
-    changes = Counter[str]()
+    outcomes: list[SavedNote] = []
     for number, batch in enumerate(batches, 1):
         saved = writing.write("save_notes", project=home, notes=batch)
         if saved is writing.KEPT:
@@ -231,10 +240,23 @@ def import_notes(
                 outbox.keep("save_notes", project=home, notes=later)
             show(saved, as_json, lambda _: None)
             return
-        outcomes: list[SavedNote] = saved
-        changes.update(note["change"] for note in outcomes)
+        outcomes += saved
+    if any(note.get("files") for note in outcomes):
+        saving.refresh_recall(connect, home)
+    changes = Counter(note["change"] for note in outcomes)
     counts = {change: changes[change] for change in ("added", "updated", "unchanged")}
     show(counts, as_json, lambda _: say(", ".join(f"{n} {c}" for c, n in changes.items()) + "."))
+
+
+def _by_key(function: Literal["note", "retire_note"], project: str, key: str) -> NoteWithHistory:
+    """Also takes `note:KEY`, as `search` shows it."""
+    client = caught_up()
+    try:
+        return client.call(function, project=project, key=key)
+    except NotFoundError:
+        if not key.startswith("note:"):
+            raise
+    return client.call(function, project=project, key=key.removeprefix("note:"))
 
 
 def _from_root(typed: list[str], project: str) -> list[str]:
@@ -245,14 +267,6 @@ def _from_root(typed: list[str], project: str) -> list[str]:
         if "*" not in each and not os.path.lexists(checkout.root / each):
             tell(f"jarvis: warning: there is no {each} in this checkout. The note names it anyway.")
     return files
-
-
-def _refresh_recall(project: str) -> None:
-    """So that the sessions on this machine get the note at its files from now on."""
-    from jarvis_hooks.recalling import refresh
-
-    with contextlib.suppress(JarvisError, OSError):
-        refresh.refresh(connect(), project)
 
 
 def _story(events: Sequence[Note]) -> None:
