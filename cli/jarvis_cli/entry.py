@@ -17,7 +17,7 @@ def main() -> None:
         from jarvis_cli.everyday.sync import run
     elif arguments[:1] == ["search"]:
         from jarvis_cli.everyday.search import run
-    elif arguments[:1] != ["hook"] or "--help" in arguments:
+    elif arguments[:1] != ["hook"] or "--help" in arguments or "-h" in arguments:
         from jarvis_cli.command_line import run
     elif len(arguments) > 1 and arguments[1] in _SYNC_HOOKS:
         from jarvis_cli.publishing.sync_hooks import run

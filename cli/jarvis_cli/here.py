@@ -72,10 +72,15 @@ def own_session(project: str) -> str | None:
     return sessions.own(checkout) if (checkout := checkout_of(project)) else None
 
 
+def is_memory_file(path: str) -> bool:
+    """By its name alone: Markdown, or an instruction file such as `.cursorrules`."""
+    return bool(re.search(r"\.(mdc?|(cursor|windsurf|cline)rules)$", path.lower()))
+
+
 def as_target(target: str) -> str:
     """Turns the path of a file, relative to any folder, into its path in the repository."""
     checkout = Checkout.of_project(Path.cwd())
-    if checkout and len(target) < 255 and target.lower().endswith((".md", ".mdc")):
+    if checkout and len(target) < 255 and is_memory_file(target):
         path = Path(target).resolve()
         if path.is_file() and path.is_relative_to(checkout.root):
             return path.relative_to(checkout.root).as_posix()

@@ -20,7 +20,7 @@ _MOST_FOLDERS = 5
 class Used(NamedTuple):
     root: str
     project: str
-    agent: str | None  # the last that started here
+    agent: str | None  # the agent that last started here
     transcripts: list[str]  # the folders in which Claude Code has kept them
     at: float
 

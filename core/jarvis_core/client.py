@@ -94,9 +94,8 @@ def connect_as_owner() -> Client:
 
 
 def _postgrest(url: str, token: str, apikey: str, timeout: float) -> Client:
-    from jarvis_core.postgrest import (
-        PostgrestClient,  # a hook loads only the transport that it uses
-    )
+    # A hook loads only the transport that it uses.
+    from jarvis_core.postgrest import PostgrestClient
 
     return PostgrestClient(url, token, apikey, timeout)
 

@@ -1,4 +1,4 @@
-"""The local PostgREST as a server reads it, over connections that stay open between calls."""
+"""A server's client of the local PostgREST, whose connections stay open between calls."""
 
 import socket
 import weakref

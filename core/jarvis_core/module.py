@@ -1,4 +1,4 @@
-"""The module in use. Each worktree has its own, so two agents can work on two verticals."""
+"""The module in use. Each worktree has its own, so two agents can work on two modules."""
 
 from jarvis_core import worktree
 from jarvis_core.files import write_atomically

@@ -185,7 +185,7 @@ def _open_local(port: int, timeout: float) -> _socket.socket:
 
 @cache  # reading the system's certificates takes longer than most calls
 def _tls(*_certificate_places: str | None) -> "ssl.SSLContext":
-    """The arguments only tell the cache when the certificates are others."""
+    """The arguments are only the cache's key, so that new certificates are read."""
     import ssl
 
     return ssl.create_default_context()

@@ -1,4 +1,4 @@
-"""The spine as a server beside it reads it, for hours and across restarts of the spine."""
+"""A reading client for a server that runs for hours, and outlasts restarts of the spine."""
 
 from functools import lru_cache
 from typing import Any

@@ -21,7 +21,7 @@ MACHINE = ""  # in place of a folder: no clone's tie counts
 
 _of_process = "."
 _of_thread: dict[int, str] = {}
-_found: dict[str, str | None] = {}  # the file of a folder that is not looked at again
+_found: dict[str, str | None] = {}  # by folder: the tie's file, as `look_once` found it
 
 
 def enter(folder: str, *, look_once: bool = False) -> None:

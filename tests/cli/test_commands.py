@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.support.world import hard_rule, memory, paths
+from jarvis_cli.here import as_target
+from tests.support.world import hard_rule, memory, paths, write_files
 
 MEMORY_KEYS = {"path", "project", "title", "description", "tier", "type", "kind", "topic"}
 
@@ -73,6 +74,19 @@ def test_an_unknown_or_ambiguous_target_says_what_there_is(team, machine):
     assert "a/deploy.md (id:" in machine.fails("blame", "deploy", "--project", "shop")
 
 
+@pytest.mark.parametrize("name", ["memory/a.md", ".cursorrules"])
+def test_a_target_may_be_a_path_from_any_folder(tmp_path, monkeypatch, name):
+    write_files(tmp_path, {".git/HEAD": "", "src/a.py": "", name: ""})
+    monkeypatch.chdir(tmp_path / "src")
+    assert as_target(f"../{name}") == name
+
+
+def test_options_before_a_subcommand_count(shop):
+    shop.startup(session_id="s")
+    line = "agents --project shop --json task Cart --session s"
+    assert json.loads(shop.machine.run("jarvis", *line.split()).stdout)["task"] == "Cart"
+
+
 def test_a_terminal_gets_a_table_in_which_text_stays_text(team, machine):
     team.publish({"a.md": memory("# [red]Loud[/red] \x1b[2J\n\x1b]0;title\x07")})
     listed = on_a_terminal(machine, "list", "--project", "shop")
@@ -112,6 +126,7 @@ def test_config_checks_names_and_values(laptop):
     assert laptop.jarvis("config", "timeout", "30") == {"timeout": "30"}
     assert "number of seconds" in laptop.fails("config", "timeout", "soon")
     assert 'Did you mean "timeout"' in laptop.fails("config", "timout", status=2)
+    assert "needs a setting's name" in laptop.fails("config", "--unset", status=2)
     assert laptop.jarvis("config", "timeout", "--unset") == {"timeout": "15"}
 
 

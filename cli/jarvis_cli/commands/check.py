@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.here import current_project
+from jarvis_cli.here import current_project, is_memory_file
 from jarvis_cli.options import AllProjects, Json, Project
 from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
 from jarvis_cli.reviewing import previewing
@@ -41,7 +41,10 @@ def check(
     """Find stale premises, contradictions, dangling links and the like. Exits 1 on an error."""
     ref = ref or (base and "HEAD")
     if ref and (all_projects or only):
-        raise UsageError("--ref runs every check on this repository.", "Leave out the others.")
+        raise UsageError(
+            "--ref and --base run every check on this repository.",
+            "Leave out --only and --all-projects.",
+        )
     home = None if all_projects else current_project(project)
     if ref and base and home:
         found = previewing.difference(Repository.here(), home, base, ref)
@@ -152,7 +155,7 @@ def _annotation(finding: Finding, home: str | None) -> str:
 
     properties: dict[str, str | int] = {"title": finding["check"]}
     is_code = finding["check"].startswith("code_cites_")
-    is_file = is_code or finding["subject"].lower().endswith((".md", ".mdc"))
+    is_file = is_code or is_memory_file(finding["subject"])
     if finding["project"] == home and is_file:
         properties = {"file": finding["subject"], "line": finding["line"] or 1, **properties}
     listed = ",".join(f"{key}={escaped(str(value), ':,')}" for key, value in properties.items())

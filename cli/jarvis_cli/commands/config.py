@@ -13,12 +13,6 @@ from jarvis_core.project import Checkout
 from jarvis_sync.reading.problems import nearest
 
 
-def _save(values: dict[str, str | None]) -> None:
-    if values.keys() & settings.CONNECTION:
-        account.register()  # so that the files of the account that was in use stay its own
-    settings.save(values)
-
-
 def config(
     name: Annotated[str | None, typer.Argument(help="One setting; else all.")] = None,
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
@@ -27,6 +21,8 @@ def config(
     here: Annotated[bool, typer.Option("--here", help="For this repository only.")] = False,
 ) -> None:
     """Show or change this machine's settings. JARVIS_NAME in the environment outranks them."""
+    if unset and name is None:
+        raise UsageError("--unset needs a setting's name.", "Run `jarvis config NAME --unset`.")
     checkout = Checkout.of_project(Path.cwd())
     clone_file = checkout and checkout.kept("config.json")
     if name is not None:
@@ -38,7 +34,9 @@ def config(
             if here:
                 _save_here(name, None if unset else value, clone_file)
             else:
-                _save({name: None if unset else value})
+                if name in settings.CONNECTION:
+                    account.register()  # so that the account that was in use keeps its files
+                settings.save({name: None if unset else value})
             origin = settings.lookup(name, clone_file)[1]
             if origin.startswith("JARVIS_") or (origin == "this repository" and not here):
                 tell(f"jarvis: warning: saved, but {origin} outranks it.")

@@ -1,6 +1,6 @@
 """`diff`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,8 +15,6 @@ from jarvis_core.errors import UsageError
 from jarvis_hooks.offline import default_branch
 from jarvis_sync.git.repository import Repository
 
-_FORMATS = ("text", "markdown")
-
 
 def diff(
     base: Annotated[
@@ -25,15 +23,13 @@ def diff(
     ] = None,
     ref: Annotated[str, typer.Option(metavar="COMMIT", help="The branch to merge.")] = "HEAD",
     layout: Annotated[
-        str,
-        typer.Option("--format", metavar="FORMAT", help="text, or markdown for a pull request."),
+        Literal["text", "markdown"],
+        typer.Option("--format", help="Plain text, or Markdown for a pull request."),
     ] = "text",
     project: Project = None,
     as_json: Json = False,
 ) -> None:
     """Say what merging a branch changes for agents: rules, guards, findings, governed code."""
-    if layout not in _FORMATS:
-        raise UsageError(f'"{layout}" is not a format.', "Use text or markdown, or --json.")
     repo, home = Repository.here(), current_project(project)
     found = previewing.difference(repo, home, base or _default_branch(repo), ref)
     result = {

@@ -30,7 +30,8 @@ def agents(
     as_json: Json = False,
 ) -> None:
     """List who is at work, on which branch, task and files."""
-    if context.invoked_subcommand:
+    if context.invoked_subcommand:  # `jarvis agents --project NAME task …`
+        context.default_map = {"task": {"project": project, "as_json": as_json}}
         return
     home = None if all_projects else current_project(project)
     active = connect().call("agents", project=home, all_projects=all_projects)

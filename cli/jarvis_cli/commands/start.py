@@ -81,7 +81,7 @@ def _pick(names: list[str] | None, *, as_json: bool) -> list[listing.Entry]:
 
 
 def _is_in_a_project() -> bool:
-    """Asking records the checkout. A broken project file here must not hide the other projects."""
+    """Also adds this checkout to the list. A broken project file must not hide the others."""
     try:
         return project_here() is not None
     except JarvisError as error:

@@ -22,7 +22,7 @@ class Entry(TypedDict):
     path: str
     missing: bool
     used_at: str
-    agent: str | None  # the last that started there
+    agent: str | None  # the agent that last started there
     stopped: str | None  # where work stopped
 
 

@@ -1,4 +1,4 @@
-"""The spine as git's hooks use it: git waits for work that is being done, and for nothing else."""
+"""The client of git's hooks. It waits while the spine is at work, and gives up on a silent one."""
 
 from concurrent.futures import wait
 from typing import Any

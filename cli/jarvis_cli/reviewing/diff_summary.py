@@ -9,13 +9,13 @@ from jarvis_core.project import PROJECT_FILE
 from jarvis_core.rows.diff import Change
 from jarvis_core.rows.memories import Card, Finding
 from jarvis_core.untrusted import clip
+from jarvis_core.vocabulary import TIERS
 from jarvis_sync.branches.comparison import Difference, Setting
 from jarvis_sync.branches.governing import Governing
 
 NOTHING = "Nothing changes for agents."
 
 _MOST, _MOST_GOVERNING = 30, 8  # items of a part; what is loosened is never left out
-_TIERS = ("hard", "medium", "soft")
 _TIES = {
     "guarded": "guards",
     "anchor": "is anchored to",
@@ -42,7 +42,7 @@ def parts(found: Difference, home: str) -> list[Part]:
     changes: defaultdict[str, list[Item]] = defaultdict(list)
     for setting in found.settings:
         changes["Loosened" if setting["loosens"] else "Changed"].append(_setting(setting))
-    for change in sorted(found.changes, key=lambda each: _TIERS.index(_memory(each)["tier"])):
+    for change in sorted(found.changes, key=lambda each: TIERS.index(_memory(each)["tier"])):
         changes[_heading(change)].append(_change(change, home))
     has_errors = any(each["severity"] == "error" for each in found.findings)
     governing = [_governing(each, home) for each in found.governing]

@@ -47,10 +47,9 @@ def down(*, delete: bool = False) -> bool:
                 with suppress(FileNotFoundError):
                     shutil.rmtree(state.directory)
                 state.path().unlink()
-                if not settings.is_remote():  # or its last rules would outrank git's for good
-                    shutil.rmtree(settings.in_home("snapshots"), ignore_errors=True)
-                    shutil.rmtree(settings.in_home("guards"), ignore_errors=True)
-                    shutil.rmtree(settings.in_home("recall"), ignore_errors=True)
+                if not settings.is_remote():  # or hooks would prefer its last rules to git's
+                    for folder in ("snapshots", "guards", "recall"):
+                        shutil.rmtree(settings.in_home(folder), ignore_errors=True)
     return True
 
 

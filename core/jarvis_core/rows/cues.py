@@ -1,4 +1,4 @@
-"""Memories as recall hands them over, and what calls for one at a file."""
+"""Recalled memories, and the globs and record numbers by which a file recalls them."""
 
 from typing import Literal, NotRequired, TypedDict
 

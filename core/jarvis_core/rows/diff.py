@@ -21,6 +21,8 @@ class Change(TypedDict):
 
 
 class Tie(TypedDict):
+    """Why a memory governs a file that the branch touches."""
+
     file: str
     because: str
 

@@ -44,4 +44,6 @@ class Promotion(TypedDict):
 
 
 class Meant(TypedDict):
+    """The project of a tool call that names none."""
+
     project: str
