@@ -6,7 +6,7 @@ A command is imported only when it is needed, since loading them all takes longe
 import io
 import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -82,6 +82,14 @@ _PANELS = {
 _FLAGS_ARE_WORDS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
+class _Program(help_pages.Group):
+    def __init__(self, **options: Any) -> None:
+        """Typer would list every command that has subcommands after those that have none."""
+        super().__init__(**options)
+        names = (name for commands in _PANELS.values() for name in commands)
+        self.commands = {name: self.commands[name] for name in names if name in self.commands}
+
+
 def build(only: str | None = None) -> typer.Typer:
     """The program with just this command. Any other word gives all, for help and suggestions."""
     app = typer.Typer(
@@ -91,7 +99,7 @@ def build(only: str | None = None) -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        cls=help_pages.Group,
+        cls=_Program,
         context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 100},
     )
     every = [(name, panel) for panel, commands in _PANELS.items() for name in commands]

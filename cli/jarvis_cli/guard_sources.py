@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from jarvis_cli.output import tell
+from jarvis_cli.output import warn
 from jarvis_core import limits
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UnreachableError
@@ -24,12 +24,12 @@ def in_force(project: str) -> list[Guard]:
         snapshot.save(project, startup := connect().call("startup", project=project))
     except (UnreachableError, NotFoundError) as error:
         if isinstance(error, UnreachableError) and Path(guards_path(project)).exists():
-            tell(f"jarvis: warning: {error.message} These are the guards of its last snapshot.")
+            warn(f"{error.message} These are the guards of its last snapshot.")
             return as_enforced(stored_guards(project))
         here = next((each for each in projects.around(".") if each.name == project), None)
         if not (here and (from_files := from_git.startup(here))):
             raise
-        tell(f"jarvis: warning: {error.message} These guards are from {from_git.origin(here)}.")
+        warn(f"{error.message} These guards are from {from_git.origin(here)}.")
         return as_enforced(from_files["guards"])
     return as_enforced(startup["guards"])
 
@@ -59,5 +59,5 @@ def of_file(file: Path) -> tuple[str, list[Guard]]:
         if not Released(str(root)).refs(glob)
     ]
     for doubt in doubts:
-        tell(f"jarvis: warning: {doubt}")
+        warn(doubt)
     return str(root), guards

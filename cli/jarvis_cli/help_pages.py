@@ -4,8 +4,20 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
+# These close every list of options, wherever they stand among a function's parameters.
+_LAST = ("--all-projects", "--project", "--workspace", "--json")
+
 
 class _Page:
+    def __init__(self: Any, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.params.sort(
+            key=lambda each: _LAST.index(each.opts[0]) if each.opts[0] in _LAST else -1
+        )
+        for each in self.params:
+            if each.multiple:
+                each.help += " May be repeated."
+
     def collect_usage_pieces(self: Any, ctx: Any) -> list[str]:
         arguments = [_argument(each) for each in shown_arguments(self)]
         if isinstance(self, TyperGroup):

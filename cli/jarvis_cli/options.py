@@ -8,20 +8,30 @@ import typer
 from jarvis_core import periods
 from jarvis_core.errors import UsageError
 
+SINCE = "From a day, a time, or a period ago, such as 7d."
+
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Project = Annotated[str | None, typer.Option(help="The project; by default, this repository's.")]
-Workspace = Annotated[str, typer.Option(help="The workspace.")]
+Workspace = Annotated[str, typer.Option(help="The workspace to act in.")]
 Target = Annotated[str, typer.Argument(help="A path, file name, title or ADR number.")]
 AsOf = Annotated[
     str | None,
-    typer.Option(metavar="DATE", help="As it was at the end of a day, at a time, or 7d ago."),
+    typer.Option(
+        metavar="DATE", help="As it was then: a day's end, a time, or a period ago, such as 7d."
+    ),
 ]
+Limit = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=10**9, help="Only the newest N.")
+]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Say what would change, and change nothing.")
 ]
 
-Tier = Annotated[str | None, typer.Option(help="hard, medium or soft.")]
-Type = Annotated[str | None, typer.Option(help="rule, pointer, boundary, outcome or context.")]
+Tier = Annotated[str | None, typer.Option(help="One of hard, medium and soft.")]
+Type = Annotated[
+    str | None, typer.Option(help="One of rule, pointer, boundary, outcome and context.")
+]
 Topic = Annotated[str | None, typer.Option(help="Only this topic.")]
 Module = Annotated[str | None, typer.Option(help="Only this module.")]
 Ref = Annotated[str | None, typer.Option(help="Only with this ticket, commit or address in refs.")]

@@ -69,6 +69,10 @@ def tell(text: str) -> None:
     print(harmless(text), file=sys.stderr)
 
 
+def warn(text: str) -> None:
+    tell(f"jarvis: warning: {text}")
+
+
 def json_text(value: object, indent: int | None = None) -> str:
     """Programs need the exact text, so here invisible characters are written as escapes."""
     text = json.dumps(value, indent=indent, ensure_ascii=False)

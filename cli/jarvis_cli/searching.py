@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jarvis_cli.here import branch_here, current_project, module_here
-from jarvis_cli.output import count, flow, place, say, show, standing, tell, words_of
+from jarvis_cli.output import count, flow, place, say, show, standing, tell, warn, words_of
 from jarvis_core.client import Client, connect
 
 if TYPE_CHECKING:
@@ -47,8 +47,8 @@ def _meaning(client: Client, words: str, home: str | None) -> dict[str, object]:
 
     arguments = semantic.query_arguments(client, words)
     if waiting := semantic.unembedded(client, home):
-        tell(
-            f"jarvis: warning: {count(waiting, 'memory', 'memories')} can be found by words only. "
+        warn(
+            f"{count(waiting, 'memory', 'memories')} can be found by words only. "
             "`jarvis embed` catches up."
         )
     return arguments

@@ -54,7 +54,7 @@ SETTINGS = {
     "oauth_database_url": Setting("Or a Postgres address of jarvis_oauth", secret=True),
     "mcp_rate_limit": Setting("Requests a minute that one person may send to /mcp", "300"),
     "mcp_origins": Setting("Web origins whose pages may call `mcp --http`"),
-    "mcp_redirect_hosts": Setting("The only hosts that OAuth clients may be at; else any"),
+    "mcp_redirect_hosts": Setting("The only hosts that OAuth clients may be at; by default, any"),
     "mcp_client_documents": Setting(
         "Fetch the metadata document of a client whose id is an address", "yes", ("yes", "no")
     ),

@@ -20,6 +20,29 @@ def test_the_few_commands_that_matter_come_first():
     assert names[:6] == ["init", "adopt", "new", "search", "check", "doctor"]
 
 
+def test_the_panels_keep_their_order():
+    panels = re.findall(r"(?m)^(\w.*):$", next(pages(get_command(app))))
+    assert panels[3:] == [
+        *("Guards and procedures", "Work in progress", "A team's spine", "This machine"),
+        *("What agents run", "Options"),
+    ]
+
+
+def leaves(command):
+    inner = getattr(command, "commands", {})
+    if not inner or command.invoke_without_command:
+        yield command
+    for each in inner.values():
+        yield from leaves(each)
+
+
+def test_every_command_ends_with_json_and_explains_each_parameter_in_a_sentence():
+    for command in leaves(get_command(app)):
+        assert command.params[-1].opts == ["--json"], command.name
+        for each in (each for each in command.params if not each.hidden):
+            assert re.fullmatch(r"[A-Z].*\.", each.help or ""), (command.name, each.name)
+
+
 def test_no_page_shows_a_python_type():
     every = list(pages(get_command(app)))
     assert len(every) > 80
@@ -32,7 +55,7 @@ def test_no_page_shows_a_python_type():
 def test_a_page_says_which_options_take_a_value(laptop, asking):
     page = " ".join(laptop.run("jarvis", *asking.split()).stdout.split())
     assert page.startswith("Usage: jarvis search QUERY... [OPTIONS]")
-    assert "--limit LIMIT How many results at most. Default: 10." in page
+    assert "--limit N At most N results. Default: 10." in page
     assert "--json Print the result as JSON." in page
 
 

@@ -9,7 +9,7 @@ import typer
 
 from jarvis_cli.advice import when_in_force
 from jarvis_cli.options import Json
-from jarvis_cli.output import count, flow, say, show, tell
+from jarvis_cli.output import count, flow, say, show, tell, warn
 from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.errors import UsageError
 from jarvis_sync.adopting import offers, taking
@@ -27,7 +27,8 @@ _PICKING = 'Take which? Numbers such as "1 3-5", "g" for all with guards, Enter 
 def adopt(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", hidden=True)] = None,
     take: Annotated[
-        list[str] | None, typer.Option(metavar="ID...", help="Write these as memory files.")
+        list[str] | None,
+        typer.Option(metavar="ID...", help="Write the rules with these ids as memory files."),
     ] = None,
     show_all: Annotated[
         bool, typer.Option("--all", help="On a terminal, also list every rule with no guard.")
@@ -128,8 +129,8 @@ def _take(repo: Repository, found: Offers, ids: list[str], as_json: bool) -> Non
     documents = filter(None, map(memories.document, memories.paths))
     hard = sum(each["tier"] == "hard" and each["status"] == "active" for each in documents)
     if hard > _AT_STARTUP:
-        tell(
-            f"jarvis: warning: the project now has {hard} hard rules, and an agent starts with "
+        warn(
+            f"the project now has {hard} hard rules, and an agent starts with "
             f"{_AT_STARTUP}. Every guard is enforced all the same. Make some of the rules that "
             "have no guard `tier: medium`."
         )

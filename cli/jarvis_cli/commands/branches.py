@@ -23,8 +23,13 @@ def list_branches(project: Project = None, as_json: Json = False) -> None:
 
 @app.command()
 def promote(
-    branch: str,
-    base: Annotated[str | None, typer.Option(help="Else the default branch.")] = None,
+    branch: Annotated[str, typer.Argument(help="The branch that was merged.")],
+    base: Annotated[
+        str | None,
+        typer.Option(
+            metavar="BRANCH", help="What it was merged into; by default, the default branch."
+        ),
+    ] = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:

@@ -10,7 +10,7 @@ import typer
 
 from jarvis_cli.here import current_project, is_memory_file
 from jarvis_cli.options import AllProjects, Json, Project
-from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell
+from jarvis_cli.output import count, flow, harmless, progress_bar, say, show, subject, tell, warn
 from jarvis_cli.reviewing import previewing
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import OutdatedError, UsageError
@@ -28,14 +28,18 @@ _MOST_SHOWN = 20  # warnings shown for each check
 
 def check(
     ref: Annotated[
-        str | None, typer.Option(metavar="COMMIT", help="As it would be with this published.")
+        str | None, typer.Option(metavar="COMMIT", help="Check as if this commit were published.")
     ] = None,
-    only: Annotated[str | None, typer.Option(metavar="CHECK", help="One check, in full.")] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="CHECK", help="Run only this check, and list all its findings."),
+    ] = None,
     all_projects: AllProjects = False,
     project: Project = None,
     as_json: Json = False,
     base: Annotated[
-        str | None, typer.Option(metavar="COMMIT", help="Only what merging --ref into this adds.")
+        str | None,
+        typer.Option(metavar="COMMIT", help="Only the findings that merging --ref into this adds."),
     ] = None,
 ) -> None:
     """Find stale premises, contradictions, dangling links and the like. Exits 1 on an error."""
@@ -80,7 +84,7 @@ def _acceptances(client: Client, **which: object) -> list[Acceptance]:
     except OutdatedError as error:
         checkout = Checkout.of_project(Path.cwd())
         if checkout and (own := checkout.project_file(or_last_good=True)) and own.accept:
-            tell(f"jarvis: warning: this spine is too old to apply [accept]. {error.hint}")
+            warn(f"this spine is too old to apply [accept]. {error.hint}")
         return []
 
 

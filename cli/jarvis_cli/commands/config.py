@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.options import Json
-from jarvis_cli.output import show, table, tell
+from jarvis_cli.output import show, table, warn
 from jarvis_core import account, settings
 from jarvis_core.errors import UsageError
 from jarvis_core.project import Checkout
@@ -14,9 +14,11 @@ from jarvis_sync.reading.problems import nearest
 
 
 def config(
-    name: Annotated[str | None, typer.Argument(help="One setting; else all.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="One setting; by default, all are shown.")
+    ] = None,
     value: Annotated[str | None, typer.Argument(help="Its new value.")] = None,
-    unset: Annotated[bool, typer.Option("--unset", help="Go back to its default.")] = False,
+    unset: Annotated[bool, typer.Option("--unset", help="Go back to its default value.")] = False,
     as_json: Json = False,
     here: Annotated[bool, typer.Option("--here", help="For this repository only.")] = False,
 ) -> None:
@@ -39,7 +41,7 @@ def config(
                 settings.save({name: None if unset else value})
             origin = settings.lookup(name, clone_file)[1]
             if origin.startswith("JARVIS_") or (origin == "this repository" and not here):
-                tell(f"jarvis: warning: saved, but {origin} outranks it.")
+                warn(f"saved, but {origin} outranks it.")
     rows = [_row(each, clone_file) for each in ([name] if name else settings.SETTINGS)]
     values = {row[0]: row[1] for row in rows}
     if name is None:

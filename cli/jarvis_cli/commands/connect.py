@@ -12,7 +12,7 @@ import typer
 from jarvis_cli import served_at
 from jarvis_cli.commands import setup
 from jarvis_cli.options import Json
-from jarvis_cli.output import say, show, tell
+from jarvis_cli.output import say, show, tell, warn
 from jarvis_cli.setting_up.joining import Joining
 from jarvis_core import account, limits, settings, this_clone, tie
 from jarvis_core.client import Client
@@ -26,21 +26,23 @@ from jarvis_sync.git.repository import Repository
 def connect_to(
     address: Annotated[
         str | None,
-        typer.Argument(help="https://… or postgresql://…; else the environment's."),
+        typer.Argument(help="An https:// or postgresql:// address; by default, the environment's."),
     ] = None,
-    token: Annotated[str | None, typer.Option(help="The token; - reads it from stdin.")] = None,
-    apikey: Annotated[str | None, typer.Option(help="The gateway's key, for Supabase.")] = None,
+    token: Annotated[str | None, typer.Option(help="The token; - reads stdin.")] = None,
+    apikey: Annotated[
+        str | None, typer.Option(metavar="KEY", help="The gateway's key, for Supabase.")
+    ] = None,
     local: Annotated[bool, typer.Option("--local", help="Go back to the local spine.")] = False,
     as_json: Json = False,
     here: Annotated[bool, typer.Option("--here", help="For this repository only.")] = False,
     unset: Annotated[
-        bool, typer.Option("--unset", help="With --here: use the machine's spine again.")
+        bool, typer.Option("--unset", help="With --here, use the machine's spine again.")
     ] = False,
     with_private: Annotated[
         bool | None,
         typer.Option(
             "--with-private/--without-private",
-            help="Whether your handoffs and private files go there too; else it asks.",
+            help="Whether your handoffs and private files go there too; by default, it asks.",
         ),
     ] = None,
     set_up: Annotated[
@@ -86,7 +88,7 @@ def connect_to(
         if here:
             raise
         joining = None
-        tell(f"jarvis: warning: this repository was not set up. {error}")
+        warn(f"this repository was not set up. {error}")
     was_local = not settings.is_remote()
     _save(values, checkout if here else None)
     if not as_json:
@@ -160,7 +162,7 @@ def _save(values: dict[str, str], checkout: Checkout | None) -> None:
     tie.make(str(checkout.git_dir), values)
     account.register()
     if tie.in_force() is None:
-        tell("jarvis: warning: saved, but JARVIS_URL or JARVIS_DATABASE_URL outranks it.")
+        warn("saved, but JARVIS_URL or JARVIS_DATABASE_URL outranks it.")
 
 
 def _untie(checkout: Checkout, as_json: bool) -> None:
@@ -174,8 +176,8 @@ def _tell_what_is_left_behind(client: Client) -> None:
     if not LocalState.path().exists():
         return
     if served_at.last() == client.url:
-        tell(
-            "jarvis: warning: this machine has served that address. Before it serves again, run "
+        warn(
+            "this machine has served that address. Before it serves again, run "
             "`jarvis connect --local`: the machine that serves needs no token."
         )
     else:

@@ -11,7 +11,7 @@ import typer
 
 from jarvis_cli import writing
 from jarvis_cli.options import DryRun, Json, Workspace
-from jarvis_cli.output import count, json_text, say, show, tell
+from jarvis_cli.output import count, json_text, say, show, tell, warn
 from jarvis_core import limits, settings
 from jarvis_core.client import catalogue_url, connect_as_owner, login_url, owner_url
 from jarvis_core.errors import UsageError
@@ -42,7 +42,9 @@ def migrate(dry_run: DryRun = False, as_json: Json = False) -> None:
 
 @app.command()
 def url(
-    role: Annotated[Literal["owner", "reader", "writer"], typer.Option(help="Whose.")] = "owner",
+    role: Annotated[
+        Literal["owner", "reader", "writer"], typer.Option(help="Whose login it holds.")
+    ] = "owner",
     as_json: Json = False,
 ) -> None:
     """Print a Postgres address, password included, for psql or JARVIS_DATABASE_URL."""
@@ -82,7 +84,10 @@ def _drift(drifted: list[dict[str, str | None]]) -> None:
 
 
 @app.command()
-def backup(file: Path, as_json: Json = False) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write, which must be new.")],
+    as_json: Json = False,
+) -> None:
     """Write everything, history included, into one file."""
     from jarvis_core.backup import back_up
 
@@ -92,7 +97,7 @@ def backup(file: Path, as_json: Json = False) -> None:
 
 @app.command()
 def restore(
-    file: Path,
+    file: Annotated[Path, typer.Argument(help="A file from `jarvis db backup`.")],
     as_json: Json = False,
     person: Annotated[
         str | None, typer.Option(help="Who gets the private rows of a local spine's owner.")
@@ -118,7 +123,7 @@ def restore(
 
 @app.command()
 def assign(
-    person: Annotated[str, typer.Argument(help="As in `token create --person`.")],
+    person: Annotated[str, typer.Argument(help="The person, as named in `jarvis token create`.")],
     as_json: Json = False,
 ) -> None:
     """Give a person the private rows that a restore left unclaimed."""
@@ -144,7 +149,9 @@ def _contents(summary: "Summary") -> str:
 
 @app.command()
 def redact(
-    reason: Annotated[str, typer.Option(help="Why, for the log.")] = "A secret was leaked.",
+    reason: Annotated[
+        str, typer.Option(metavar="TEXT", help="Why, for the log.")
+    ] = "A secret was leaked.",
     workspace: Workspace = "default",
     as_json: Json = False,
 ) -> None:
@@ -160,7 +167,7 @@ def redact(
     long = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
     if long and long != secrets:
         short = count(len(secrets) - len(long), "line")
-        tell(f"jarvis: warning: left out {short} of under {_SHORTEST_SECRET} characters.")
+        warn(f"left out {short} of under {_SHORTEST_SECRET} characters.")
         secrets = long
     result = connect_as_owner().call("redact", secrets=secrets, reason=reason, workspace=workspace)
     if not result["changed"]:

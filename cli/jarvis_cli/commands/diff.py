@@ -19,7 +19,9 @@ from jarvis_sync.git.repository import Repository
 def diff(
     base: Annotated[
         str | None,
-        typer.Option(metavar="COMMIT", help="Merged into this; else the default branch."),
+        typer.Option(
+            metavar="COMMIT", help="What it is merged into; by default, the default branch."
+        ),
     ] = None,
     ref: Annotated[str, typer.Option(metavar="COMMIT", help="The branch to merge.")] = "HEAD",
     layout: Annotated[

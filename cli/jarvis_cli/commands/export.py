@@ -15,7 +15,7 @@ from jarvis_sync.exchange.export import export_project
 
 
 def export(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[Path, typer.Argument(help="A new or empty folder.")],
     all_projects: AllProjects = False,
     project: Project = None,
     as_json: Json = False,

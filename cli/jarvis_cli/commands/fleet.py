@@ -70,16 +70,19 @@ def task(
 
 @message_app.command()
 def send(
-    text: str,
+    text: Annotated[str, typer.Argument(help="The message.")],
     to: Annotated[
-        str | None, typer.Option(help="An agent's id, session or token name; else all of them.")
+        str | None,
+        typer.Option(
+            metavar="AGENT", help="Its id, session or token name; by default, all agents."
+        ),
     ] = None,
     session: Session = None,
     allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
-    """Send a message, which each recipient gets with its next prompt."""
+    """Send a message to agents that are at work now."""
     home = current_project(project)
     writing.refuse_credentials("message", text, allow=allow_secrets)
     sent = connect().call(

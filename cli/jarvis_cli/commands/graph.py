@@ -24,7 +24,9 @@ _KEY_ORDER = ("type", "sort", "name", "kind", "from", "relation", "to")
 
 @app.command("import")
 def import_graph(
-    file: Annotated[Path, typer.Argument(help="JSON Lines, ours or memory.jsonl; - for stdin.")],
+    file: Annotated[
+        Path, typer.Argument(help="From `graph export`, or an MCP memory.jsonl; - reads stdin.")
+    ],
     adopt: Annotated[
         bool, typer.Option("--adopt", help="Add unknown kinds and relations to the vocabulary.")
     ] = False,
@@ -48,7 +50,9 @@ def import_graph(
 
 @app.command("export")
 def export_graph(
-    form: Annotated[Literal["jsonl", "mermaid"], typer.Option("--format", help="Which.")] = "jsonl",
+    form: Annotated[
+        Literal["jsonl", "mermaid"], typer.Option("--format", help="JSON Lines, or a flowchart.")
+    ] = "jsonl",
     project: Project = None,
     as_json: Json = False,
 ) -> None:

@@ -25,17 +25,18 @@ class _Written(TypedDict):
 
 def view(
     target: Annotated[
-        str | None, typer.Argument(help="Start from this memory or node; by default, show all.")
+        str | None, typer.Argument(help="Start from this memory or node; by default, draw all.")
     ] = None,
     direction: Annotated[
         Literal["around", "why", "impact"],
         typer.Option(help="Every link of TARGET, what it rests on, or what rests on it."),
     ] = "around",
     depth: Annotated[
-        int | None, typer.Option(min=1, max=100, help="At most this many links from TARGET.")
+        int | None, typer.Option(metavar="N", min=1, max=100, help="At most N links from TARGET.")
     ] = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", dir_okay=False, help="The file to write.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", dir_okay=False, help="The file to write."),
     ] = Path("jarvis-graph.html"),
     project: Project = None,
     as_json: Json = False,

@@ -10,7 +10,7 @@ import typer
 from jarvis_cli import guard_sources
 from jarvis_cli.here import as_target, current_project
 from jarvis_cli.options import EXTRA_WORDS, Json, Project
-from jarvis_cli.output import flow, say, show, table, tell
+from jarvis_cli.output import flow, say, show, table, tell, warn
 from jarvis_core import periods, this_clone
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_core.globs import matches_command
@@ -129,7 +129,8 @@ def try_out(
 def pause(
     rule: Rule,
     period: Annotated[
-        str, typer.Option("--for", help="How long, such as 10m or 2h; at most 7d.")
+        str,
+        typer.Option("--for", metavar="PERIOD", help="How long, such as 10m or 2h; at most 7d."),
     ] = "30m",
     as_json: Json = False,
 ) -> None:
@@ -169,7 +170,7 @@ def resume(rule: Rule, as_json: Json = False) -> None:
 def _tell_if_off() -> None:
     if (checkout := Checkout.of_project(Path.cwd())) and this_clone.is_off(checkout):
         way_back = this_clone.way_back_on(private=this_clone.is_private(checkout))
-        tell(f"jarvis: warning: {this_clone.OFF} {way_back}")
+        warn(f"{this_clone.OFF} {way_back}")
 
 
 def _clone() -> tuple[str, str]:

@@ -43,15 +43,30 @@ def _place(project: str | None, module: str | None, branch: str | None) -> _Plac
 
 @app.command()
 def save(
-    now: Annotated[str | None, typer.Option(help="Where things stand; replaces the last.")] = None,
-    next: Annotated[str | None, typer.Option(help="What to do next; replaces the last.")] = None,
-    running: Annotated[str | None, typer.Option(help="How to run it; replaces the last.")] = None,
-    done: Annotated[list[str] | None, typer.Option(help="Add what was done.")] = None,
-    decision: Annotated[list[str] | None, typer.Option(help="Add a decision.")] = None,
-    reason: Annotated[list[str] | None, typer.Option(help="Why, for each --decision.")] = None,
-    question: Annotated[list[str] | None, typer.Option(help="Add an open question.")] = None,
+    now: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Where things stand; replaces the last.")
+    ] = None,
+    next: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What to do next; replaces the last.")
+    ] = None,
+    running: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="How to run it; replaces the last.")
+    ] = None,
+    done: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Add what was done.")
+    ] = None,
+    decision: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Add a decision.")
+    ] = None,
+    reason: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Why, once for each --decision.")
+    ] = None,
+    question: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Add an open question.")
+    ] = None,
     answered: Annotated[
-        list[str] | None, typer.Option(help="Close a question, by number or by its words.")
+        list[str] | None,
+        typer.Option(metavar="QUESTION", help="Close a question, by number or by its words."),
     ] = None,
     shared: Annotated[
         bool | None, typer.Option("--shared/--private", help="Who reads it. It starts out private.")
@@ -191,7 +206,10 @@ def prune(
 
 @app.command()
 def claim(
-    duration: Annotated[str, typer.Option("--for", help="Such as 30m, 2h or 1d.")] = "2h",
+    duration: Annotated[
+        str,
+        typer.Option("--for", metavar="PERIOD", help="How long, such as 30m or 1d; at most 7d."),
+    ] = "2h",
     release: Annotated[bool, typer.Option("--release", help="Give the claim up.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Take it from someone else.")] = False,
     module: InModule = None,

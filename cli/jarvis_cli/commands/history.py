@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.here import as_target, current_project
-from jarvis_cli.options import Json, Project, Target, moment
+from jarvis_cli.options import SINCE, Json, Limit, Project, Target, moment
 from jarvis_cli.output import local_time, show, table
 from jarvis_core.client import connect
 from jarvis_core.rows.history import Authorship, Revision
@@ -26,12 +26,10 @@ def blame(target: Target, project: Project = None, as_json: Json = False) -> Non
 
 def log(
     target: Annotated[
-        str | None, typer.Argument(help="One memory; else the whole project.")
+        str | None, typer.Argument(help="One memory; by default, the whole project.")
     ] = None,
-    since: Annotated[
-        str | None, typer.Option(metavar="DATE", help="From a day, a time, or 7d ago.")
-    ] = None,
-    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="The newest only.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help=SINCE)] = None,
+    limit: Limit = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:

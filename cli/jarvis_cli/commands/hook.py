@@ -4,12 +4,14 @@ from typing import Annotated
 
 import typer
 
+from jarvis_cli.options import Json
 from jarvis_hooks.dialects.agents import DIALECTS
 from jarvis_hooks.dispatch import HOOKS
 
 
 def hook(
-    name: Annotated[str, typer.Argument(help=", ".join(HOOKS))],
-    agent: Annotated[str, typer.Option(help=", ".join(DIALECTS))] = "claude",
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(HOOKS)}.")],
+    agent: Annotated[str, typer.Option(help=f"One of {', '.join(DIALECTS)}.")] = "claude",
+    as_json: Json = False,
 ) -> None:
-    """What a coding agent runs: its event on stdin, its envelope on stdout."""
+    """Answer a coding agent's event on stdin. It always prints JSON or nothing, and exits 0."""

@@ -20,14 +20,20 @@ DEFAULT_PORT = 8484
 def mcp(
     http: Annotated[bool, typer.Option("--http", help="Serve HTTP at /mcp, not stdio.")] = False,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help=f"Else {DEFAULT_PORT}; 0 takes a free one.")
+        int | None,
+        typer.Option(
+            min=0, max=65535, help=f"The port; by default, {DEFAULT_PORT}. 0 takes a free one."
+        ),
     ] = None,
     public_url: Annotated[
         str | None, typer.Option(help="The https address of the tunnel or proxy in front.")
     ] = None,
-    host: Annotated[str | None, typer.Option(help="What to listen on; else 127.0.0.1.")] = None,
+    host: Annotated[
+        str | None, typer.Option(help="What to listen on; by default, 127.0.0.1.")
+    ] = None,
     project: Annotated[
-        str | None, typer.Option(help="The default project, or * for all; else this one.")
+        str | None,
+        typer.Option(help="The tools' project, or * for all; by default, this repository's."),
     ] = None,
     as_json: Json = False,
     agent_tools: Annotated[

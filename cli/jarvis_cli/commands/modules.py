@@ -6,20 +6,22 @@ import typer
 
 from jarvis_cli.here import current_project, module_here
 from jarvis_cli.options import Json, Project
-from jarvis_cli.output import say, show, table, tell
+from jarvis_cli.output import say, show, table, warn
 from jarvis_cli.publishing.after_sync import refresh_skills, refresh_snapshot
 from jarvis_core import module
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
 
-app = typer.Typer(name="module", help="Work in one vertical of a project.")
+app = typer.Typer(name="module", help="Work in one area of a project, such as billing.")
+
+Name = Annotated[str, typer.Argument(help="The module's name.")]
 
 
 @app.command("add")
 def add_module(
-    name: str,
-    description: Annotated[str | None, typer.Option(help="What it covers.")] = None,
+    name: Name,
+    description: Annotated[str | None, typer.Option(metavar="TEXT", help="What it covers.")] = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:
@@ -40,7 +42,7 @@ def list_modules(project: Project = None, as_json: Json = False) -> None:
 
 
 @app.command()
-def use(name: str, as_json: Json = False) -> None:
+def use(name: Name, as_json: Json = False) -> None:
     """Limit startup and search in this worktree to one module, plus what belongs to no module."""
     repo, client = Repository.here(), connect()
     project = repo.project_file().project
@@ -64,5 +66,5 @@ def unset(as_json: Json = False) -> None:
     try:
         refresh_skills(connect(), repo.project_file().project)
     except JarvisError as error:
-        tell(f"jarvis: warning: the module's skills stay until the next sync. {error.message}")
+        warn(f"the module's skills stay until the next sync. {error.message}")
     current(as_json)

@@ -11,7 +11,7 @@ from jarvis_cli import options, writing
 from jarvis_cli.advice import when_in_force
 from jarvis_cli.here import as_target
 from jarvis_cli.options import Json
-from jarvis_cli.output import say, show, tell
+from jarvis_cli.output import say, show, tell, warn
 from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
@@ -23,13 +23,11 @@ from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
 from jarvis_sync.writing.working_memories import WorkingMemories, shown
 
-Targets = Annotated[list[str] | None, typer.Option(metavar="TARGET", help="May be repeated.")]
-Refused = Annotated[
-    list[str] | None, typer.Option(metavar="GLOB", help="Refused to agents. May be repeated.")
+Targets = Annotated[
+    list[str] | None, typer.Option(metavar="TARGET", help="A memory that this one replaces.")
 ]
-Asked = Annotated[
-    list[str] | None, typer.Option(metavar="GLOB", help="Needs consent. May be repeated.")
-]
+Refused = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Refuse it to agents.")]
+Asked = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Make agents ask first.")]
 
 
 def new(
@@ -37,16 +35,22 @@ def new(
     tier: options.Tier = None,
     type: options.Type = None,
     description: Annotated[
-        str | None, typer.Option(help="One line; else the first sentence.")
+        str | None, typer.Option(metavar="TEXT", help="One line; by default, the first sentence.")
     ] = None,
     topic: Annotated[str | None, typer.Option(help="What it is about.")] = None,
     kind: Annotated[str | None, typer.Option(help="A graph kind, such as decision.")] = None,
-    status: Annotated[str | None, typer.Option(help="Such as proposed; else active.")] = None,
+    status: Annotated[
+        str | None, typer.Option(help="Such as proposed; by default, active.")
+    ] = None,
     module: Annotated[str | None, typer.Option(help="The module that it belongs to.")] = None,
     ref: Annotated[list[str] | None, typer.Option(help="A ticket, commit or address.")] = None,
-    rests_on: Targets = None,
+    rests_on: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET", help="A premise of this memory.")
+    ] = None,
     supersedes: Targets = None,
-    reverses: Targets = None,
+    reverses: Annotated[
+        list[str] | None, typer.Option(metavar="TARGET", help="A decision that this one undoes.")
+    ] = None,
     as_json: Json = False,
     deny_command: Refused = None,
     deny_path: Refused = None,
@@ -54,7 +58,7 @@ def new(
     ask_path: Asked = None,
     on_branch: Annotated[
         list[str] | None,
-        typer.Option(metavar="GLOB", help="The guards hold only there. May be repeated."),
+        typer.Option(metavar="GLOB", help="The guards hold only on these branches."),
     ] = None,
 ) -> None:
     """Write a memory file. Its body comes from stdin, and a guard makes it a hard rule."""
@@ -156,12 +160,12 @@ def _warn_if_unknown(memories: WorkingMemories, target: str) -> None:
     except NotFoundError:
         tell(f'jarvis: warning: no memory is called "{target}" yet, so this rests on nothing.')
     except JarvisError as error:
-        tell(f"jarvis: warning: --rests-on {target} was not checked. {error}")
+        warn(f"--rests-on {target} was not checked. {error}")
 
 
 def _vocabulary() -> Vocabulary:
     try:
         return Vocabulary.from_spine(connect().call("vocabulary"))
     except JarvisError as error:
-        tell(f"jarvis: warning: the kind was not checked. {error}")
+        warn(f"the kind was not checked. {error}")
         return Vocabulary()

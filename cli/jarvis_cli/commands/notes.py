@@ -14,7 +14,7 @@ from jarvis_cli.delivery import caught_up
 from jarvis_cli.formats import mermaid
 from jarvis_cli.here import branch_here, checkout_of, current_project, from_root, module_here
 from jarvis_cli.options import Json, Project
-from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell
+from jarvis_cli.output import as_written_by, flow, local_time, say, show, table, tell, warn
 from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_cli.writing import AllowSecrets, File, InModule
 from jarvis_core import outbox
@@ -34,7 +34,7 @@ from jarvis_sync.writing.working_memories import shown
 app = typer.Typer(name="note", help="What agents learn as they work.")
 
 _BATCH = 500
-Kind = Annotated[str | None, typer.Option(help=f"{', '.join(NOTE_KINDS)}.")]
+Kind = Annotated[str | None, typer.Option(help=f"One of {', '.join(NOTE_KINDS)}.")]
 Key = Annotated[str, typer.Argument(help="The note, as `jarvis note list` names it.")]
 _TYPES = {
     "decision": "decision",
@@ -46,20 +46,24 @@ _TYPES = {
 
 @app.command()
 def add(
-    text: Annotated[str, typer.Argument(help="The note; - reads it from stdin.")],
+    text: Annotated[str, typer.Argument(help="The note; - reads stdin.")],
     kind: Kind = None,
-    key: Annotated[str | None, typer.Option(help="Saving under it again updates the note.")] = None,
+    key: Annotated[
+        str | None, typer.Option(help="Its name. Saving under it again updates the note.")
+    ] = None,
     ref: Annotated[list[str] | None, typer.Option(help="A ticket, commit or address.")] = None,
-    branch: Annotated[str | None, typer.Option(help="Its label; else the current one.")] = None,
+    branch: Annotated[
+        str | None, typer.Option(help="The branch; by default, the current one.")
+    ] = None,
     module: InModule = None,
     allow_secrets: AllowSecrets = False,
     project: Project = None,
     as_json: Json = False,
     title: Annotated[str | None, typer.Option(help="A few words that head it.")] = None,
-    reason: Annotated[str | None, typer.Option(help="Why it is so.")] = None,
+    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why it is so.")] = None,
     file: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="A file or folder that recalls it; may be repeated."),
+        typer.Option(metavar="PATH", help="A file or folder that recalls it."),
     ] = None,
 ) -> None:
     """Save a note."""
@@ -89,8 +93,8 @@ def add(
         if one.get("retired"):
             tell(saving.STAYS_RETIRED)
         if "files" not in one and (title or reason or file):
-            tell(
-                "jarvis: warning: this spine is too old to keep a title, a reason or files. "
+            warn(
+                "this spine is too old to keep a title, a reason or files. "
                 "Save the note again once its owner has run `jarvis db migrate`."
             )
         elif file or one.get("files"):
@@ -101,9 +105,9 @@ def add(
 def list_notes(
     ref: options.Ref = None,
     kind: Kind = None,
-    branch: Annotated[str | None, typer.Option(help="Only with this label.")] = None,
+    branch: Annotated[str | None, typer.Option(help="Only this branch's.")] = None,
     module: options.Module = None,
-    limit: Annotated[int | None, typer.Option(min=1, max=10**9, help="The newest only.")] = None,
+    limit: options.Limit = None,
     project: Project = None,
     as_json: Json = False,
     withdrawn: Annotated[
@@ -148,7 +152,8 @@ def timeline(
     module: InModule = None,
     ref: options.Ref = None,
     form: Annotated[
-        Literal["text", "mermaid", "drawio"], typer.Option("--format", help="Which.")
+        Literal["text", "mermaid", "drawio"],
+        typer.Option("--format", help="Plain text, or a diagram."),
     ] = "text",
     project: Project = None,
     as_json: Json = False,
@@ -180,7 +185,7 @@ def timeline(
 def promote(
     key: Key,
     title: Annotated[
-        str | None, typer.Option(help="Else the note's, or its first sentence.")
+        str | None, typer.Option(help="The title; by default, the note's or its first sentence.")
     ] = None,
     tier: options.Tier = None,
     as_json: Json = False,
@@ -265,7 +270,7 @@ def _from_root(typed: list[str], project: str) -> list[str]:
     files = [from_root(each, checkout.root) for each in typed if each]
     for each in files:
         if "*" not in each and not os.path.lexists(checkout.root / each):
-            tell(f"jarvis: warning: there is no {each} in this checkout. The note names it anyway.")
+            warn(f"there is no {each} in this checkout. The note names it anyway.")
     return files
 
 

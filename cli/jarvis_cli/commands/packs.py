@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from jarvis_cli.options import Json, Workspace
+from jarvis_cli.options import Json, Workspace, Yes
 from jarvis_cli.output import count, say, show, table, tell
 from jarvis_cli.publishing.after_sync import refresh_snapshot
 from jarvis_core.client import Client, connect, connect_as_owner
@@ -23,7 +23,10 @@ from jarvis_sync.publishing.git_source import sync_repository
 app = typer.Typer(name="pack", help="Rules, skills and workflows that several projects share.")
 
 Which = Annotated[
-    str | None, typer.Argument(help="A pack's name or folder; by default, all in this repository.")
+    str | None,
+    typer.Argument(
+        metavar="PACK", help="A pack's name or folder; by default, all in this repository."
+    ),
 ]
 
 
@@ -50,7 +53,7 @@ def add(
     as_json: Json = False,
     only: Annotated[
         list[str] | None,
-        typer.Option(metavar="PROJECT", help="Apply it to this project alone; may be repeated."),
+        typer.Option(metavar="PROJECT", help="Apply it only to this project."),
     ] = None,
 ) -> None:
     """Apply a pack to all projects or some, now and after each push. For the database's owner."""
@@ -106,7 +109,7 @@ def sync(which: Which = None, as_json: Json = False) -> None:
 @app.command()
 def remove(
     name: Annotated[str, typer.Argument(help="The pack's name.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    yes: Yes = False,
     workspace: Workspace = "default",
     as_json: Json = False,
 ) -> None:

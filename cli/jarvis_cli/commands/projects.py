@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.here import current_project
-from jarvis_cli.options import Json, Project, Workspace
+from jarvis_cli.options import Json, Workspace, Yes
 from jarvis_cli.output import say, show, table
 from jarvis_core.client import connect, connect_as_owner
 from jarvis_core.errors import UsageError
@@ -16,6 +16,7 @@ from jarvis_sync.git import remotes
 app = typer.Typer(name="project", help="List, change and remove projects.")
 
 Name = Annotated[str | None, typer.Argument(help="The project; by default, this repository's.")]
+SameAsName = Annotated[str | None, typer.Option(help="The same as NAME.")]
 
 
 @app.command("list")
@@ -31,9 +32,11 @@ def set_project(
         bool | None,
         typer.Option("--global/--no-global", help="Load its hard rules in every project."),
     ] = None,
-    remote: Annotated[str | None, typer.Option(help="The address to publish from.")] = None,
+    remote: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address to publish from.")
+    ] = None,
     branch: Annotated[str | None, typer.Option(help="The branch to publish.")] = None,
-    project: Project = None,
+    project: SameAsName = None,
     workspace: Workspace = "default",
     as_json: Json = False,
 ) -> None:
@@ -53,9 +56,9 @@ def set_project(
 
 @app.command("remove")
 def remove_project(
-    name: Name = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-    project: Project = None,
+    name: Annotated[str | None, typer.Argument(help="The project.")] = None,
+    yes: Yes = False,
+    project: SameAsName = None,
     workspace: Workspace = "default",
     as_json: Json = False,
 ) -> None:

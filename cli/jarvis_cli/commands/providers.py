@@ -33,7 +33,10 @@ def set_provider(
     capability: Capability,
     tool: Annotated[str, typer.Argument(help="A program, a command or an MCP tool.")],
     settings: Annotated[
-        list[str] | None, typer.Argument(metavar="NAME=VALUE", help="Never a credential.")
+        list[str] | None,
+        typer.Argument(
+            metavar="NAME=VALUE", help="A setting of the tool. Never give a credential."
+        ),
     ] = None,
     project: Project = None,
     as_json: Json = False,

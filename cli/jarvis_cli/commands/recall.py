@@ -8,7 +8,7 @@ import typer
 
 from jarvis_cli.here import current_project, from_root, project_here
 from jarvis_cli.options import Json, Project
-from jarvis_cli.output import count, flow, say, show, tell, words_of
+from jarvis_cli.output import count, flow, say, show, tell, warn, words_of
 from jarvis_core import settings
 from jarvis_core.client import connect
 from jarvis_core.errors import OutdatedError, UnreachableError, UsageError
@@ -30,7 +30,7 @@ def recall(
     prompt: Annotated[list[str] | None, typer.Argument(help="What a person asks an agent.")] = None,
     file: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATH", help="A file that it touches; may be repeated."),
+        typer.Option(metavar="PATH", help="A file that it touches."),
     ] = None,
     failure: Annotated[
         str | None, typer.Option(metavar="TEXT", help="What a failed command printed.")
@@ -70,7 +70,7 @@ def _at_files(
     except UnreachableError as error:
         if not Index(project).stamp:
             raise
-        tell(f"jarvis: warning: this is from the snapshot. {error}")
+        warn(f"this is from the snapshot. {error}")
     root, index, parts = checkout.root if checkout else Path.cwd(), Index(project), []
     if not index.stamp:
         raise OutdatedError("file_cues")

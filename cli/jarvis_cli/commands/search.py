@@ -19,7 +19,7 @@ def search(
         ),
     ],
     limit: Annotated[
-        int, typer.Option(min=1, max=searching.MOST, help="How many results at most.")
+        int, typer.Option(metavar="N", min=1, max=searching.MOST, help="At most N results.")
     ] = searching.LIMIT,
     tier: options.Tier = None,
     type: options.Type = None,

@@ -21,7 +21,9 @@ from jarvis_core.local_state import installed_postgrest
 
 def serve(
     host: Annotated[str, typer.Option(help="What to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8484,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The port; 0 takes a free one.")
+    ] = 8484,
     public_url: Annotated[
         str | None, typer.Option(help="The https address of the proxy or tunnel in front.")
     ] = None,

@@ -10,7 +10,7 @@ import typer
 
 from jarvis_cli.commands import spine
 from jarvis_cli.options import Json
-from jarvis_cli.output import flow, progress_bar, say, show, tell
+from jarvis_cli.output import flow, progress_bar, say, show, tell, warn
 from jarvis_cli.publishing.after_sync import refresh_snapshot
 from jarvis_cli.publishing.sync_report import tell_problems
 from jarvis_cli.setting_up import hooking, sourcing, welcome
@@ -41,12 +41,14 @@ from jarvis_sync.publishing.plan import Report
 
 
 def init(
-    project: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
+    project: Annotated[
+        str | None, typer.Option(help="The project's name; by default, the folder's.")
+    ] = None,
     agent: Annotated[
         list[str] | None,
         typer.Option(
-            help=f"{', '.join(AGENTS)}, or other for one without hooks; may be repeated. "
-            "Else those that seem in use."
+            help=f"One of {', '.join(AGENTS)}, or other for one without hooks; "
+            "by default, those that seem in use."
         ),
     ] = None,
     log_commits: Annotated[
@@ -164,8 +166,8 @@ def uninstall(
     show({"changed": [_shown(repo, path) for path in changed]}, as_json, render)
     tracked = [_shown(repo, p) for p in changed if git_exclude.lost_committed_setup(repo, p)]
     if tracked:
-        tell(
-            f"jarvis: warning: git tracks {', '.join(tracked)}. Committing these changes turns the "
+        warn(
+            f"git tracks {', '.join(tracked)}. Committing these changes turns the "
             "team's rules and guards off. To turn Jarvis off for yourself alone, restore those "
             "files with git and run `jarvis uninstall --local`."
         )
@@ -208,7 +210,7 @@ def _agents(repo: Repository, chosen: list[str] | None) -> dict[str, str]:
         try:
             install.Plan(repo.checkout, [name])
         except JarvisError as error:
-            tell(f"jarvis: warning: {name} was not set up. {error}")
+            warn(f"{name} was not set up. {error}")
             del agents[name]
     return agents
 
@@ -238,7 +240,7 @@ def _first_sync(repo: Repository, client: Client) -> Report | None:
         tell(f"{error.message} So it only reads.")
         return None
     except GitError as error:
-        tell(f"jarvis: warning: {error}")
+        warn(str(error))
         return None
     tell_problems(report)
     return report

@@ -31,7 +31,7 @@ def list_skills(project: Project = None, as_json: Json = False) -> None:
 @app.command()
 def add(
     path: Annotated[Path, typer.Argument(help="A folder with a SKILL.md, or a Markdown file.")],
-    name: Annotated[str | None, typer.Option(help="Its name; else the folder's.")] = None,
+    name: Annotated[str | None, typer.Option(help="Its name; by default, the folder's.")] = None,
     of_module: Module = None,
     project: Project = None,
     as_json: Json = False,

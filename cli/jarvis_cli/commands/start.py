@@ -9,7 +9,7 @@ from jarvis_cli.here import project_here
 from jarvis_cli.opening import launch, listing, picking, terminals
 from jarvis_cli.opening.terminals import Terminal
 from jarvis_cli.options import Json
-from jarvis_cli.output import show, tell
+from jarvis_cli.output import show, tell, warn
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_hooks.dialects.agents import DIALECTS
 
@@ -19,19 +19,27 @@ _NONE = ("No project has been used on this machine yet.", "Run `jarvis init` in 
 def start(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="NAME", help="Parts of names, numbers or folders; else a list."),
+        typer.Argument(
+            metavar="NAME", help="A part of a name, a number or a folder. With none, it lists them."
+        ),
     ] = None,
     agent: Annotated[
-        str | None, typer.Option(help=f"{', '.join(DIALECTS)}; else the one last used there.")
+        str | None,
+        typer.Option(help=f"One of {', '.join(DIALECTS)}; by default, the one last used there."),
     ] = None,
     here: Annotated[
-        bool, typer.Option("--here", help="In this terminal; the default for one.")
+        bool, typer.Option("--here", help="In this terminal, as is usual for one project.")
     ] = False,
     tmux: Annotated[bool, typer.Option("--tmux", help="In a tmux window each.")] = False,
     wt: Annotated[bool, typer.Option("--wt", help="In a Windows Terminal tab each.")] = False,
-    only_print: Annotated[bool, typer.Option("--print", help="Show the command instead.")] = False,
+    only_print: Annotated[
+        bool, typer.Option("--print", help="Print the command, and run nothing.")
+    ] = False,
     prompt: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="The first prompt; else one that resumes.")
+        str | None,
+        typer.Option(
+            metavar="TEXT", help="The first prompt; by default, one that resumes the work."
+        ),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -85,5 +93,5 @@ def _is_in_a_project() -> bool:
     try:
         return project_here() is not None
     except JarvisError as error:
-        tell(f"jarvis: warning: {error}")
+        warn(str(error))
         return False

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.here import current_project, project_here
-from jarvis_cli.options import Json, Project, moment
-from jarvis_cli.output import count, flow, local_time, say, show, table, tell
+from jarvis_cli.options import SINCE, Json, Project, moment
+from jarvis_cli.output import count, flow, local_time, say, show, table, warn
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import (
     JarvisError,
@@ -27,16 +27,15 @@ _MOST_FOLDERS = 5
 
 
 def stats(
-    since: Annotated[
-        str, typer.Option(metavar="DATE", help="From a day, a time, or 7d ago.")
-    ] = "30d",
+    since: Annotated[str, typer.Option(metavar="DATE", help=SINCE)] = "30d",
     project: Project = None,
     as_json: Json = False,
     cost: Annotated[
-        bool, typer.Option("--cost", help="Tokens instead, from the agents' transcripts.")
+        bool, typer.Option("--cost", help="Show tokens instead, from the agents' transcripts.")
     ] = False,
     last: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="With --cost, the newest sessions only.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="With --cost, only the newest N sessions."),
     ] = None,
 ) -> None:
     """Show which memories agents used, and what a session costs."""
@@ -50,10 +49,10 @@ def stats(
     found = client.call("stats", project=home, since=start)
     show(found, as_json, lambda _: _page(home, found))
     if unsent:
-        tell(f"jarvis: warning: this machine's own counts are missing. {unsent}")
+        warn(f"this machine's own counts are missing. {unsent}")
     if (lost := sending.last_loss()) and lost > datetime.fromisoformat(found["since"]).timestamp():
         until = local_time(datetime.fromtimestamp(lost, UTC).isoformat())
-        tell(f"jarvis: warning: this machine lost counts that it could not send, until {until}.")
+        warn(f"this machine lost counts that it could not send, until {until}.")
 
 
 def _costs(project: str | None, since: str, last: int | None, *, as_json: bool) -> None:

@@ -13,11 +13,17 @@ from jarvis_core.errors import UsageError
 
 def sync(
     folder: Annotated[
-        Path | None, typer.Option("--dir", help="A plain folder, in place of this repository.")
+        Path | None,
+        typer.Option(
+            "--dir", metavar="FOLDER", help="A plain folder, in place of this repository."
+        ),
     ] = None,
     project: Project = None,
     source: Annotated[
-        str | None, typer.Option(help="A name for the folder, so that it can move; else its path.")
+        str | None,
+        typer.Option(
+            metavar="NAME", help="A name that lets the folder move; by default, its path."
+        ),
     ] = None,
     shared: Annotated[
         bool | None,

@@ -23,7 +23,9 @@ token_app = typer.Typer(name="token", help="Give people and machines their own a
 
 
 @workspace_app.command("create")
-def create_workspace(name: str, as_json: Json = False) -> None:
+def create_workspace(
+    name: Annotated[str, typer.Argument(help="The workspace's name.")], as_json: Json = False
+) -> None:
     """Make a workspace, which sees nothing of the others."""
     made = connect_as_owner().call("create_workspace", name=name)
     show(made, as_json, lambda _: say(f"Made workspace {name}."))
@@ -35,17 +37,21 @@ def create_token(
     role: Annotated[
         str,
         typer.Option(
-            help="reader, agent, writer, mcp (for an MCP client) or oauth (for its server)."
+            help="One of reader, agent, writer, mcp (for an MCP client) and oauth (for its server)."
         ),
     ],
     person: Annotated[
-        str | None, typer.Option(help="Whose private memories it reads; else its name's.")
+        str | None,
+        typer.Option(help="Whose private memories it reads; by default, the same as --name."),
     ] = None,
-    expires: Annotated[str | None, typer.Option(help="After how long, such as 90d.")] = None,
+    expires: Annotated[
+        str | None, typer.Option(metavar="PERIOD", help="After how long, such as 90d.")
+    ] = None,
     workspace: Workspace = "default",
     as_json: Json = False,
     address: Annotated[
-        str | None, typer.Option(help="For the line to paste; else where `jarvis serve` last ran.")
+        str | None,
+        typer.Option(help="For the line to paste; by default, where `jarvis serve` last ran."),
     ] = None,
 ) -> None:
     """Make a token, and print the line that connects with it. It is shown once."""
@@ -117,7 +123,11 @@ def list_tokens(workspace: Workspace = "default", as_json: Json = False) -> None
 
 
 @token_app.command("revoke")
-def revoke_token(name: str, workspace: Workspace = "default", as_json: Json = False) -> None:
+def revoke_token(
+    name: Annotated[str, typer.Argument(help="The token's name.")],
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
     """Refuse a token from the next request on, and end its sign-ins to MCP and the pages."""
     revoked = connect_as_owner().call("revoke_principal", name=name, workspace=workspace)
     show(revoked, as_json, lambda _: say(f"Revoked {name}."))
@@ -136,7 +146,11 @@ def list_grants(workspace: Workspace = "default", as_json: Json = False) -> None
 
 
 @token_app.command("sign-out")
-def sign_out(person: str, workspace: Workspace = "default", as_json: Json = False) -> None:
+def sign_out(
+    person: Annotated[str, typer.Argument(help="The person, as `jarvis token grants` names them.")],
+    workspace: Workspace = "default",
+    as_json: Json = False,
+) -> None:
     """End a person's sign-ins to MCP clients and to the pages. Their tokens stay good."""
     ended = connect_as_owner().call("end_grants", person=person, workspace=workspace)
     show(ended, as_json, lambda _: say(f"Ended {count(ended['ended'], 'sign-in')} of {person}."))

@@ -15,7 +15,9 @@ from jarvis_core.rows.graph import TreeNode
 from jarvis_core.rows.memories import Shown
 
 _Way = Literal["why", "impact"]
-Depth = Annotated[int | None, typer.Option(min=1, max=10**6, help="How many steps at most.")]
+Depth = Annotated[
+    int | None, typer.Option(metavar="N", min=1, max=10**6, help="At most N links from TARGET.")
+]
 
 
 def why(

@@ -26,14 +26,15 @@ def list_terms(as_json: Json = False) -> None:
 
 @app.command("add")
 def add_term(
-    sort: Annotated[Literal["kind", "relation"], typer.Argument(help="kind or relation.")],
-    name: str,
-    description: Annotated[str, typer.Option(help="What it means.")] = "",
+    sort: Annotated[Literal["kind", "relation"], typer.Argument(help="Either kind or relation.")],
+    name: Annotated[str, typer.Argument(help="Its name, such as risk or works_at.")],
+    description: Annotated[str, typer.Option(metavar="TEXT", help="What it means.")] = "",
     premise: Annotated[
         bool, typer.Option("--premise", help="Its source goes stale when its target is retired.")
     ] = False,
     retires: Annotated[
-        str | None, typer.Option(help="It retires its target, as superseded or reversed.")
+        str | None,
+        typer.Option(metavar="STATUS", help="It retires its target, as superseded or reversed."),
     ] = None,
     as_json: Json = False,
 ) -> None:

@@ -55,7 +55,7 @@ def start(
     name: Name,
     fact: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="For the steps' conditions; may be repeated."),
+        typer.Option(metavar="NAME=VALUE", help="A fact for the steps' conditions."),
     ] = None,
     project: Project = None,
     as_json: Json = False,
@@ -77,7 +77,9 @@ def next_step(run: Run = None, project: Project = None, as_json: Json = False) -
 def done(
     run: Run = None,
     step: Step = None,
-    note: Annotated[str | None, typer.Option(help="What came of it, for the record.")] = None,
+    note: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="What came of it, for the record.")
+    ] = None,
     project: Project = None,
     as_json: Json = False,
 ) -> None:

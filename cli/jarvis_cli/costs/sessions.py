@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from jarvis_cli.costs import agents
 from jarvis_cli.costs.transcript import Tokens, Transcript
-from jarvis_cli.output import count, tell
+from jarvis_cli.output import count, warn
 from jarvis_core import checkouts
 from jarvis_hooks.offline import projects
 
@@ -74,7 +74,7 @@ def _cost(transcripts: list[Transcript], at: float, counted: set[str]) -> Cost:
             transcript.read()
         if transcript.damaged_lines:
             lines = count(transcript.damaged_lines, "line")
-            tell(f"jarvis: warning: {transcript.path}: {lines} could not be read or counted.")
+            warn(f"{transcript.path}: {lines} could not be read or counted.")
         messages |= transcript.messages
     own = [tokens for name, tokens in messages.items() if name not in counted]
     counted.update(messages)
@@ -100,6 +100,6 @@ def _warning(transcript: Transcript) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        tell(f"jarvis: warning: {transcript.path} is not counted: {error.strerror}.")
+        warn(f"{transcript.path} is not counted: {error.strerror}.")
     except (TypeError, AttributeError, ValueError):
-        tell(f"jarvis: warning: {transcript.path} is not counted: Jarvis does not know its form.")
+        warn(f"{transcript.path} is not counted: Jarvis does not know its form.")

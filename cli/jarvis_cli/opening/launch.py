@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jarvis_cli.opening.listing import Entry
-from jarvis_cli.output import tell
+from jarvis_cli.output import warn
 from jarvis_core.project import Checkout
 from jarvis_hooks.dialects.agents import DEFAULT_AGENT, DIALECTS
 from jarvis_hooks.installing.install import installed_agents
@@ -31,8 +31,8 @@ def of(entry: Entry, chosen: str | None, prompt: str) -> Launch:
     likely = [*last, *set_up] or [DEFAULT_AGENT, *DIALECTS]
     agent = chosen or next((n for n in likely if shutil.which(DIALECTS[n].program)), likely[0])
     if agent not in (*last, *set_up):
-        tell(
-            f"jarvis: warning: {agent} is not set up in {entry['path']}, and may get no rules. "
+        warn(
+            f"{agent} is not set up in {entry['path']}, and may get no rules. "
             f"Run `jarvis init --agent {agent}` there."
         )
     dialect = DIALECTS[agent]

@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypedDict
 
-from jarvis_cli.output import table, tell
+from jarvis_cli.output import table, warn
 from jarvis_core import checkouts, module, places, tie, untrusted
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UnreachableError
@@ -70,7 +70,7 @@ def add_where_work_stopped(listed: list[Entry]) -> None:
             except JarvisError as error:
                 failed.append(spine)
                 hint = "" if isinstance(error, UnreachableError) else f" {error.hint or ''}"
-                tell(f"jarvis: warning: where work stopped is not shown. {error.message}{hint}")
+                warn(f"where work stopped is not shown. {error.message}{hint}")
 
 
 def print_table(listed: list[Entry]) -> None:

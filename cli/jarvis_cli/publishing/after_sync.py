@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from jarvis_cli.output import tell
+from jarvis_cli.output import tell, warn
 from jarvis_cli.publishing.sync_report import promotion_words
 from jarvis_core import checkouts, module, outbox, this_clone
 from jarvis_core.client import Client
@@ -54,7 +54,7 @@ def refresh_skills(client: Client, project: str) -> None:
             active = [each for each in active if each["origin"] != starter_skills.ORIGIN]
         for folder in (*skill.others(checkout, used), *used):
             for warning in skills_folder.write(checkout, active if folder in used else [], folder):
-                tell(f"jarvis: warning: {warning}")
+                warn(warning)
 
 
 def promote_merged(repo: Repository, client: Client, project: str, report: Report) -> None:

@@ -8,7 +8,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from jarvis_cli.failure import reported
-from jarvis_cli.output import count, progress_bar, subject, tell
+from jarvis_cli.output import count, progress_bar, subject, tell, warn
 from jarvis_cli.publishing.after_sync import promote_merged, refresh_recall, refresh_snapshot
 from jarvis_cli.publishing.impatient import LOCK_SECONDS, Impatient
 from jarvis_cli.publishing.sync_report import summary, tell_problems, tell_warnings
@@ -87,7 +87,7 @@ def _pre_push(remote: str, url: str) -> None:
     if verdict.citing:
         _tell_left(verdict.citing, push.project, "{} citing a retired memory", "line", "lines")
     if verdict.outage:
-        tell(f"jarvis: warning: {verdict.outage} The push goes ahead; the next sync catches up.")
+        warn(f"{verdict.outage} The push goes ahead; the next sync catches up.")
 
 
 def _tell_left(findings: list[Finding], project: str, state: str, one: str, many: str) -> None:
@@ -111,15 +111,15 @@ def _publish(moved_to: str) -> None:
     except ForkError:
         return
     except BusyError as error:
-        tell(f"jarvis: warning: memories were not published. {error} The next sync catches up.")
+        warn(f"memories were not published. {error} The next sync catches up.")
         return
     except JarvisError as error:
-        tell(f"jarvis: warning: memories were not published. {error}")
+        warn(f"memories were not published. {error}")
         return
     try:
         promote_merged(repo, client, project, report)
     except JarvisError as error:
-        tell(f"jarvis: warning: merged branches were not promoted. {error}")
+        warn(f"merged branches were not promoted. {error}")
     tell_problems(report)
     # Even with no change, since a colleague may have published first.
     refresh_snapshot(client, project)
@@ -142,10 +142,10 @@ def _log_commit() -> None:
     repo = _repository()
     note = note_file.from_commit(repo)
     if find_credential(note["text"]):
-        tell("jarvis: warning: this commit's subject looks like a credential, and was not logged.")
+        warn("this commit's subject looks like a credential, and was not logged.")
         return
     if find_credential(note["reason"] or ""):
-        tell("jarvis: warning: this commit's body seems to hold a credential, and was left out.")
+        warn("this commit's body seems to hold a credential, and was left out.")
         note["reason"] = ""
     note |= {"branch": worktree.branch(repo.checkout), "module": module.in_use(repo.checkout)}
     arguments = {"project": repo.project_file().project, "notes": [note]}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from jarvis_cli.output import tell
+from jarvis_cli.output import tell, warn
 from jarvis_core import settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import (
@@ -59,7 +59,7 @@ def tried(
         pass
     except (UnreachableError, NotAllowedError) as error:
         if settings.is_remote():
-            tell(f"jarvis: warning: {error.message}")
+            warn(error.message)
     tell("Checking in a throw-away spine, which knows no other project.")
 
     from jarvis_core.local import spine

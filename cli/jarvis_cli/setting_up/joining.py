@@ -9,7 +9,7 @@ from typing import TypedDict
 
 import typer
 
-from jarvis_cli.output import count, harmless, progress_bar, tell
+from jarvis_cli.output import count, harmless, progress_bar, tell, warn
 from jarvis_cli.publishing.after_sync import refresh_snapshot
 from jarvis_cli.publishing.sync_report import summary, tell_problems
 from jarvis_core import account, outbox, places, settings, this_clone
@@ -141,7 +141,7 @@ class Joining:
         try:
             state = spine.revive() if state.stopped or state.needs_start() else state
         except UnreachableError as error:
-            tell(f"jarvis: warning: nothing is brought from the local spine. {error.message}")
+            warn(f"nothing is brought from the local spine. {error.message}")
             return
         local = DirectClient(state.database_url("writer"), WRITE_SECONDS, is_pooled=True)
         if not (card := _card(local, self._project)):
@@ -169,7 +169,7 @@ class Joining:
             with progress_bar("Syncing") as progress:
                 report = sync_all(self._repo, self._team, progress=progress)
         except (GitError, ForkError) as error:
-            tell(f"jarvis: warning: {error}")
+            warn(str(error))
             return
         tell_problems(report)
         if report.changed:
