@@ -48,7 +48,7 @@ MODULES = {
     "jarvis_hooks.snapshot": "jarvis_hooks.offline.snapshot",
     "jarvis_hooks.user_prompt": "jarvis_hooks.handlers.user_prompt",
     "jarvis_hooks.work": "jarvis_hooks.presence.work",
-    "jarvis_sync.authoring": "jarvis_sync.onboarding.authoring",
+    "jarvis_sync.authoring": "jarvis_sync.writing.authoring",
     "jarvis_sync.definitions": "jarvis_sync.definition_files.definitions",
     "jarvis_sync.definitions_check": "jarvis_sync.definition_files.definitions_check",
     "jarvis_sync.definitions_sync": "jarvis_sync.definition_files.definitions_sync",

@@ -16,11 +16,11 @@ from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.client import connect
 from jarvis_core.errors import JarvisError, NotFoundError, UsageError
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading import adr
 from jarvis_sync.reading.classification import default_tier
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
+from jarvis_sync.writing import authoring
 from jarvis_sync.writing.working_memories import WorkingMemories, shown
 
 Targets = Annotated[

@@ -24,11 +24,11 @@ from jarvis_core.rows.notes import NewNote, Note, NoteWithHistory, SavedNote
 from jarvis_core.vocabulary import NOTE_KINDS
 from jarvis_sync.exchange import note_file
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading import summary
 from jarvis_sync.reading.markdown import Page
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest
+from jarvis_sync.writing import authoring
 from jarvis_sync.writing.working_memories import shown
 
 app = typer.Typer(name="note", help="What agents learn as they work.")

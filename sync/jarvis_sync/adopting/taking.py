@@ -6,10 +6,10 @@ import textwrap
 from jarvis_core.errors import JarvisError
 from jarvis_sync.adopting import wording
 from jarvis_sync.adopting.offers import ID_KEY, ORIGIN_KEY, Offer, Offers
-from jarvis_sync.onboarding import authoring
-from jarvis_sync.onboarding.authoring import NewFile
 from jarvis_sync.reading.memory_file import Vocabulary
 from jarvis_sync.reading.problems import nearest, quoted
+from jarvis_sync.writing import authoring
+from jarvis_sync.writing.authoring import NewFile
 from jarvis_sync.writing.working_memories import WorkingMemories
 
 _LONGEST_TITLE = 80

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from jarvis_core.client import Client
 from jarvis_sync.exchange import handoff_file, note_file
-from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading.credentials import find_credential
+from jarvis_sync.writing import authoring
 
 _FIRST_KEYS = ("title", "description", "tier", "type", "kind", "status", "topic")
 

@@ -1,1 +1,1 @@
-"""Getting started in a repository: finding its memory, and writing a new file."""
+"""Finds the sources that a repository already has, and adds them to its project file."""

@@ -1,1 +1,1 @@
-"""Works out where a new memory file goes, what it is called and how it begins."""
+"""Writes a new memory file: where it goes, what it is called and how it begins."""

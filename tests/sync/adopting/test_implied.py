@@ -12,9 +12,9 @@ from jarvis_hooks.offline import rule_guards
 from jarvis_sync.adopting import offers
 from jarvis_sync.adopting.implied import Surroundings
 from jarvis_sync.adopting.path_globs import Tree
-from jarvis_sync.onboarding.authoring import file_text
 from jarvis_sync.reading.markdown import Page
 from jarvis_sync.reading.memory_file import Vocabulary, read
+from jarvis_sync.writing.authoring import file_text
 from tests.sync.adopting.conftest import FILES
 
 CASES = re.findall(r"(?m)^(\S.*)\n  (.+)", Path(__file__).with_name("rules.txt").read_text())

@@ -10,7 +10,7 @@ from jarvis_core.project import Checkout
 from jarvis_sync.git import hooks
 from jarvis_sync.git.repository import Repository
 from tests.support.world import Machine, write_files
-from tests.sync.test_git_hooks import HUSKY, install
+from tests.sync.git.test_hooks import HUSKY, install
 
 REFUSE = '#!/bin/sh\n{ cat; echo "$1"; } > "$HOME/seen"\nexit 7\n'
 CHECK = {".git/hooks/pre-push.d/check": REFUSE}

@@ -55,7 +55,7 @@ def test_the_github_workflow_publishes_and_promotes_a_squash_merge(team, feature
     runner = team.machine().clone(feature.remote)
     runner.land({"memory/a.md": "A, as a reviewer reworded it"})
     workflow = yaml.safe_load(
-        (Path(__file__).parents[2] / "examples/github/jarvis-publish.yml").read_text()
+        (Path(__file__).parents[3] / "examples/github/jarvis-publish.yml").read_text()
     )
     runner.run(
         "bash",

@@ -5,8 +5,8 @@ import pytest
 
 from jarvis_core.errors import JarvisError
 from jarvis_sync.git.repository import Repository
-from jarvis_sync.onboarding import authoring
 from jarvis_sync.reading.memory_file import Vocabulary, read
+from jarvis_sync.writing import authoring
 from jarvis_sync.writing.working_memories import WorkingMemories
 from tests.support.world import write_files
 
