@@ -119,6 +119,10 @@ NAMES: dict[str, dict[str, str]] = {
         "name_in": "jarvis_hooks.dialects.event:own_session_of",
     },
     "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
+    "jarvis_mcp.http.app": {
+        "listen": "jarvis_mcp.http.running",
+        "serve": "jarvis_mcp.http.running",
+    },
     "jarvis_core.settings": {"spine_name": "jarvis_core.account"},
     "jarvis_cli.commands.config": {"connect_to": "jarvis_cli.commands.connect"},
     "jarvis_cli.app": {

@@ -23,7 +23,7 @@ _NOT_PASSED = {
 }
 _FRAMING = {b"content-length", b"transfer-encoding"}
 _RESTART_SECONDS = 5  # how long a request waits for a PostgREST that is starting
-_LONGEST_CALL = 3600  # the caller has its own deadline; this only frees what nobody waits for
+_LONGEST_CALL = 3600  # seconds; it only ends a call whose caller has given up
 
 
 class Api:
@@ -36,14 +36,16 @@ class Api:
             response = await self._answer(request)
         except ClientDisconnect:
             return
+        except asyncio.CancelledError:
+            response = _refusal(503, "`jarvis serve` was stopped before it had answered")
         await response(scope, receive, send)
 
     async def _answer(self, request: Request) -> Response:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not token.strip():
-            return refusal(401, "no token was sent", {"WWW-Authenticate": "Bearer"})
+            return _refusal(401, "no token was sent", {"WWW-Authenticate": "Bearer"})
         if not _PATH.fullmatch(request.scope["path"]):
-            return refusal(404, "the API is at /rpc/FUNCTION")
+            return _refusal(404, "the API is at /rpc/FUNCTION")
         deadline = time.monotonic() + _RESTART_SECONDS
         while not self._keeper.lack and time.monotonic() < deadline:
             try:
@@ -52,11 +54,11 @@ class Api:
             except upstream.NotSentError:
                 pass
             except (upstream.NoAnswerError, TimeoutError):
-                return refusal(502, "its PostgREST ended before it had answered")
+                return _refusal(502, "its PostgREST ended before it had answered")
             await asyncio.sleep(0.05)
         if self._keeper.lack:
-            return refusal(503, "it has no PostgREST yet; `jarvis serve` told its owner why")
-        return refusal(503, "its PostgREST or its database is down", {"Retry-After": "5"})
+            return _refusal(503, "it has no PostgREST yet; `jarvis serve` told its owner why")
+        return _refusal(503, "its PostgREST or its database is down", {"Retry-After": "5"})
 
 
 async def _passed_on(request: Request, url: str) -> Response:
@@ -73,17 +75,17 @@ async def _passed_on(request: Request, url: str) -> Response:
 
 
 def is_astray(scope: Scope) -> bool:
-    """Whether it is a call by a client whose address has a path, such as that of MCP or a page."""
+    """Whether this is an API call below a path, as after `jarvis connect https://HOST/mcp`."""
     return scope["method"] == "POST" and bool(_BELOW_A_PATH.fullmatch(scope["path"]))
 
 
 def astray(origin: str) -> Response:
-    """The code makes a client show the message and the hint as they are."""
+    """With the code PT400, a client shows the message and the hint as they are."""
     message = "This spine's address has no path."
-    return refusal(400, message, code="PT400", hint=f"Connect to {origin} instead.")
+    return _refusal(400, message, code="PT400", hint=f"Connect to {origin} instead.")
 
 
-def refusal(
+def _refusal(
     status: int,
     message: str,
     headers: dict[str, str] | None = None,

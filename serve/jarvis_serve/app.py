@@ -3,14 +3,12 @@
 Each part is an app with its own middleware, so the limits of one never apply to another.
 """
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from functools import partial
 
 from starlette.applications import Starlette
 from starlette.routing import Match, Router
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jarvis_agent_tools import http as agent_tools
 from jarvis_mcp.http import app as mcp_app
@@ -33,9 +31,9 @@ class App:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            await Router(lifespan=self._lifespans)(scope, partial(_or_shutdown, receive), send)
+            await Router(lifespan=self._lifespans)(scope, receive, send)
         else:
-            await _answer_even_if_stopped(self._part_for(scope), scope, receive, send)
+            await self._part_for(scope)(scope, receive, send)
 
     def _part_for(self, scope: Scope) -> ASGIApp:
         if scope["type"] == "http" and api.is_astray(scope):
@@ -57,30 +55,3 @@ class App:
             for part in self._parts:
                 await stack.enter_async_context(part.router.lifespan_context(part))
             yield
-
-
-async def _answer_even_if_stopped(
-    part: ASGIApp, scope: Scope, receive: Receive, send: Send
-) -> None:
-    """As it stops, uvicorn cancels what is under way, with a traceback and a bare 500 for each."""
-    has_begun = False
-
-    async def noting(message: Message) -> None:
-        nonlocal has_begun
-        has_begun = True
-        await send(message)
-
-    try:
-        await part(scope, receive, noting)
-    except asyncio.CancelledError:
-        if not has_begun:
-            stopped = api.refusal(503, "`jarvis serve` was stopped before it had answered")
-            await stopped(scope, receive, send)
-
-
-async def _or_shutdown(receive: Receive) -> Message:
-    """After a second Ctrl-C, uvicorn cancels the lifespan instead of ending it."""
-    try:
-        return await receive()
-    except asyncio.CancelledError:
-        return {"type": "lifespan.shutdown"}

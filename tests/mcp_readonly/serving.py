@@ -5,7 +5,6 @@ import json
 import re
 import secrets
 import ssl
-import subprocess
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
@@ -16,6 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from jarvis_core import tokens
 from jarvis_mcp.server import Server
+from tests.support.serving import started
 from tests.support.world import hard_rule, memory
 
 REDIRECT = "https://client.example/callback"
@@ -85,30 +85,14 @@ def server_machine(team, transport="postgrest"):
 
 @contextmanager
 def serving(machine, *arguments, **settings):
-    command = ["jarvis", "mcp", "--http", "--port", "0", "--json", *arguments]
-    env = machine.env | {f"JARVIS_{name.upper()}": value for name, value in settings.items()}
-    log = machine.home / f"mcp-{secrets.token_hex(3)}.log"
-    with (
-        log.open("w") as errors,
-        subprocess.Popen(
-            command, cwd=machine.home, env=env, stdout=subprocess.PIPE, stderr=errors, text=True
-        ) as process,
-    ):
-        try:
-            printed = ""
-            while not printed.endswith("}\n"):
-                line = process.stdout.readline()
-                assert line, log.read_text()
-                printed += line
-            yield Served(**json.loads(printed))
-        finally:
-            process.terminate()
-    assert "Traceback" not in log.read_text(), log.read_text()
+    command = ["jarvis", "mcp", "--http", "--port", "0", *arguments]
+    with started(machine, command, settings) as (process, _, about):
+        yield Served(**about, process=process)
 
 
 class Served:
-    def __init__(self, url, listening, workspace):
-        self.url, self.listening, self.workspace = url, listening, workspace
+    def __init__(self, url, listening, workspace, process=None):
+        self.url, self.listening, self.workspace, self.process = url, listening, workspace, process
         self.issuer = url.removesuffix("/mcp")
 
     def browser(self, kind=httpx2.Client, **options):

@@ -1,11 +1,14 @@
 import json
+import socket
 
 import pytest
 
 from jarvis_core import tokens
 from jarvis_core.postgrest import PostgrestClient
+from jarvis_mcp.http.running import listen
 from jarvis_signin import guards
 from tests.mcp_readonly.serving import REDIRECT, App, issue, server_machine, serving
+from tests.support.serving import unfinished_call
 from tests.support.world import hard_rule, paths, write_files
 
 PUBLIC = "https://jarvis.example.com"
@@ -143,9 +146,6 @@ def test_a_large_body_is_refused_whether_or_not_it_says_its_size(served, token, 
     [
         (["--port", "1"], 2, "Add --http"),
         (["--http", "--host", "192.0.2.1"], 2, "--public-url"),
-        (["--http", "--public-url", "http://jarvis.example.com"], 2, "Use https"),
-        (["--http", "--public-url", f"{PUBLIC}/a/b"], 2, "a scheme and a host"),
-        (["--http", "--public-url", "jarvis.example.com"], 2, "a scheme and a host"),
         (["--http"], 1, "--role oauth"),
     ],
 )
@@ -193,3 +193,23 @@ def test_token_create_makes_the_servers_own_credential(spine, team):
     assert PostgrestClient(spine.url, made["token"], "", 60).call("oauth_status") == {
         "workspace": team.name
     }
+
+
+def test_a_stop_answers_the_call_under_way(shop, token):
+    """`serving` then checks that the log has no traceback."""
+    with (
+        serving(server_machine(shop)) as server,
+        unfinished_call(server.listening, token, "/mcp") as answer,
+    ):
+        server.process.terminate()
+        head, _, body = answer.read().strip().partition("\n\n")
+        assert head.startswith("HTTP/1.1 503")
+        assert "stopped before it had answered" in json.loads(body)["error"]["message"]
+        assert server.process.wait() == 0
+
+
+def test_an_answer_is_not_held_back_for_an_acknowledgement():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

@@ -126,7 +126,7 @@ def test_a_request_waits_for_a_postgrest_that_died(server, team):
 
 def test_a_caller_that_hangs_up_half_way_harms_nobody(server, team):
     token = team.token()
-    with unfinished_call(server, token):
+    with unfinished_call(server.url, token):
         pass
     assert server.call("status", token).status_code == 200
 

@@ -16,7 +16,7 @@ from tests.support.world import Machine, hard_rule
 def interrupt_twice(server):
     """`served` then checks that the log has no traceback."""
     process = psutil.Process(server.process.pid)
-    with unfinished_call(server, "a.b.c"):
+    with unfinished_call(server.url, "a.b.c"):
         process.send_signal(signal.SIGINT)
         eventually(lambda: all(each.status != "LISTEN" for each in process.net_connections()))
         process.send_signal(signal.SIGINT)
@@ -78,7 +78,7 @@ def test_a_lead_serves_and_a_teammate_pastes_one_line(laptop, tmp_path):
 
         child = server.postgrest()
         family = [child, *child.children()]
-        with unfinished_call(server, token) as answer:
+        with unfinished_call(server.url, token) as answer:
             server.process.terminate()
             assert server.process.wait() == 0
             assert "was stopped before it had answered" in answer.read()

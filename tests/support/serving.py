@@ -1,4 +1,4 @@
-"""A running `jarvis serve`."""
+"""Starts `jarvis serve` and `jarvis mcp --http`."""
 
 import json
 import secrets
@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import httpx2
 import psutil
@@ -28,17 +29,15 @@ class Served:
 
 
 @contextmanager
-def unfinished_call(server, token):
+def unfinished_call(url, token, path="/rpc/status"):
     """A call that the server has begun to read, and whose body never comes. Yields its answer."""
-    address = server.http.base_url
-    head = f"Host: here\r\nAuthorization: Bearer {token}\r\nContent-Length: 100"
+    address = urlsplit(url)
+    head = f"Host: {address.netloc}\r\nAuthorization: Bearer {token}\r\nContent-Length: 100"
     with (
-        socket.create_connection((address.host, address.port), 60) as line,
+        socket.create_connection((address.hostname, address.port), 60) as line,
         line.makefile() as answer,
     ):
-        line.sendall(
-            f"POST /rpc/status HTTP/1.1\r\n{head}\r\nExpect: 100-continue\r\n\r\n".encode()
-        )
+        line.sendall(f"POST {path} HTTP/1.1\r\n{head}\r\nExpect: 100-continue\r\n\r\n".encode())
         assert "100 Continue" in answer.readline()
         yield answer
 
@@ -59,13 +58,22 @@ sys.exit(main())
 
 @contextmanager
 def served(machine, *arguments, cwd=None, program=("jarvis",), **settings):
-    command = [*program, "serve", "--port", "0", "--json", *arguments]
+    command = [*program, "serve", "--port", "0", *arguments]
+    with started(machine, command, settings, cwd) as (process, log, about):
+        server = Served(process, log, about)
+        with server.http:
+            yield server
+
+
+@contextmanager
+def started(machine, command, settings, cwd=None):
+    """Runs a server, and yields its process, its log and the JSON that it printed."""
     env = machine.env | {f"JARVIS_{name.upper()}": str(value) for name, value in settings.items()}
-    log = machine.home / f"serve-{secrets.token_hex(3)}.log"
+    log = machine.home / f"server-{secrets.token_hex(3)}.log"
     with (
         log.open("w") as errors,
         subprocess.Popen(
-            command,
+            [*command, "--json"],
             cwd=cwd or machine.home,
             env=env,
             stdout=subprocess.PIPE,
@@ -79,9 +87,7 @@ def served(machine, *arguments, cwd=None, program=("jarvis",), **settings):
                 line = process.stdout.readline()
                 assert line, log.read_text()
                 printed += line
-            server = Served(process, log, json.loads(printed))
-            with server.http:
-                yield server
+            yield process, log, json.loads(printed)
         finally:
             process.terminate()
     assert "Traceback" not in log.read_text(), log.read_text()

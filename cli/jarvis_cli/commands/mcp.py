@@ -112,9 +112,10 @@ def _serve_http(
     if project not in (None, "*"):
         credentials.reader(None).call("rules", project=project)  # refuses an unknown project
 
-    from jarvis_mcp.http import app
+    from jarvis_mcp.http import app, running
 
-    with app.listen(host, port) as listener:
+    running.exit_on_signal()
+    with running.listen(host, port) as listener:
         local = local_origin(host, listener.getsockname()[1])
         site = Site(public or origin_of(local, "--host"), workspace)
         built = app.build(site, project)
@@ -125,4 +126,4 @@ def _serve_http(
         behind = f"Point the tunnel at {local}. " if public_url else ""
         making = f"`jarvis token create --name NAME --role mcp --workspace {workspace}`"
         tell(f"{behind}Clients sign in with a token from {making}.")
-        app.serve(built, listener)
+        running.serve(built, listener)

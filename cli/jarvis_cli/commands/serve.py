@@ -3,8 +3,6 @@
 import gc
 import logging
 import os
-import signal
-import socket
 import sys
 from typing import Annotated
 
@@ -38,21 +36,18 @@ def serve(
     tie.enter(tie.MACHINE)
     public = public_origin(host, public_url)
 
-    from jarvis_mcp.http import app as http
+    from jarvis_mcp.http import running
     from jarvis_pages.app import owner_link
     from jarvis_serve.app import App
     from jarvis_serve.keeper import Keeper
     from jarvis_signin import credentials
 
-    # uvicorn finishes the requests under way, and then raises the signal again.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: sys.exit(0))
+    running.exit_on_signal()
     logging.basicConfig(format="jarvis: %(message)s", level=logging.WARNING)
 
     if first := served_at.now():
         tell(f"jarvis: warning: `jarvis serve` runs already, at {first}.")
-    with http.listen(host, port) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with running.listen(host, port) as listener:
         local = local_origin(host, listener.getsockname()[1])
         origin = public or origin_of(local, "--host")
         if fetch_postgrest:
@@ -85,7 +80,7 @@ def serve(
             else:
                 tell("Other machines need an https proxy in front, and --public-url.")
             gc.freeze()
-            http.serve(app, listener)
+            running.serve(app, listener)
 
 
 def _fetch_postgrest() -> None:

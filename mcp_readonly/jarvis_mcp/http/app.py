@@ -1,18 +1,13 @@
-"""Builds the HTTP server and runs it. No setting turns its authentication off."""
+"""The MCP server with its sign-in, as an ASGI app. No setting turns its authentication off."""
 
-import socket
-
-import uvicorn
 from mcp.server.auth.middleware.auth_context import get_access_token
 from mcp.server.auth.settings import AuthSettings
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.types import ASGIApp
 
 from jarvis_core import limits, tokens
 from jarvis_core.client import Client
-from jarvis_core.errors import JarvisError
 from jarvis_mcp.http import protection
 from jarvis_mcp.server import Server
 from jarvis_signin import credentials
@@ -22,7 +17,7 @@ from jarvis_signin.oauth.sign_in import SignIn
 from jarvis_signin.oidc import IdentityProvider
 from jarvis_signin.site import Site
 
-LARGEST_BODY = limits.MCP_BODY.size
+LARGEST_BODY = limits.MCP_BODY.size  # unused here; 0.1.0 offered the name
 
 
 def build(site: Site, project: str | None) -> Starlette:
@@ -55,22 +50,3 @@ def _astray(request: Request, site: Site) -> Response:
 def _viewers_reader() -> Client:
     bearer = get_access_token()
     return credentials.reader(tokens.digest(bearer.token) if bearer else None)
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        raise JarvisError(
-            f"Cannot listen on {host}, port {port}: {cause}.", "Choose another --port or --host."
-        ) from None
-
-
-def serve(app: ASGIApp, listener: socket.socket) -> None:
-    # No access log: the addresses of a sign-in carry its secrets.
-    config = uvicorn.Config(
-        app, log_level="warning", access_log=False, server_header=False, timeout_graceful_shutdown=3
-    )
-    uvicorn.Server(config).run([listener])

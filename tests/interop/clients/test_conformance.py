@@ -8,7 +8,7 @@ import threading
 import pytest
 import uvicorn
 
-from jarvis_mcp.http import app
+from jarvis_mcp.http import app, running
 from jarvis_signin.site import Site
 from tests.mcp_readonly.serving import issue, server_machine
 
@@ -28,7 +28,7 @@ SERVER_SCENARIOS = [
 def signed_in_url(shop):
     """The suite cannot send a token and the server has no open mode, so one is added on the way."""
     bearer = (b"authorization", f"Bearer {issue(shop)}".encode())
-    with pytest.MonkeyPatch.context() as patch, app.listen("127.0.0.1", 0) as listener:
+    with pytest.MonkeyPatch.context() as patch, running.listen("127.0.0.1", 0) as listener:
         for name, value in server_machine(shop).env.items():
             patch.setenv(name, value)
         site = Site(f"http://127.0.0.1:{listener.getsockname()[1]}", shop.name)
