@@ -2,12 +2,11 @@
 
 import json
 import secrets
-import threading
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.mcp_readonly.serving import REDIRECT
 from tests.support.certificates import self_signed
+from tests.support.loopback import in_a_thread
 
 
 class ClientSite(ThreadingHTTPServer):
@@ -53,9 +52,5 @@ class Pages(BaseHTTPRequestHandler):
         pass
 
 
-@contextmanager
 def client_site(folder, host="127.0.0.1"):
-    with ClientSite(folder, host) as site:
-        threading.Thread(target=site.serve_forever, args=[0.05], daemon=True).start()
-        yield site
-        site.shutdown()
+    return in_a_thread(ClientSite(folder, host))

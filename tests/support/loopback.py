@@ -5,29 +5,30 @@ import io
 import select
 import socket
 import socketserver
-import ssl
 import tarfile
 import threading
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler
 
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
-
 from jarvis_serve.download import Release
+from tests.support.certificates import self_signed
+
+
+@contextmanager
+def in_a_thread(server):
+    with server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 @contextmanager
 def _serving(handler):
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
-        server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        try:
-            yield server.server_address[1]
-        finally:
-            server.shutdown()
+    with in_a_thread(socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler)) as server:
+        yield server.server_address[1]
 
 
 class _Quiet(BaseHTTPRequestHandler):
@@ -72,22 +73,8 @@ def tls_proxy(folder, name, behind):
 
     Yields its own port, and the file with its certificate.
     """
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    certificate = (
-        x509.CertificateBuilder(subject, subject, key.public_key(), 1)
-        .not_valid_before(now - timedelta(days=1))
-        .not_valid_after(now + timedelta(days=1))
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, file = serialization.Encoding.PEM, folder / f"{name}.pem"
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    file.write_bytes(certificate.public_bytes(pem) + private)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(file)
+    file = folder / f"{name}.pem"
+    context = self_signed(file, name)
 
     class Terminator(socketserver.BaseRequestHandler):
         def handle(self):
