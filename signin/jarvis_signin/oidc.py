@@ -12,8 +12,7 @@ from authlib.integrations.starlette_client import OAuth, OAuthError
 
 from jarvis_core import settings
 from jarvis_core.errors import JarvisError
-from jarvis_core.postgrest import is_loopback
-from jarvis_signin.site import listed
+from jarvis_signin.site import is_safe_for_secrets, listed
 
 _SCOPE = "openid email"
 _GOOGLE = "https://accounts.google.com"
@@ -47,9 +46,7 @@ class IdentityProvider:
         issuer = settings.get("oidc_issuer")
         if not issuer:
             return None
-        scheme, _, rest = issuer.partition("://")
-        host = rest.partition("/")[0].partition(":")[0]
-        if not host or not (scheme == "https" or (scheme == "http" and is_loopback(host))):
+        if not is_safe_for_secrets(issuer):
             raise JarvisError(f'oidc_issuer cannot be "{issuer}".', "Give its https address.")
         if not settings.get("oidc_client_id"):
             raise JarvisError(
@@ -83,7 +80,7 @@ class IdentityProvider:
             return await self._client.create_authorization_url(callback, **asking)
 
     async def finish(self, callback: str, code: str, nonce: str, code_verifier: str) -> str:
-        """The person who signed in."""
+        """The person who signed in. Jarvis itself calls `identify`; 0.1.0 offered this."""
         return (await self.identify(callback, code, nonce, code_verifier)).person
 
     async def identify(self, callback: str, code: str, nonce: str, code_verifier: str) -> Identity:

@@ -50,9 +50,18 @@ def origin_of(address: str, what: str) -> str:
             f'{what} cannot be "{address}".',
             "Give a scheme and a host, like https://jarvis.example.com.",
         )
-    if url.scheme != "https" and not _is_on_loopback(url):
+    if not is_safe_for_secrets(address):
         raise UsageError(f"{what} {address} would carry tokens unencrypted.", "Use https.")
     return str(url).removesuffix(url.path or "")
+
+
+def is_safe_for_secrets(address: str) -> bool:
+    """Whether it is an https address, or an http one on loopback."""
+    try:
+        url = AnyHttpUrl(address)
+    except ValidationError:
+        return False
+    return url.scheme == "https" or _is_on_loopback(url)
 
 
 def public_origin(host: str, public_url: str | None) -> str | None:

@@ -2,7 +2,6 @@
 
 import json
 import secrets
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -19,6 +18,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.tokens import digest
 from jarvis_signin.oidc import IdentityProvider
 from tests.mcp_readonly.serving import App, sent_back, server_machine, serving
+from tests.support.loopback import in_a_thread
 from tests.support.world import paths
 
 
@@ -82,10 +82,8 @@ class Endpoints(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def provider():
-    with Provider() as server:
-        threading.Thread(target=server.serve_forever).start()
+    with in_a_thread(Provider()) as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="module")
@@ -249,7 +247,14 @@ def test_another_site_cannot_consent_for_a_person(served, headers):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("ISSUER", "http://id.example"), ("CLIENT_ID", ""), ("ALLOW", ""), ("ALLOW", "example.com")],
+    [
+        ("ISSUER", "http://id.example"),
+        ("ISSUER", "http://localhost:x@id.example"),
+        ("ISSUER", "https://[id.example"),
+        ("CLIENT_ID", ""),
+        ("ALLOW", ""),
+        ("ALLOW", "example.com"),
+    ],
 )
 def test_half_a_configuration_is_refused(monkeypatch, name, value):
     whole = {"ISSUER": "https://id.example", "CLIENT_ID": "jarvis", "ALLOW": "*"}
