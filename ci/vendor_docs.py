@@ -15,7 +15,7 @@ from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.request import Request, urlopen
 
-from jarvis_core.rows.memories import Finding
+Finding = dict[str, Any]  # one entry of `jarvis check --json`
 
 
 class GitHub:

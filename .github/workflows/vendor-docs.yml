@@ -1,3 +1,6 @@
+# Opens an issue for each memory that is due to be verified. In another repository, copy
+# ci/vendor_docs.py too, and set:
+#   variable JARVIS_INSTALL  where pip finds Jarvis, such as git+https://HOST/OWNER/jarvis@TAG
 name: Vendor docs
 
 on:
@@ -20,7 +23,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - run: pip install -c constraints.txt .
+      - run: pip install "${JARVIS_INSTALL:-.}"
+        env:
+          JARVIS_INSTALL: ${{ vars.JARVIS_INSTALL }}
       - name: Open an issue for each memory that is due
         # Other findings make `check` exit 1. If it printed nothing, the second command fails.
         run: |

@@ -1,12 +1,12 @@
 import json
 import sys
-import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from ci import vendor_docs
+from tests.support.loopback import in_a_thread
 from tests.support.world import memory
 
 
@@ -35,27 +35,27 @@ class MockGitHub(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def github():
-    with HTTPServer(("127.0.0.1", 0), MockGitHub) as server:
+    with in_a_thread(HTTPServer(("127.0.0.1", 0), MockGitHub)) as server:
         server.issues, server.url = [], f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
-        server.shutdown()
 
 
-def test_one_issue_for_each_due_page_and_none_twice(repo, github):
+def test_one_issue_for_each_due_page_and_none_twice(laptop, github):
     def page(verified, every="90d"):
         return memory(
             kind="vendor_doc", url="https://example.com/api", verified=verified, verify_every=every
         )
 
-    repo.commit(
+    shop = laptop.repository()  # as on GitHub's runner, there is no spine
+    shop.commit(
         {
+            ".jarvis.toml": 'project = "shop"\nsources = ["memory"]\n',
             "memory/a.md": page("2020-01-01"),
             "memory/b.md": page(""),
             "memory/c.md": page("2020-01-01", "99y"),
         }
     )
-    findings = repo.run("jarvis", "check", "--ref", "HEAD", "--json").stdout
+    findings = shop.run("jarvis", "check", "--ref", "HEAD", "--json").stdout
 
     def run(token="good"):
         env = {
@@ -63,9 +63,8 @@ def test_one_issue_for_each_due_page_and_none_twice(repo, github):
             "GITHUB_REPOSITORY": "acme/shop",
             "GITHUB_TOKEN": token,
         }
-        return repo.run(
-            sys.executable, vendor_docs.__file__, stdin=findings, env=env, check=token == "good"
-        )
+        without_packages = (sys.executable, "-S", vendor_docs.__file__)
+        return shop.run(*without_packages, stdin=findings, env=env, check=token == "good")
 
     assert "answered 401" in run("bad").stderr
     run()
