@@ -1,4 +1,4 @@
-"""A newly migrated database in a local cluster, dropped after use."""
+"""A migrated database that nothing has used yet, in a local cluster. It is dropped after use."""
 
 import secrets
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from jarvis_core.migrator import migrate
 from jarvis_sync.publishing.folder_source import sync_folder
 from jarvis_sync.publishing.plan import Report
 
+_TEMPLATE = "fresh_template"
 # As on Supabase: two public roles, which get whatever the owner makes in schema `public`.
 _PUBLIC_ROLES = """
     do $$ begin
@@ -78,11 +79,14 @@ class Fresh:
 def fresh_database(cluster: LocalState, folder: Path) -> Iterator[Fresh]:
     name = f"fresh_{secrets.token_hex(4)}"
     with psycopg.connect(cluster.database_url("admin"), autocommit=True) as admin:
-        admin.execute(f"create database {name} owner jarvis_owner".encode())
+        # Copying a migrated database takes a tenth of the time of migrating one.
+        if not admin.execute("select from pg_database where datname = %s", [_TEMPLATE]).rowcount:
+            admin.execute(f"create database {_TEMPLATE} owner jarvis_owner".encode())
+        template = Fresh(cluster, _TEMPLATE, folder)
+        template.sql(_PUBLIC_ROLES, "jarvis_admin")
+        migrate(template.url("owner"))
+        admin.execute(f"create database {name} owner jarvis_owner template {_TEMPLATE}".encode())
         try:
-            db = Fresh(cluster, name, folder)
-            db.sql(_PUBLIC_ROLES, "jarvis_admin")
-            migrate(db.url("owner"))
-            yield db
+            yield Fresh(cluster, name, folder)
         finally:
             admin.execute(f"drop database {name} with (force)".encode())

@@ -39,7 +39,5 @@ def test_a_check_that_cannot_run_is_unverified_and_fails_the_build(spine, closed
     unverified = acceptance.outcome(acceptance.CHECKS[0], nowhere)
     assert unverified[0] == "unverified"
     passes = [("pass", "")] * 7
-    assert (acceptance.report([*passes, unverified]), acceptance.report([*passes, passes[0]])) == (
-        1,
-        0,
-    )
+    assert acceptance.report([*passes, unverified]) == 1
+    assert acceptance.report([*passes, passes[0]]) == 0
