@@ -1,10 +1,6 @@
-"""Gets other people's MCP clients and an OpenID Connect provider from npm, into JARVIS_CACHE.
-
-Run it to fetch them ahead of the tests: `python -m ci.interop`.
-"""
+"""Gets other people's MCP clients and an OpenID Connect provider from npm, into JARVIS_CACHE."""
 
 from ci.programs import npm_packages
-from jarvis_cli.failure import reported
 
 PACKAGES = (
     "@modelcontextprotocol/client@2.6.0",
@@ -18,8 +14,3 @@ PACKAGES = (
 def environment() -> dict[str, str]:
     """The variables under which `node` finds the packages, and a shell their commands."""
     return npm_packages(PACKAGES, oldest=22)  # the conformance suite crashes on Node 20
-
-
-if __name__ == "__main__":
-    with reported():
-        print(f"MCP clients: {environment()['NODE_PATH']}")

@@ -30,9 +30,7 @@ class Stage:
 
     @property
     def spine(self) -> LocalState:
-        state = LocalState.load()
-        assert state is not None
-        return state
+        return LocalState.in_use()
 
     def run(self, place: Path, *command: str | Path, stdin: str = "", allow: int = 0) -> str:
         """A command's standard output. `allow` is another exit status that is no failure."""

@@ -43,8 +43,9 @@ def hardware() -> str:
 
 
 def main(names: list[str]) -> None:
-    for name in set(names) - SECTIONS.keys():
-        raise UsageError(f'There is no section "{name}".', f"Choose from {', '.join(SECTIONS)}.")
+    if unknown := [name for name in names if name not in SECTIONS]:
+        choice = f"Choose from {', '.join(SECTIONS)}."
+        raise UsageError(f'There is no section "{unknown[0]}".', choice)
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed Jarvis has its bytecode
     print(hardware(), flush=True)
     for name in names or SECTIONS:

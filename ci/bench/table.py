@@ -50,13 +50,10 @@ class Row(NamedTuple):
 def report(rows: list[Row]) -> str:
     """A section's table, with the transports side by side if it timed both."""
     if all(row.postgrest is None for row in rows):
-        return markdown(rows)
+        header = ["Work", "Jarvis", "Against", "Ratio", "At most", "Result"]
+        return _table(header, map(Row.cells, rows))
     header = ["Work", "Against", "Direct", "PostgREST", "At most", "Result"]
     return _table(header, map(Row.side_by_side, rows))
-
-
-def markdown(rows: Iterable[Row]) -> str:
-    return _table(["Work", "Jarvis", "Against", "Ratio", "At most", "Result"], map(Row.cells, rows))
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:

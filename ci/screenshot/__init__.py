@@ -1,1 +1,1 @@
-"""Makes the manual's pictures from the product itself. `python -m ci.screenshot` is the graph's."""
+"""Makes the manual's pictures from the product itself."""

@@ -1,3 +1,5 @@
+"""Makes docs/graph.png: `python -m ci.screenshot`."""
+
 from ci.browser import node_environment
 from ci.screenshot.shop import DOCS, HERE, shrink, write_memories
 from ci.stage import Stage, stage

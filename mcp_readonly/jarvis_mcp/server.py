@@ -67,8 +67,9 @@ class Server(StrictServer):
     async def run_stdio_async(self) -> None:
         # Nothing collects the SDK's traces here. Their class is private, so it goes by its name.
         self.middleware[:] = [m for m in self.middleware if "Telemetry" not in type(m).__name__]
-        # There is one client, and handing a search to a thread takes a tenth of its time. One by
-        # meaning stays in a thread, since it may have to load its model.
+        # Handing a search to a thread adds a tenth to its time, so it runs in the event loop, and
+        # the one client's other calls wait for it. Semantic search may have to load its model, so
+        # it keeps its thread.
         if settings.get("semantic") != "yes" and (search := self._tool_manager.get_tool("search")):
             search.fn, search.is_async = _without_thread(search.fn), True
         await super().run_stdio_async()

@@ -1,4 +1,4 @@
-"""Standard input and output for the SDK, whose own pass every message through threads."""
+"""Standard input and output for the SDK. Its own streams hand each message to a thread."""
 
 import os
 import stat

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 from mcp.server import MCPServer
@@ -42,17 +41,19 @@ class StrictServer(MCPServer[Any]):
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """Says what is wrong with a call. The SDK would ignore a misspelt filter in silence."""
-        known = self._takes
-        if name not in known:
-            raise ToolError(f'There is no tool "{label(name)}". Use {", ".join(known)}.')
-        takes = f"`{name}` takes {', '.join(known[name])}."
-        if unknown := sorted(arguments.keys() - known[name]):
+        tool = self._tool_manager.get_tool(name)
+        if tool is None:
+            names = ", ".join(each.name for each in self._tool_manager.list_tools())
+            raise ToolError(f'There is no tool "{label(name)}". Use {names}.')
+        known, required = tool.parameters["properties"], tool.parameters.get("required", ())
+        takes = f"`{name}` takes {', '.join(known)}."
+        if unknown := sorted(arguments.keys() - known):
             raise ToolError(f'There is no argument "{label(unknown[0])}". {takes}')
         # Some models fill in every argument, with null or "" for those that they do not need.
         given = {
             key: value
             for key, value in arguments.items()
-            if value is not None and (value != "" or key in self._requires[name])
+            if value is not None and (value != "" or key in required)
         }
         try:
             return await super().call_tool(name, given, context)
@@ -68,16 +69,6 @@ class StrictServer(MCPServer[Any]):
         """A result is built from its model, so the SDK need not validate it a second time."""
         for tool in self._tool_manager.list_tools():
             tool.fn_metadata.output_model = None
-
-    @cached_property
-    def _takes(self) -> dict[str, list[str]]:
-        registered = self._tool_manager.list_tools()
-        return {tool.name: list(tool.parameters["properties"]) for tool in registered}
-
-    @cached_property
-    def _requires(self) -> dict[str, list[str]]:
-        registered = self._tool_manager.list_tools()
-        return {tool.name: tool.parameters.get("required", []) for tool in registered}
 
 
 def about(tool: Callable[..., Any], annotations: ToolAnnotations) -> dict[str, Any]:

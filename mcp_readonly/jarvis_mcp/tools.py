@@ -26,8 +26,8 @@ from jarvis_mcp.strict import refusals_shown
 from jarvis_mcp.widget import reading
 
 EVERY_PROJECT = "*"
-# The graph app puts this before an id to get a memory as HTML. No model is told of it, so neither
-# the tool list nor a model's results pay for it.
+# The graph's page puts this before an id to get a memory as HTML. No model is told of it, so it
+# adds nothing to the tool list or to a model's results.
 FOR_THE_APP = "ui://jarvis/"
 PAGE = 30_000  # characters of a memory's text
 _MOST_LINKS = 100

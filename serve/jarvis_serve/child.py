@@ -54,7 +54,7 @@ class Child:
             return isinstance(error, OutdatedError)
         return False
 
-    def last_words(self) -> str:
+    def end_of_log(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines()
         return "\n".join([*lines[-3:], f"See {self.log}."])
 

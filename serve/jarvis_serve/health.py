@@ -1,4 +1,4 @@
-"""`/health`, for a load balancer or a monitor. It needs no token, so it names nothing."""
+"""`/health`, for a load balancer or a monitor. It needs no token, so it gives no details."""
 
 import math
 import time

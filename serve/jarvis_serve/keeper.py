@@ -1,4 +1,4 @@
-"""Keeps a PostgREST ready behind the port, and the local spine behind that."""
+"""Keeps the PostgREST behind `/rpc/` running, and restarts the local spine if it dies."""
 
 import logging
 import threading
@@ -13,9 +13,10 @@ from jarvis_core.local_state import installed_postgrest, usable_port
 from jarvis_serve import download
 from jarvis_serve.child import Child, Plan
 
-_LOOK_EVERY = 0.2  # seconds, whether the child has ended
-_CHECK_EVERY = 2  # whether it answers, and whether the local spine has stopped or moved
-_SILENCE = 30  # after so many seconds without an answer, the child is given up
+# In seconds:
+_LOOK_EVERY = 0.2  # how often to look whether PostgREST has ended
+_CHECK_EVERY = 2  # how often to check that it answers, and that the local spine has not moved
+_SILENCE = 30  # how long it may give no answer before it is restarted
 
 _log = logging.getLogger(__name__)
 
@@ -68,13 +69,13 @@ class Keeper:
             due = time.monotonic() + _CHECK_EVERY
 
     def _check(self) -> None:
-        if self._remote:  # this machine's spine has a PostgREST of its own
+        if self._remote:  # the spine is elsewhere, behind a PostgREST of its own
             self.url = self._remote
             return
         try:
             plan, self.lack = _plan(), None
         except NotOfferedError as lack:
-            # One that runs is kept, since an upgrade takes the program away for a moment.
+            # A running PostgREST is kept, since an upgrade removes its program for a moment.
             self.lack = None if self._child else lack
             return
         if self._child and self._child.plan == plan:
@@ -93,7 +94,7 @@ class Keeper:
         deadline = time.monotonic() + _SILENCE
         while not child.answers():
             if child.has_ended() or time.monotonic() > deadline:
-                raise UnreachableError(f"{plan.binary} did not start.\n{child.last_words()}")
+                raise UnreachableError(f"{plan.binary} did not start.\n{child.end_of_log()}")
             if self._ending.wait(0.03):
                 return
         self.url, self.is_silent, self._answered_at = child.url, False, time.monotonic()

@@ -18,7 +18,7 @@ import h11
 Headers = list[tuple[bytes, bytes]]
 
 _SMALL_BODY = 16 << 10
-_PATIENCE = 3  # seconds
+_PATIENCE = 3  # seconds to wait for 100 Continue
 
 
 class NotSentError(Exception):

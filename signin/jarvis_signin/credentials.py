@@ -14,7 +14,7 @@ _HOW_TO_GET_ONE = (
 
 
 def reader(viewer: str | None) -> Client:
-    """A client that sees the private memories of the bearer's person, and not the server's."""
+    """`viewer` is a token's digest. Of private memories, only that token's person's are seen."""
     is_given = settings.is_remote() or settings.get("token")
     client = connect(is_resident=True) if is_given else _local("reader")
     return client.reading(viewer or _NOBODY)

@@ -18,8 +18,8 @@ from jarvis_signin.oauth import pages
 
 REGISTRATIONS = SIGN_INS = 20  # a minute, from one address
 OAUTH_REQUESTS = 240
-# Claude.ai's and ChatGPT's users share a few addresses, so the limit for an address is that of this
-# many people.
+# Claude.ai's and ChatGPT's users share a few addresses, so one address may make as many calls as
+# this many people.
 PEOPLE_AT_AN_ADDRESS = 10
 
 _MCP = ("/mcp", "/mcp/agent")

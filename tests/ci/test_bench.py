@@ -4,7 +4,7 @@ import pytest
 
 from ci.bench import clock, work
 from ci.bench.notes import HARD_RULES, Notes
-from ci.bench.table import Row, markdown, report
+from ci.bench.table import Row, report
 from ci.stage import Stage
 from jarvis_core.errors import JarvisError
 from jarvis_sync.reading.memory_file import Vocabulary, read
@@ -38,12 +38,12 @@ def test_the_table_says_which_targets_are_missed():
         Row("slow", 0.0031, 0.02, "peer", 0.15),
         Row("heavy", 201, target=200, unit="MB"),
     ]
-    assert markdown(rows).splitlines()[2:] == [
+    assert report(rows).splitlines()[2:] == [
         "| quick | 300 ms | peer: 2.0 s | 0.15 × | 0.15 × | met |",
         "| slow | 3.1 ms | peer: 20 ms | 0.15 × | 0.15 × | **missed** |",
         "| heavy | 201 MB |  |  | 200 MB | **missed** |",
     ]
-    assert markdown([Row("alone", 2)]) == "| Work | Jarvis |\n| --- | --- |\n| alone | 2.0 s |"
+    assert report([Row("alone", 2)]) == "| Work | Jarvis |\n| --- | --- |\n| alone | 2.0 s |"
 
 
 def test_the_report_has_both_transports_side_by_side_and_names_the_one_that_misses():

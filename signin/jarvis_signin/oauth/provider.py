@@ -55,10 +55,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
         return await self.ask(lambda spine: spine.call(function, **arguments))
 
     async def look_up(self, kind: str, secret: str) -> Authorization | None:
-        """Finds a grant of this server.
-
-        Grants of other servers that share the spine are ignored.
-        """
+        """Finds a grant of this server, and ignores those of others that share the spine."""
         found = await self.ask(
             lambda spine: spine.call("oauth_lookup", kind=kind, digest=digest(secret))
         )
@@ -134,6 +131,7 @@ class Provider(OAuthAuthorizationServerProvider[AuthorizationCode, RefreshToken,
     ) -> OAuthToken:
         secret = refresh_token.token
         # The sessions of one sign-in take turns, since the provider's token may work only once.
+        # Other instances do not share this lock, a limit that docs/team.md states.
         async with self._turns.setdefault(sealing.key_in(secret) or secret, Lock()):
             if not await self._is_still_welcome(secret):
                 await self.call("oauth_revoke", digest=digest(secret))
