@@ -1,8 +1,9 @@
 import pytest
+import yaml
 
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.project import Checkout
-from jarvis_sync.definition_files import skills_folder, starter_skills
+from jarvis_sync.definition_files import skills, skills_folder, starter_skills
 from tests.support.world import memory, write_files
 
 
@@ -123,3 +124,21 @@ def test_no_name_or_link_leads_a_write_out_of_the_folder(checkout, tmp_path):
 def test_a_path_that_is_not_there_is_told_from_a_folder_that_is_no_skill(shop):
     assert "nope does not exist" in shop.fails("skill", "add", "nope")
     assert "has no SKILL.md" in shop.fails("skill", "add", ".")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "\n---\nname: a\ndescription: 'Use: always'\nuser-invocable: false\n---",
+        "--- \nName: a\nDescription: Use: always\nuser-invocable: false\n--- ",
+        "---\nname:\xa0a\ndescription: 'Use: always'\nuser-invocable: false\n---",
+    ],
+)
+def test_an_agent_gets_valid_yaml_however_the_frontmatter_was_typed(checkout, head):
+    file = skills.read("a", "SKILL.md", f"{head}\nBody".encode(), executable=False)
+    skills_folder.write(checkout, [skill("a", file["text"])])
+    above, keys, body = tree(checkout.root / skills_folder.FOLDER)["jarvis-a/SKILL.md"].split(
+        "---\n"
+    )
+    expected = {"name": "jarvis-a", "description": "Use: always", "user-invocable": False}
+    assert (above, yaml.safe_load(keys), body) == ("", expected, "Body")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,11 +40,28 @@ def read(name: str, file: str, data: bytes, *, executable: bool) -> SkillFile:
     content: SkillFile = {"file": file, "text": text, "executable": executable}
     if file != MAIN_FILE:
         return content
-    if not (description := Keys(frontmatter.split(text).fields, ()).text("description")):
+    parts = frontmatter.split(text)
+    if not (description := Keys(parts.fields, ()).text("description")):
         raise RejectedError(
             1, "an agent picks a skill by its description. Add `description:` to the frontmatter."
         )
-    return content | {"description": description}
+    return content | {"description": description, "text": _as_agents_read(text, parts, description)}
+
+
+def _as_agents_read(text: str, parts: frontmatter.Parts, description: str) -> str:
+    """Jarvis forgives a frontmatter that is not YAML, but an agent would skip the skill."""
+    import yaml  # here, because most syncs have no file to read
+
+    head = re.match(r"(?s)---\n(.*?\n)---(?:\n|\Z)", text)
+    with contextlib.suppress(yaml.YAMLError, TypeError, KeyError):
+        if head and "\xa0" not in head[1] and yaml.load(head[1], yaml.BaseLoader)["description"]:
+            return text
+    keys: dict[str, object] = {"description": description}
+    for key, _, value in parts.fields:
+        typed = value == "true" if value in ("true", "false") else frontmatter.plain(value)
+        keys.setdefault(key.lower() if key.lower() in ("name", "description") else key, typed)
+    written = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)
+    return f"---\n{written}---\n{parts.body}"
 
 
 def read_folder(path: Path, name: str | None) -> tuple[str, dict[str, SkillFile]]:
