@@ -37,3 +37,15 @@ def test_markup_in_one_note_swallows_no_other_on_the_way_back(text):
     facts = {"kind": "note", "module": None, "refs": [], "at": "2026-01-01T00:00:00+00:00"}
     notes = [facts | {"key": key, "text": text} for key in "abc"]
     assert note_file.parse("notes.md", note_file.render(notes)) == notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"id": "a", "title": "Cart", "refs": ["ENG-1", "ENG-2"]}',
+        '{"name": "Sprint", "tags": ["x"], "stories": [{"id": "a", "title": "Cart"}]}',
+        '## a\n<!-- jarvis {"key": "a"} --> \n>\xa0Cart',
+    ],
+)
+def test_only_the_story_becomes_a_note(text):
+    assert [(note["key"], note["text"]) for note in note_file.parse("n", text)] == [("a", "Cart")]

@@ -21,7 +21,7 @@ def numbered(origin: str, source: IO[bytes]) -> Iterator[tuple[int, str]]:
         start = source.tell()
         encoding = json.detect_encoding(source.read(4))
         source.seek(start)
-        text = stack.enter_context(io.TextIOWrapper(source, encoding, newline="\n"))
+        text = stack.enter_context(io.TextIOWrapper(source, encoding))
         try:
             for number in range(1, limits.GRAPH_LINES + 2):
                 if not (line := text.readline(limits.GRAPH_LINE.size + 1)):

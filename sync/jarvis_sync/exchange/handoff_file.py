@@ -113,6 +113,7 @@ def parse(origin: str, text: str) -> tuple[dict[str, object], list[str]]:
         elif key in _TEXTS:
             pieces[key].append(titled if is_nested else content)
         elif key:
+            content = _tidied(content)
             if key == "done":  # an unticked box belongs under Next
                 undone += _UNTICKED.findall(content)
                 content = _UNTICKED.sub("", content)
@@ -130,6 +131,14 @@ def parse(origin: str, text: str) -> tuple[dict[str, object], list[str]]:
 def _section_of(heading: str) -> str | None:
     plain = unicodedata.normalize("NFKD", heading.lower()).encode("ascii", "ignore").decode()
     return next((key for key, cue in _CUES.items() if re.search(rf"\b(?:{cue})", plain)), None)
+
+
+def _tidied(content: str) -> str:
+    """With plain spaces, none at the ends of lines, and the outermost list at the margin."""
+    lines = [line.rstrip() for line in content.replace("\xa0", " ").split("\n")]
+    indents = (len(line) - len(line.lstrip(" ")) for line in lines if _BULLET.match(line.lstrip()))
+    margin = " " * min(indents, default=0)
+    return "\n".join(line.removeprefix(margin) for line in lines)
 
 
 def _items(key: str, content: str, subheading: str) -> list[Any]:

@@ -28,7 +28,7 @@ _TICKET = re.compile(
     r"|(?<![\w&])#\d+\b"
 )
 _SIGNATURE = re.compile(r"(?im)^[a-z-]+-by: .*\n?")  # such as Signed-off-by
-_FACTS = re.compile(r"\A<!-- jarvis (\{.*\}) -->\n*")
+_FACTS = re.compile(r"\A<!-- jarvis (\{.*\}) -->\s*")
 _KEYS = ("key", "id", "ticket", "story")
 _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
 _DATES = ("at", "updated_at", "updated", "date")
@@ -116,7 +116,7 @@ def _markdown(origin: str, text: str, prefix: str) -> list[NewNote]:
         content = "\n\n".join(contents)
         if facts := _FACTS.match(content):
             with _refusing(f"{origin}: the comment under {quoted(heading)}"):
-                unquoted = re.sub(r"(?m)^> ?", "", content[facts.end() :])
+                unquoted = re.sub(r"(?m)^>[ \xa0]?", "", content[facts.end() :])
                 notes.append(_checked(json.loads(facts[1]) | {"text": unquoted}))
         elif heading:
             key = re.sub(r"\W+", "-", heading.lower()).strip("-")[:60] or "note"
@@ -135,7 +135,7 @@ def _stories(origin: str, text: str) -> list[NewNote]:
     with _refusing(origin):
         stories = json.loads(text)
     if isinstance(stories, dict):
-        stories = next((value for value in stories.values() if isinstance(value, list)), None)
+        stories = _stories_in(stories)
     if not isinstance(stories, list):
         raise JarvisError(f"{origin} is not a list of stories.", 'Write [{"id": …, "title": …}].')
     notes: dict[str, NewNote] = {}
@@ -144,6 +144,16 @@ def _stories(origin: str, text: str) -> list[NewNote]:
             note = _checked(_story({"text": story} if isinstance(story, str) else story))
         notes[note["key"] or note["text"]] = note  # of two with one key, the later wins
     return list(notes.values())
+
+
+def _stories_in(document: dict[str, Any]) -> list[Any] | None:
+    """An object is one story, or wraps a list of them. Its tags or files are not that list."""
+    names = {name.lower() for name, value in document.items() if not isinstance(value, list)}
+    lists = [value for value in document.values() if isinstance(value, list)]
+    of_objects = [each for each in lists if any(isinstance(item, dict) for item in each)]
+    if names & {*_TEXTS} and (names & {*_KEYS} or not of_objects):
+        return [document]
+    return next(iter(of_objects or lists), None)
 
 
 def _story(given: dict[str, Any]) -> dict[str, Any]:
@@ -214,7 +224,9 @@ def _checked(given: dict[str, Any]) -> NewNote:
             moment = datetime.fromisoformat(periods.with_iso_day(note["at"].strip()))
             note["at"] = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
         except (ValueError, OverflowError):
-            raise ValueError("its date is not written as 2026-03-31") from None
+            raise ValueError(
+                f"its date {quoted(given['at'])} is not written as 2026-03-31"
+            ) from None
     if files:
         note["files"] = _few(files)
     note["refs"] = refs
@@ -232,7 +244,7 @@ def _refusing(place: str) -> Iterator[None]:
     except (AttributeError, TypeError):
         cause = "it is not an object with text values"
     except ValueError as error:
-        cause = str(error).partition(":")[0]
+        cause = str(error).partition(": value has")[0]  # the rest is advice to programmers
     else:
         return
     raise JarvisError(f"{place}: {cause}.", "Correct it. Nothing was imported.")

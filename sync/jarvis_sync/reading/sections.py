@@ -1,5 +1,6 @@
 """Cuts a Markdown document at its headings, for importing a handoff or notes."""
 
+import re
 from typing import NamedTuple
 
 from jarvis_core.errors import JarvisError
@@ -7,6 +8,8 @@ from jarvis_sync.reading import frontmatter, markdown
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.problems import RejectedError
+
+_BLANK_LINES = re.compile(r"\A(?:[^\S\n]*+\n)++")
 
 
 class Section(NamedTuple):
@@ -42,6 +45,6 @@ def sections(text: str) -> list[Section]:
     ]
     ends = [start[2] for start in starts[1:]] + [len(raw)]
     return [
-        Section(level, heading, "\n".join(raw[first:end]).strip("\n").rstrip())
+        Section(level, heading, _BLANK_LINES.sub("", "\n".join(raw[first:end]).rstrip()))
         for (level, heading, _, first), end in zip(starts, ends, strict=True)
     ]
