@@ -22,6 +22,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 from jarvis_sync.reading import commonmark, inline, link_targets
+from jarvis_sync.reading.markdown import with_plain_spaces
 
 # Takes a link's `target`, as `api.show` lists it, and gives its address, or None if it has none.
 AddressOf = Callable[[str], str | None]
@@ -46,7 +47,7 @@ def render(markdown: str, address_of: AddressOf, *, title: str = "", top_level: 
     """The text's highest headings get `top_level`. A first one that repeats `title` is left out."""
     env: EnvType = {"references": {}}
     tokens: list[Token] = []
-    text = commonmark.with_plain_headings(re.sub(r"\r\n?", "\n", markdown))
+    text = with_plain_spaces(re.sub(r"\r\n?", "\n", markdown))
     _PARSER.block.parse(text, _PARSER, env, tokens)
     for at, token in enumerate(tokens):
         if token.type == "inline":

@@ -48,9 +48,10 @@ def test_a_malformed_workflow_is_refused_with_line_and_cause(text, line, cause):
 
 
 def test_values_stay_text_however_the_file_was_saved():
-    text = "Steps:\r\n- ID: Test\r\n  do: no\r\n  when: {version: 1.10}\r\n"
+    text = "Steps:\r\n- ID: Test\r\n  do: no\r\n  when: {version: 1.10, env: “prod”}\r\n"
     [step] = workflows.read("release", text.encode("utf-16"))["steps"]
-    assert step == {"id": "test", "do": "no", "when": {"version": ["1.10"]}, "line": 2}
+    when = {"version": ["1.10"], "env": ["prod"]}
+    assert step == {"id": "test", "do": "no", "when": when, "line": 2}
 
 
 def test_a_workflow_follows_the_default_branch_and_outlives_a_bad_version(team, repo):

@@ -17,6 +17,7 @@ from jarvis_core.vocabulary import STATUSES, as_term
 from jarvis_sync.exchange import graph_lines
 from jarvis_sync.publishing.publish import BATCH_CHARACTERS, WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
+from jarvis_sync.reading.keys import FLAGS
 from jarvis_sync.reading.problems import nearest
 from jarvis_sync.reading.status import read_status
 
@@ -42,7 +43,6 @@ _OPTIONAL: dict[str, dict[str, type]] = {
     "edge": {"from_kind": str, "to_kind": str},
     "term": {"description": str, "carries_premise": bool, "retires_as": str},
 }
-_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _TYPE_NAMES = {str: "text", list: "a list of texts", bool: "true or false"}
 
 
@@ -188,7 +188,7 @@ def _key(written: str) -> str:
 def _as(expected: type, value: object) -> Any:
     """As in frontmatter: one text is a list of one, a number is text, and "true" is true."""
     if expected is bool:
-        return _FLAGS.get(_word(str(value)), value)
+        return FLAGS.get(_word(str(value)), value)
     if expected is list:
         return [_as(str, each) for each in (value if isinstance(value, list) else [value])]
     return str(value) if type(value) in (int, float) else value

@@ -17,21 +17,15 @@ from jarvis_sync.reading.link_targets import WIKI_LINK
 
 _MOST_LAZY_LINES = 3
 _HIDING_HTML = re.compile(r"<!--|<(?:pre|script|style|textarea)\b", re.IGNORECASE)
-# Some keyboards type a no-break or a full-width space after "#".
-_WIDE_SPACE = re.compile(r"(?<=#)[\xa0\u3000]")
 
 
 def blocks(text: str, references: dict[str, Any]) -> list[Token]:
     """The block tokens, with their inline text unparsed. Fills `references` with definitions."""
     tokens: list[Token] = []
     # A lone carriage return ends no line for git, whose line numbers these must be.
-    text = with_plain_headings(text.replace("\r", " "))
+    text = text.replace("\r", " ")
     _PARSER.block.parse(text, _PARSER, {"references": references}, tokens)
     return tokens
-
-
-def with_plain_headings(text: str) -> str:
-    return _WIDE_SPACE.sub(" ", text)
 
 
 def spans(text: str, references: dict[str, Any]) -> list[Token]:

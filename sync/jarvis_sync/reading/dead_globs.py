@@ -23,9 +23,12 @@ def doubt(key: str, glob: str) -> str | None:
 
 
 def _of_command(glob: str) -> str | None:
-    if re.search(r"(^| )\"|-m '", glob):
-        bare = re.sub("[\"']", "", glob)
+    if re.search(r"(^| )[\"“]|-m '", glob):
+        bare = re.sub("[\"'“”]", "", glob)
         return f'has quotes, which are removed before a command is matched. Write "{bare}".'
+    if re.search(r"[ *][–—]\w", glob):
+        meant = re.sub(r"[–—](?=\w\w)", "--", glob).replace("–", "-").replace("—", "-")
+        return f'has a typographic dash, where an option has hyphens. Write "{meant}".'
     if target := re.search(r"(?:^\*| )>>? ?\*?([^\s=>]*[./]\S*)$", glob):
         return (
             f'has a redirection, which is no part of a command. Write deny_paths: ["{target[1]}"].'

@@ -22,6 +22,7 @@ _SECOND_BLOCK = re.compile(
 )
 _TOML_BLOCK = re.compile(r"\+{3} *+\n((?:.*+\n)*?)\+{3} *+(?:\n|\Z)")
 _KEY_AFTER_RETURN = re.compile(r"\r *+[\w-]++:\s")
+_TYPESET = re.compile(r"“([^“”]*)”|‘([^‘’]*)’|`([^`]*)`")
 
 
 class Field(NamedTuple):
@@ -74,7 +75,8 @@ def _first_block(text: str) -> Parts:
             first_line - 1,
             'the frontmatter that opens here never ends. Close it with a "---" line.',
         )
-    block = text[opening.end() : closing.start()]
+    # YAML takes a no-break space for a letter, and a glob that holds one matches nothing.
+    block = text[opening.end() : closing.start()].replace("\xa0", " ")
     if len(block.encode()) > MAX_BYTES:
         raise RejectedError(
             first_line, "the frontmatter is over the limit of 64 KiB. Move text into the body."
@@ -109,6 +111,12 @@ def texts(value: Value) -> list[str]:
     if isinstance(value, str):
         return [value.strip()] if value.strip() else []
     return [text for item in value for text in texts(item)]
+
+
+def unquoted(value: str) -> str:
+    """A value without the curly quotes or backticks around it, which are no quotes to YAML."""
+    found = _TYPESET.fullmatch(value)
+    return "".join(found.groups("")) if found else value
 
 
 def _read(block: str, first_line: int, stray_lines: list[int], depth: int) -> list[Field]:

@@ -21,6 +21,10 @@ OWN = frozenset(
     | {"verified", "verify_every", "url", "allow_secrets", "alwaysapply", "pinned"}
     | {*GUARDS, *NARROWING, *INBOUND}
 )
+FLAGS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 # Other tools' keys that are one letter from ours.
 _FOREIGN = frozenset({"topics", "types", "time", "ref", "urls", "names", "modified", "tie"})
 _AROUND = "“”‘’\"' \u00a0\u200b"
@@ -64,7 +68,8 @@ class Keys:
         """Every text under a key, with the key's line."""
         if not (fields := self._fields.get(key)):
             return []
-        return [(field.line, text) for field in fields for text in frontmatter.texts(field.value)]
+        found = ((field.line, text) for field in fields for text in frontmatter.texts(field.value))
+        return [(line, bare) for line, text in found if (bare := frontmatter.unquoted(text))]
 
     def text(self, key: str) -> str | None:
         if key not in self._fields:
@@ -92,7 +97,10 @@ class Keys:
         return _name(text.strip(_AROUND), terms, terms) if text else None
 
     def flag(self, key: str) -> bool:
-        return self.word(key) in ("true", "yes", "on", "1")
+        word = self.word(key)
+        if word and word not in FLAGS and word not in ("null", "~"):
+            self.warn(key, f"{key} {quoted(word)} is ignored. Write true or false.")
+        return FLAGS.get(word or "", False)
 
     def unknown(self, key: str, shown: Iterable[str], accepted: Iterable[str]) -> None:
         """Reject a file written for Jarvis; another tool's file only gets a warning."""

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _CODE_BLOCK_MARKS = ("```", "~~~", "    ", "\t")
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{1,500})</h\1>", re.DOTALL | re.IGNORECASE)
+# A no-break space after "#" or "-" would leave a heading or a list item as prose, and so would a
+# full-width space after "#". Those that indent a line stay, or the line would become code.
+_ODD_SPACE = re.compile(r"\xa0(?<=\S.)|\u3000(?<=#.)")
 
 
 class Line(NamedTuple):
@@ -43,7 +46,7 @@ class Block(NamedTuple):
 
 class Page:
     def __init__(self, body: str, first_line: int = 1) -> None:
-        self.body = body
+        self.body = with_plain_spaces(body)
         self.first_line = first_line
         self.references: dict[str, Any] = {}  # link definitions; filled with `blocks`
 
@@ -93,7 +96,7 @@ class Page:
         return inline.plain(text, self.references)
 
     def prose(self) -> list[Line]:
-        """The lines outside code blocks and comments, as they were typed."""
+        """The lines outside code blocks and comments, with their markup."""
         hidden = {
             number
             for block in self.blocks
@@ -120,6 +123,10 @@ class Page:
                 yield Line(line, target)
         for line, text in texts:
             yield from (Line(line + below, target) for below, target in inline.links(text))
+
+
+def with_plain_spaces(text: str) -> str:
+    return text if text.isascii() else _ODD_SPACE.sub(" ", text)
 
 
 def prose(body: str, first_line: int) -> list[Line]:

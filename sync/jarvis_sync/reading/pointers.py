@@ -15,7 +15,7 @@ _REFERENCE = re.compile(
     r"\[[^\]]*\]\(([^()\s]+)\)|(?<!\w)@([\w./-]*\w)|`([\w./-]+)`|([\w./-]+\.md)"
 )
 _NO_CONTENT = re.compile(
-    r"(?ims)<!--.*?-->|^# [^\n]*|^This file provides guidance to [^\n]{,100}? repository\."
+    r"(?ims)<!--.*?-->|^#[ \xa0][^\n]*|^This file provides guidance to [^\n]{,100}? repository\."
 )
 _A_RULE = re.compile(r"(?i)\b(?:never|always|must|not|no|only|except|but|avoid|don.t)\b")
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
+from jarvis_sync.reading.frontmatter import unquoted
+from jarvis_sync.reading.keys import FLAGS
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
 
 _DEEPEST = 8
@@ -15,7 +17,6 @@ _PASTED = {
     r"^```": "this is a Markdown code fence. Take it out.",
     r"^[ -]*([\w.]+:)?\xa0": "this line is laid out with a no-break space. Use a plain one.",
 }
-_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 class Value(NamedTuple):
@@ -39,7 +40,8 @@ class Value(NamedTuple):
             raise self.refusal("must be text. Put it in quotes.")
         if re.search("[\0\ud800-\udfff]", self.node.value):
             raise self.refusal("has an escape that is no character. Take it out.")
-        return "" if self.is_empty else str(self.node.value).strip()
+        text = "" if self.is_empty else str(self.node.value).strip()
+        return text if self.node.style else unquoted(text)
 
     def shaped(self, pattern: str, wanted: str) -> str:
         word = self.text().lower()
@@ -48,7 +50,7 @@ class Value(NamedTuple):
         return word
 
     def flag(self) -> bool:
-        return _FLAGS[self.shaped("|".join(_FLAGS), "true or false")]
+        return FLAGS[self.shaped("|".join(FLAGS), "true or false")]
 
     def items(self, what: str) -> list["Value"]:
         if self.node.id != "sequence":

@@ -66,6 +66,7 @@ def test_a_key_that_would_do_nothing_gets_a_warning(keys, said):
         ("*Co-Authored-By*", ["git", "commit", "-a", "-m", "Fix\n\nCo-Authored-By: A"]),
         ("gh pr create *Generated with*", ["gh", "pr", "create", "--body", "Generated with A"]),
         ('git commit -m "WIP*"', ["git", "commit", "-m", "WIP: it"]),
+        ("git push *—force*", ["git", "push", "origin", "--force"]),
         ("Bash(git push:*)", ["git", "push", "origin"]),
         ("git push.*--force", ["git", "push", "origin", "--force"]),
     ],
@@ -84,3 +85,17 @@ def test_sound_globs_get_no_warning():
         *("psql *where a > 1*", "terraform {apply,destroy}*", "*drop database*"),
     ]
     assert reading(f"deny_commands: {json.dumps(globs)}").warnings == []
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "[“git push*”, “rm {a,b}”]",
+        "\n  - `git push*`\n  - ‘rm {a,b}’",
+        '["git\xa0push*",\xa0"rm\xa0{a,b}"]',
+        "\n\xa0\xa0-\xa0git push*\n\xa0\xa0-\xa0rm {a,b}",
+    ],
+)
+def test_globs_pasted_from_a_document_are_the_globs_that_it_shows(value):
+    document, warnings = reading(f"deny_commands: {value}")
+    assert (document["guards"], warnings) == ({"deny_commands": ["git push*", "rm {a,b}"]}, [])

@@ -152,6 +152,7 @@ def test_a_bad_file_is_named_with_its_line_and_cause(text, line, words):
         ("---\nteir: hard\n---\n", 'Did you mean "tier"?'),
         ("---\nrest_on: x\n---\n", 'Did you mean "rests_on"?'),
         ("---\ndeny_paths: x\n---\n", "only for a hard rule"),
+        ("---\nalwaysApply: ture\n---\n", "Write true or false"),
         ("---\ntype: spec\n---\n", "The default is used"),
         ("---\nverified: 01/02/2026\n---\n", "2026-03-31"),
         ("---\ntitle: a\ntier hard\n---\n", "key: value"),

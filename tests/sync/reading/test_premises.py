@@ -103,3 +103,8 @@ def test_frontmatter_names_premises_only_in_a_record():
 
 def test_a_prefix_counts_in_its_own_series():
     assert premises(record("Requires: TEP-0003, KEP-4"), "teps/0009-a.md") == ["TEP-0003"]
+
+
+def test_no_break_spaces_hide_no_premise_and_no_link():
+    text = record("- Builds on: ADR 3, [[Use queues]]").replace(" ", "\xa0")
+    assert premises(text) == ["3", "Use queues"]
