@@ -10,7 +10,7 @@ from jarvis_agent_tools import saving
 from jarvis_cli.delivery import caught_up
 from jarvis_cli.output import tell
 from jarvis_core import limits, outbox
-from jarvis_sync.reading import sections
+from jarvis_sync.exchange import sections
 from jarvis_sync.reading.decoding import GUESSED, MAX_FILE_BYTES, decode
 
 AllowSecrets = Annotated[

@@ -67,6 +67,7 @@ MODULES = {
     "jarvis_sync.preview": "jarvis_sync.branches.preview",
     "jarvis_sync.promotion": "jarvis_sync.branches.promotion",
     "jarvis_sync.publish": "jarvis_sync.publishing.publish",
+    "jarvis_sync.reading.sections": "jarvis_sync.exchange.sections",
     "jarvis_sync.registration": "jarvis_sync.publishing.registration",
     "jarvis_sync.skills": "jarvis_sync.definition_files.skills",
     "jarvis_sync.skills_folder": "jarvis_sync.definition_files.skills_folder",
@@ -98,6 +99,9 @@ NAMES: dict[str, dict[str, str]] = {
         "stated_status": "jarvis_sync.reading.status",
         "status_lines": "jarvis_sync.reading.by_line",
     },
+    "jarvis_sync.reading.frontmatter": dict.fromkeys(
+        ("MAX_DEPTH", "Mapping", "Value", "plain", "texts"), "jarvis_sync.reading.loose_yaml"
+    ),
     "jarvis_sync.reading.links": {"gather": "jarvis_sync.reading.by_line"},
     "jarvis_sync.reading.markdown": {
         "MAX_SENTENCE": "jarvis_sync.reading.summary",
@@ -118,7 +122,10 @@ NAMES: dict[str, dict[str, str]] = {
         "check_in": "jarvis_hooks.presence.attendance",
         "name_in": "jarvis_hooks.dialects.event:own_session_of",
     },
-    "jarvis_sync.exchange.note_file": {"Note": "jarvis_core.rows.notes:NewNote"},
+    "jarvis_sync.exchange.note_file": {
+        "Note": "jarvis_core.rows.notes:NewNote",
+        "from_commit": "jarvis_sync.exchange.commit_note",
+    },
     "jarvis_mcp.http.app": {
         "listen": "jarvis_mcp.http.running",
         "serve": "jarvis_mcp.http.running",

@@ -4,7 +4,7 @@ import pytest
 
 from jarvis_core.errors import JarvisError
 from jarvis_core.project import Checkout
-from jarvis_sync.exchange import note_file
+from jarvis_sync.exchange import commit_note, note_file
 from jarvis_sync.git.repository import Repository
 from tests.support.world import paths, write_files
 
@@ -90,7 +90,7 @@ def test_a_commits_note_has_its_body_and_its_files_or_else_their_folders(shop):
         write_files(shop.root, dict.fromkeys(files, ""))
         shop.git("add", ".")
         shop.git("commit", "-m", message)
-        return note_file.from_commit(Repository(Checkout.around(shop.root)))
+        return commit_note.from_commit(Repository(Checkout.around(shop.root)))
 
     note = commit(
         ["pay/é b.py"], "Round down (MM-S3.6)\n\nThe acquirer truncates.\n\nSigned-off-by: A"

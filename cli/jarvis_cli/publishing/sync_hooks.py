@@ -19,7 +19,7 @@ from jarvis_core.usage import sending
 from jarvis_hooks.offline import projects
 from jarvis_sync.branches.pre_push import Push, updates
 from jarvis_sync.definition_files.definitions_sync import sync_all
-from jarvis_sync.exchange import note_file
+from jarvis_sync.exchange import commit_note
 from jarvis_sync.git.hooks import STOP_THE_PUSH
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.publishing.git_source import ForkError
@@ -140,7 +140,7 @@ def _catch_up() -> None:
 @lock_waits.at_most(LOCK_SECONDS)
 def _log_commit() -> None:
     repo = _repository()
-    note = note_file.from_commit(repo)
+    note = commit_note.from_commit(repo)
     if find_credential(note["text"]):
         warn("this commit's subject looks like a credential, and was not logged.")
         return

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jarvis_core.errors import JarvisError
-from jarvis_sync.reading import frontmatter, strict_yaml
+from jarvis_sync.reading import frontmatter, loose_yaml, strict_yaml
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.problems import Problem, RejectedError, quoted
@@ -58,7 +58,7 @@ def _as_agents_read(text: str, parts: frontmatter.Parts, description: str) -> st
             return text
     keys: dict[str, object] = {"description": description}
     for key, _, value in parts.fields:
-        typed = value == "true" if value in ("true", "false") else frontmatter.plain(value)
+        typed = value == "true" if value in ("true", "false") else loose_yaml.plain(value)
         keys.setdefault(key.lower() if key.lower() in ("name", "description") else key, typed)
     written = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True, width=10**6)
     return f"---\n{written}---\n{parts.body}"

@@ -8,8 +8,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from jarvis_core.errors import JarvisError
+from jarvis_sync.exchange.sections import sections
 from jarvis_sync.reading import markdown
-from jarvis_sync.reading.sections import sections
 
 if TYPE_CHECKING:
     from jarvis_core.rows.handoffs import Handoff

@@ -1,8 +1,7 @@
-"""Notes from elsewhere: a Markdown file, a JSON list of stories, or a commit."""
+"""Notes as a file: Markdown, or a JSON list of stories."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -12,11 +11,10 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from jarvis_core import periods, untrusted
+from jarvis_core import periods
 from jarvis_core.errors import JarvisError
-from jarvis_sync.git.repository import Repository
+from jarvis_sync.exchange.sections import sections
 from jarvis_sync.reading.problems import quoted
-from jarvis_sync.reading.sections import sections
 
 if TYPE_CHECKING:
     from jarvis_core.rows.notes import NewNote, Note
@@ -27,7 +25,6 @@ _TICKET = re.compile(
     r"(?:\d+|[A-Z]{1,2}\d+(?:\.\d+)*)\b"  # ENG-441, or a story of a sprint: MM-S3.6
     r"|(?<![\w&])#\d+\b"
 )
-_SIGNATURE = re.compile(r"(?im)^[a-z-]+-by: .*\n?")  # such as Signed-off-by
 _FACTS = re.compile(r"\A<!-- jarvis (\{.*\}) -->\s*")
 _KEYS = ("key", "id", "ticket", "story")
 _TEXTS = ("title", "name", "text", "summary", "description", "body", "notes")
@@ -35,7 +32,8 @@ _DATES = ("at", "updated_at", "updated", "date")
 _AS_GIVEN = ("kind", "module", "refs", "branches", "author", "history", "change")
 _OURS = ("story_of", "promoted_to", "retired", "teammate")  # in what `note list --json` prints
 _PARTS = ("title", "reason", "files")
-_MOST_FILES, _TITLE_BYTES, _BODY_CHARACTERS = 200, 500, 8000
+_MOST_FILES = 200
+_TITLE_BYTES = 500
 
 
 def tickets(text: str) -> list[str]:
@@ -69,28 +67,7 @@ def render(notes: list[Note]) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def from_commit(repo: Repository) -> NewNote:
-    """The subject is the note's text, and the body its reason.
-
-    The key comes from the author, date and subject, so a rebased commit is not logged again.
-    """
-    shown = repo.git("log", "-1", "--no-show-signature", "--format=%H%n%ae %at%n%B")
-    commit, authorship, message = shown.encode(errors="replace").decode().split("\n", 2)
-    subject, _, body = message.partition("\n")
-    subject = subject or "(no message)"
-    changed = repo.git("diff-tree", "-r", "--root", "--no-commit-id", "--name-only", "-z", commit)
-    key = hashlib.sha256(f"{authorship} {subject}".encode()).hexdigest()[:10]
-    return {
-        "key": f"commit-{key}",
-        "kind": "workdone",
-        "text": subject,
-        "reason": untrusted.clip(_SIGNATURE.sub("", body).strip(), _BODY_CHARACTERS),
-        "files": _few(changed.encode(errors="replace").decode().split("\0")[:-1]),
-        "refs": [*tickets(message), commit],
-    }
-
-
-def _few(paths: list[str]) -> list[str]:
+def shortened(paths: list[str]) -> list[str]:
     """Where a note cannot hold all the paths, their folders stand for them."""
     depth = max((path.count("/") for path in paths), default=0)
     while len(paths) > _MOST_FILES and depth:
@@ -228,7 +205,7 @@ def _checked(given: dict[str, Any]) -> NewNote:
                 f"its date {quoted(given['at'])} is not written as 2026-03-31"
             ) from None
     if files:
-        note["files"] = _few(files)
+        note["files"] = shortened(files)
     note["refs"] = refs
     return note
 

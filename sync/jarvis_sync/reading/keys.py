@@ -9,8 +9,8 @@ from typing import Any
 
 from jarvis_core import periods
 from jarvis_core.vocabulary import term_among
-from jarvis_sync.reading import frontmatter
-from jarvis_sync.reading.frontmatter import Field, Mapping
+from jarvis_sync.reading import loose_yaml
+from jarvis_sync.reading.loose_yaml import Field, Mapping
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
 
 GUARDS = ("deny_commands", "ask_commands", "deny_paths", "ask_paths")
@@ -53,7 +53,7 @@ class Keys:
             self.fields.append(field)
             self._fields.setdefault(key, []).append(field)
             if key not in self._known:
-                extra[field.key] = frontmatter.plain(field.value)
+                extra[field.key] = loose_yaml.plain(field.value)
                 if meant := _meant(key, self._known):
                     message = f'key {quoted(field.key)} is ignored. Did you mean "{meant}"?'
                     self.warnings.append((field.line, message))
@@ -68,8 +68,8 @@ class Keys:
         """Every text under a key, with the key's line."""
         if not (fields := self._fields.get(key)):
             return []
-        found = ((field.line, text) for field in fields for text in frontmatter.texts(field.value))
-        return [(line, bare) for line, text in found if (bare := frontmatter.unquoted(text))]
+        found = ((field.line, text) for field in fields for text in loose_yaml.texts(field.value))
+        return [(line, bare) for line, text in found if (bare := loose_yaml.unquoted(text))]
 
     def text(self, key: str) -> str | None:
         if key not in self._fields:
@@ -77,7 +77,7 @@ class Keys:
         values = [
             (field.line, text)
             for field in self._fields[key]
-            if (text := ", ".join(frontmatter.texts(field.value)))
+            if (text := ", ".join(loose_yaml.texts(field.value)))
         ]
         for line, other in values[1:]:
             if _word(other) != _word(values[0][1]):

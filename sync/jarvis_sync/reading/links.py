@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from jarvis_sync.reading import inline
-from jarvis_sync.reading.frontmatter import Mapping, Value
 from jarvis_sync.reading.keys import INBOUND, Keys
+from jarvis_sync.reading.loose_yaml import Mapping, Value
 from jarvis_sync.reading.markdown import Page
 from jarvis_sync.reading.succession import Statement
 

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from jarvis_core.vocabulary import RETIRED
 from jarvis_sync.reading import adr, premises, status, status_places, succession
 from jarvis_sync.reading.keys import Keys
 from jarvis_sync.reading.markdown import Line, Page
@@ -58,7 +59,7 @@ def _standing(path: str, keys: Keys, page: Page) -> Record | None:
     if not (places or is_filed or is_declared or (in_folder and _is_foreign(page))):
         return None
     places += [[notice] for notice in notices]
-    if (folder := path.split("/")[-2:][0]) and status.read_status(folder) in status.RETIRED:
+    if (folder := path.split("/")[-2:][0]) and status.read_status(folder) in RETIRED:
         places += [] if places else [[Line(1, folder)]]
     record = _with_status(places, [Line(entry.line, entry.text) for entry in body], page)
     if not places and (in_folder or is_numbered) and _is_foreign(page):
@@ -78,7 +79,7 @@ def ignored_status(page: Page) -> Line | None:
         return None
     places = status_places.places(status_places.entries(page))
     first = next((place[0] for place in places if place), None)
-    if first and status.is_bare(first.text) and status.read_status(first.text) in status.RETIRED:
+    if first and status.is_bare(first.text) and status.read_status(first.text) in RETIRED:
         return first
     return None
 
@@ -112,7 +113,7 @@ def _may_speak_of_status(body: str) -> bool:
 def _with_status(places: list[list[Line]], body: list[Line], page: Page) -> Record:
     """Where two places disagree, one that retires the record is believed."""
     found = [stated for place in places if (stated := status.stated_status(place))]
-    stated = next((each for each in found if each in status.RETIRED), found[0] if found else None)
+    stated = next((each for each in found if each in RETIRED), found[0] if found else None)
     in_status = [line for place in places for line in place]
     numbers = {line.number for line in in_status}
     elsewhere = [line for line in body if line.number not in numbers]

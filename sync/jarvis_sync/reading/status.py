@@ -3,10 +3,10 @@
 import re
 from unicodedata import normalize
 
+from jarvis_core.vocabulary import RETIRED
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.status_words import STATUS_WORDS, in_english
 
-RETIRED = ("superseded", "reversed", "rejected")
 PARTLY = r"part(?:ly|ially)|in part|(?<!amended-)(?<!extended-)in-part|largely|mostly|substantially"
 LOG_DATE = re.compile(r"[\W_]{0,12}\d{4}[-/.]\d\d[-/.]\d\d[\W_]{1,12}(?=\w)")
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from jarvis_core.vocabulary import RETIRED
 from jarvis_sync.reading import status
 from jarvis_sync.reading.markdown import Block, Line, Page
 from jarvis_sync.reading.status_words import LABEL
@@ -186,5 +187,5 @@ def notices(body: list[Entry]) -> list[Line]:
             said = [mark[1] or mark[2] for mark in _MARKED_TITLE.finditer(text[:300])]
         else:
             said = [notice[1]] if (notice := _NOTICE.match(text)) else []
-        found += [Line(number, each) for each in said if status.read_status(each) in status.RETIRED]
+        found += [Line(number, each) for each in said if status.read_status(each) in RETIRED]
     return found

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.decoding import decode
-from jarvis_sync.reading.frontmatter import unquoted
 from jarvis_sync.reading.keys import FLAGS
+from jarvis_sync.reading.loose_yaml import unquoted
 from jarvis_sync.reading.problems import RejectedError, nearest, quoted
 
 _DEEPEST = 8

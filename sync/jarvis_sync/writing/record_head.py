@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import NamedTuple
 
-from jarvis_sync.reading import frontmatter
+from jarvis_sync.reading import frontmatter, loose_yaml
 from jarvis_sync.reading.status import read_status
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -67,7 +67,7 @@ def learn(text: str, number: str) -> tuple[Head, str | None]:
     parts = frontmatter.split(text)
     keys, stated = [], None
     for field in parts.fields:
-        name, value = field.key.lower(), ", ".join(frontmatter.texts(field.value))
+        name, value = field.key.lower(), ", ".join(loose_yaml.texts(field.value))
         if name == "title":
             keys.append((field.key, _title(value, number)))
         elif name == "status":

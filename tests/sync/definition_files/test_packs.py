@@ -7,7 +7,7 @@ import pytest
 from jarvis_core.errors import NotAllowedError, NotFoundError
 from tests.support.world import hard_rule, paths, write_files
 
-EXAMPLE = Path(__file__).parents[2] / "examples/packs/platform"
+EXAMPLE = Path(__file__).parents[3] / "examples/packs/platform"
 RULE = "pack/rules/production-is-not-for-agents.md"
 
 
