@@ -106,7 +106,10 @@ def _with_published(ref: str, project: str) -> tuple[list[Finding], list[Accepta
     commit = previewing.commit_named(repo, ref)
 
     def on_the_spine(client: Client) -> tuple[list[Finding], list[Acceptance]] | None:
-        if (findings := preview.on_the_spine(repo, client, project, commit)) is None:
+        findings = preview.on_the_spine(
+            repo, client, project, commit, warn=lambda notice: tell(f"jarvis: {notice}")
+        )
+        if findings is None:
             return None
         return findings, _misnamed(repo, client, project, commit)
 

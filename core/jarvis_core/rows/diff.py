@@ -25,6 +25,7 @@ class Tie(TypedDict):
 
     file: str
     because: str
+    anchor: str | None  # as the memory writes it
 
 
 class Bearing(TypedDict):

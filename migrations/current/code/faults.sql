@@ -1,7 +1,8 @@
--- What the code has to say against a memory. The checks `missing_code` and `code_changed` show it.
+-- Where the code has moved on from a memory. The checks `missing_code` and `code_changed` show it.
 
--- A path that is gone is reported where a memory's text first names it, unless its folder is
--- reported. A decision that tells of the removal anywhere knows of it. A changeset is meant to go.
+-- Whether to report a path that a memory's text names and that is gone. It is reported at its first
+-- line only, and not if its folder is reported, if the memory is a decision that tells of the
+-- removal, or if it is a changeset, which every release deletes.
 create or replace function jarvis.is_worth_telling(mention jarvis.code_mentions, kind text)
 returns boolean
 language plpgsql stable as $$

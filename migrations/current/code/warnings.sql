@@ -1,8 +1,9 @@
 -- Tells an agent that the code has moved on from a memory that it is handed.
 
 -- For each of these memories, a sentence on its first finding of `missing_code` or `code_changed`.
--- Every search and every start asks. So memories without one cost a single scan of a small index,
--- no later finding is worked out, and the sources are filtered here, and not by row policies.
+-- Every search and every startup calls this, so it is written for speed: `suspects` is one scan of
+-- a small partial index, only a memory's first finding is worked out, and the visible sources are
+-- checked here, once, in place of the row policies.
 create or replace function jarvis.code_warnings(ids bigint[]) returns jsonb
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp
 set plan_cache_mode = force_generic_plan set enable_seqscan = off as $$

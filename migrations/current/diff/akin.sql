@@ -8,8 +8,9 @@ return left(coalesce(
     (memory).description
 ), 500);
 
--- The terms of a memory's title and gist as a vector of length 1. A rare term weighs more, and one
--- in the title double. A few memories cannot show that a term is rare, so ten more are assumed.
+-- The terms of a memory's title and gist, as a unit vector. A rare term weighs more, and a term of
+-- the title counts double. Ten is added to the number of memories, so that a term can count as rare
+-- in a small project.
 create or replace function jarvis.gist_vector(memory jarvis.memories, corpus jarvis.corpus)
 returns table (term text, weight double precision)
 language plpgsql stable as $$
@@ -27,8 +28,9 @@ begin
 end;
 $$;
 
--- At most three live memories, the most alike first, other than those at the `new` paths of its own
--- source and those to which it states a relation. SECURITY DEFINER, like api.search, for the index.
+-- Up to three live memories, the most alike first. It leaves out those at the `new` paths of the
+-- memory's own source, and those to which it states a relation. It is SECURITY DEFINER to read the
+-- search index, as api.search is.
 create or replace function jarvis.akin(memory bigint, new text[]) returns bigint[]
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp set jit = off as $$
 declare

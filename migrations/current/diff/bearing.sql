@@ -8,14 +8,18 @@ return exists (
     where line between (span -> 0)::integer - reach and (span -> 1)::integer + reach
 );
 
--- The memories that the changed code cites. A file that cites many has a part for each, so there
--- only a citation near the change counts. A page of prose is no code.
+create or replace function jarvis.is_prose(path text) returns boolean
+language sql immutable
+return path ~* '\.(mdx?|rst|txt|adoc)$';
+
+-- The memories that the changed code cites. In a file that cites more than two, each citation is
+-- about its own part of the file, so only those near a change count.
 create or replace function jarvis.cited_at(source bigint, touched jsonb)
 returns table (memory_id bigint, path text)
 language plpgsql stable as $$
 declare
     files constant text[] := array(
-        select file from jsonb_object_keys(touched) as file where file !~* '\.(mdx?|rst|txt|adoc)$');
+        select file from jsonb_object_keys(touched) as file where not jarvis.is_prose(file));
     cited constant bigint[] := array(
         with citation as materialized (
             select * from jarvis.code_citations as c where c.source_id = source and c.path = any(files)
@@ -38,34 +42,35 @@ begin
 end;
 $$;
 
--- The memories that are anchored to a changed file, or that name it. A file that many memories name
--- is a landmark, and a memory that names many files is an overview; neither says much.
+-- The memories that name a changed file, or have an anchor at it or at a folder above it. The
+-- caller narrows an anchor to its glob or symbol. Naming a file says little if more than two
+-- memories do, or if the memory names more than ten.
 create or replace function jarvis.naming(source bigint, touched jsonb)
-returns table (memory_id bigint, path text, because text)
+returns table (memory_id bigint, path text, because text, anchor text)
 language plpgsql stable as $$
 begin
     return query
-    select mention.memory_id, file, 'anchor'
+    select mention.memory_id, file, 'anchor', mention.written
     from jsonb_object_keys(touched) as file, string_to_array(file, '/') as names,
-        generate_series(1, cardinality(names)) as depth, jarvis.code_mentions as mention
+        generate_series(0, cardinality(names)) as depth, jarvis.code_mentions as mention
     where mention.source_id = source and mention.form = 'anchor'
-        and mention.path = array_to_string(names[:depth], '/')
+        and mention.path = case depth when 0 then '.' else array_to_string(names[:depth], '/') end
     union
-    select named.id, file, 'named'
+    select named.id, file, 'named', null
     from jsonb_object_keys(touched) as file
     cross join lateral (
         select array_agg(distinct mention.memory_id) as ids from jarvis.code_mentions as mention
         where mention.source_id = source and mention.path = file and mention.form in ('text', 'link')
     ) as naming
     cross join unnest(naming.ids) as named (id)
-    where cardinality(naming.ids) <= 2 and file !~* '\.(mdx?|rst|txt|adoc)$' and 10 >= (
+    where cardinality(naming.ids) <= 2 and not jarvis.is_prose(file) and 10 >= (
         select count(distinct mention.path) from jarvis.code_mentions as mention
         where mention.memory_id = named.id and mention.is_there);
 end;
 $$;
 
--- Each memory in force that bears on a changed file, or that has globs which may. The caller
--- matches those, as the hooks do. A retired memory gives its place to its successors.
+-- Each live memory that is tied to a changed file, or has a scope or a path guard. The caller
+-- matches those globs, as the hooks do. A citation of a retired memory counts for its successors.
 create or replace function jarvis.bearing_on(home jarvis.projects, source bigint, touched jsonb)
 returns jsonb
 language plpgsql stable as $$
@@ -76,18 +81,20 @@ declare
 begin
     return to_jsonb(array(
         with tie as (
-            select memory_id, path, 'cited' as because from jarvis.cited_at(source, touched)
+            select memory_id, path, 'cited' as because, null as anchor
+            from jarvis.cited_at(source, touched)
             union all
             select * from jarvis.naming(source, touched)
             union all
-            select m.id, null, null from jarvis.memories as m
+            select m.id, null, null, null from jarvis.memories as m
             where not m.deleted and (
                 m.project_id = any(projects) and m.paths <> '{}'
                 or m.id = any(rules) and m.guards ?| '{deny_paths,ask_paths}')
         ),
         tied as materialized (
-            select in_force.id, coalesce(jsonb_agg(jsonb_build_object('file', path, 'because', because))
-                filter (where path is not null), '[]') as ties
+            select in_force.id, coalesce(
+                jsonb_agg(jsonb_build_object('file', path, 'because', because, 'anchor', anchor))
+                    filter (where path is not null), '[]') as ties
             from tie
             cross join lateral (
                 select memory_id
@@ -106,4 +113,5 @@ end;
 $$;
 
 grant execute on function
-jarvis.is_near, jarvis.cited_at, jarvis.naming, jarvis.bearing_on to jarvis_writer;
+jarvis.is_near, jarvis.is_prose, jarvis.cited_at, jarvis.naming, jarvis.bearing_on
+to jarvis_writer;

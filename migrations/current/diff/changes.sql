@@ -1,5 +1,5 @@
 -- What became of each memory between two states of a project, and whether it now holds less firmly.
--- A memory is its card with `guards` and `blob`.
+-- Here a memory is its card, with `guards` and `blob` added.
 
 -- The globs that are in the first list and not in the second.
 create or replace function jarvis.globs_only_in(one jsonb, other jsonb) returns setof text
@@ -132,12 +132,16 @@ begin
             'related', coalesce(now.value -> 'related', '[]'))
         from was
         full join jsonb_each(after) as now (path, value) using (path)
+        -- Another file can retire a memory, and a symbolic link can change its scope.
+        cross join lateral (
+            select (was.value -> 'blob', was.value -> 'status', was.value -> 'paths')
+                is distinct from (now.value -> 'blob', now.value -> 'status', now.value -> 'paths')
+        ) as compared (is_updated)
         cross join lateral (
             select nullif(bool_or(loosens), false) as loosens,
                 array_agg(reason order by not loosens, ordinality) as reasons
             from jarvis.reasons(was.value, now.value) with ordinality
-            where (was.value -> 'blob', was.value -> 'path', was.value -> 'status')
-                is distinct from (now.value -> 'blob', now.value -> 'path', now.value -> 'status')
+            where is_updated or was.value -> 'path' <> now.value -> 'path'
         ) as said
         cross join lateral (
             select case
@@ -146,8 +150,7 @@ begin
                 when jarvis.is_retired(now.value ->> 'status')
                     and not jarvis.is_retired(was.value ->> 'status') then 'retired'
                 when said.loosens then 'loosened'
-                when was.value -> 'blob' <> now.value -> 'blob'
-                    or was.value -> 'status' <> now.value -> 'status' then 'updated'
+                when is_updated then 'updated'
                 when was.value ->> 'path' <> path then 'renamed'
             end as change) as named
         where named.change is not null

@@ -1,6 +1,7 @@
 -- api.diff: what a branch changes for agents. Each side is published, read and rolled back.
 
--- Whether a change to this project can give another a finding.
+-- Whether a change to this project can give another one a finding: its rules load there, or a link
+-- or an imported edge may lead here from there. Publishing this project cannot change the answer.
 create or replace function jarvis.reaches_others(home jarvis.projects) returns boolean
 language plpgsql stable as $$
 declare
@@ -9,21 +10,21 @@ begin
     return home.is_global
         or exists (
             select from jarvis.links
-            where workspace_id = home.workspace_id and (project_name = home.name) <> (source_id = any(own)))
+            where workspace_id = home.workspace_id and project_name = home.name and source_id <> all(own))
         or exists (
             select from jarvis.edges where workspace_id = home.workspace_id and stated_by is null);
 end;
 $$;
 
--- A project as it would be after a publish, which is given as {steps, finish, touched}. Each memory
--- whose path is not among the `known` gets its `related` ones.
+-- A project as it would be after a publish, which is given as {steps, finish, touched}. `known` has
+-- the other side's paths as its keys; each memory at any other path gets its `related` ones.
+-- Raising JV000 rolls the publish back, and the variables keep their values.
 create or replace function jarvis.outlook(project text, side jsonb, known jsonb) returns jsonb
 language plpgsql as $$
 declare
     most_compared constant integer := 100;  -- more new memories than this are an import
     home constant jarvis.projects := jarvis.project(project);
     source constant jarvis.sources := jarvis.repository(project);
-    is_reaching constant boolean := jarvis.reaches_others(home);  -- the same for both sides
     new text[];
     seen jsonb;
 begin
@@ -33,7 +34,7 @@ begin
             select path from jarvis.memories
             where source_id = source.id and not deleted and not known ? path);
         select jsonb_build_object(
-            'findings', api.check(project, all_projects => is_reaching),
+            'findings', api.check(project, all_projects => jarvis.reaches_others(home)),
             'bearing', jarvis.bearing_on(home, source.id, coalesce(side -> 'touched', '{}')),
             'is_import', cardinality(new) > most_compared,
             'memories', coalesce(jsonb_object_agg(m.path, cards.card || jsonb_build_object(
@@ -55,8 +56,8 @@ begin
 end;
 $$;
 
--- What makes a finding the same one after its line has moved, a file has been renamed, or more has
--- happened to the thing that it is about.
+-- Identifies a finding across the two sides. It leaves out line numbers and the clause ", which …",
+-- which tells the latest state of a cause, and gives each renamed file its new path.
 create or replace function jarvis.finding_key(finding jsonb, renames jsonb) returns text
 language sql immutable
 return concat_ws(
@@ -70,8 +71,8 @@ return concat_ws(
     )
 );
 
--- The findings that only `after` has. Where there are more of one sort than before, those on
--- `touched` lines are the new ones.
+-- The findings that only `after` has. If it has more with one key than `before` had, those on
+-- `touched` lines are taken to be the new ones.
 create or replace function jarvis.added_findings(
     before jsonb, after jsonb, renames jsonb, touched jsonb
 ) returns jsonb

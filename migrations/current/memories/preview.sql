@@ -25,13 +25,14 @@ create or replace function api.preview(
 ) returns jsonb
 language plpgsql as $$
 declare
-    before constant jsonb := api.check(name => name, all_projects => true);
+    is_reaching constant boolean := jarvis.reaches_others(jarvis.project(project));
+    before constant jsonb := api.check(project, name, is_reaching);
     after jsonb;
 begin
     begin
         perform api.publish(
             project, (jarvis.repository(project)).generation, steps, finish => finish);
-        after := api.check(name => name, all_projects => true);
+        after := api.check(project, name, is_reaching);
         raise sqlstate 'JV000';
     exception when sqlstate 'JV000' then null;
     end;

@@ -105,9 +105,8 @@ def _as_order(statement: Statement) -> str:
     if re.match(r"(?i)no\b", text) or re.search(
         rf"(?i){SPAN},? (?:instead|rather|not)\b", first[:40]
     ):
-        return (
-            text if text[:2].lower() == "no" else ""
-        )  # "Use `a` instead of `b`": which is banned?
+        # Under "Don't", "Use `a` instead of `b`" may ban either.
+        return text if text[:2].lower() == "no" else ""
     label = wording.forbidding(statement.ban)
     act, terms = (label["act"] or "", label["terms"] or "") if label else ("", "")
     if terms and not CONSENT.search(terms):

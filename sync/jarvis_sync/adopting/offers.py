@@ -196,7 +196,7 @@ def _once_each(
     offers = [offer for offer in by_id.values() if offer.id not in taken]
     guarded = [offer for offer in offers if offer.guards]
     kept: list[Offer] = []
-    # The widest come first, so that a line which repeats a part of one is the line that goes.
+    # The widest guards come first, so that a narrower repeat is the one that is left out.
     for offer in sorted(guarded, key=lambda each: -_breadth(each.guards)):
         if not any(
             _covers(other, offer.guards) for other in (*in_force, *(o.guards for o in kept))

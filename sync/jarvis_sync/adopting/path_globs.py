@@ -7,13 +7,13 @@ from functools import cached_property
 
 from jarvis_core.globs import flaw
 
-# Without its file, `user.name` or `process.env` is no path. A name with one of these endings is.
+# A name with one of these endings is a path even if git has no such file. `user.name` is not.
 _ENDINGS = re.compile(
     r"(?i)\.(?:json[c5l]?|ya?ml|toml|lockb?|sum|mod|mdx?|txt|xml|ini|cfg|conf|csv|sql|snap|proto"
     r"|[cm]?[jt]sx?|pyi?|go|rs|rb|java|kt|swift|dart|cs|[ch](?:pp)?|php|sh|s?css|html|vue|tf|pem"
     r"|tfstate|prisma|graphql|gradle|pbxproj|plist|po|nix|rst|svg)\}?$|^\.[a-z][\w.*-]+$"
 )
-# What tools write has such a name in every package, and git often ignores it.
+# Names of what tools generate. Any package may have one, and git often ignores it.
 _OUTPUT = re.compile(
     r"dist|build|out|target|coverage|vendor|node_modules|gen|[\w.-]*generated_*|migrations"
     r"|[\w.-]*lock(?:\.json|\.yaml)?|\.(?:env[\w.*-]*|venv|next[\w-]*|nuxt|turbo|wrangler|git)"
@@ -80,10 +80,8 @@ class Tree:
             return anywhere if "." in path or is_folder else None
         if start and self.has(posixpath.normpath(posixpath.join(scope, start))):
             return _rooted(here)
-        if (
-            start and "/" in path and self.has(start)
-        ):  # written from the root, though in a subfolder
-            return _rooted(path)
+        if start and "/" in path and self.has(start):
+            return _rooted(path)  # a subfolder's file may write a path from the root
         within = [
             each
             for each in self._by_name.get(posixpath.basename(start), ())

@@ -35,7 +35,6 @@ class Statement(NamedTuple):
     ban: str = ""  # the heading or lead-in, such as "Never run", that forbids it
     setting: tuple[str, ...] = ()  # the other headings and lead-ins above it
     sequel: str = ""  # what follows in its paragraph, and in the items under it
-
     items: tuple[str, ...] = ()  # the list that completes a lead-in such as "You must:"
 
     @property

@@ -46,7 +46,7 @@ _CLAUSE_END = re.compile(
 
 
 def applied(masked: Masked, bans: list[Ban], rest: str) -> list[Ban]:
-    """The bans as the rest of their clause leaves them."""
+    """The bans, narrowed or dropped according to the rest of their clause."""
     if not bans:
         return []
     *first, last = bans
@@ -77,7 +77,7 @@ def applied(masked: Masked, bans: list[Ban], rest: str) -> list[Ban]:
 
 
 def in_some_cases(bans: list[Ban]) -> list[Ban]:
-    """What is left of bans that hold only sometimes: a question, for what is rarely right."""
+    """Of bans that hold only sometimes, those on a rarely needed command are kept, and ask."""
     rare = (ban._replace(codes=list(filter(_RARELY_RIGHT.search, ban.codes))) for ban in bans)
     return [ban._replace(needs_consent=True) for ban in rare if ban.codes]
 

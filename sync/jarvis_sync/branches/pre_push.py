@@ -61,9 +61,10 @@ def _commit(repo: Repository, object_id: str) -> str | None:
     return repo.commit(object_id) if object_id.strip("0") else None
 
 
-def _snag(
+def _why_unpublished(
     repo: Repository, source: Source, authority: Authority | None, name: str, is_home: bool
 ) -> str | None:
+    """Why a push to the remote `name` will not publish, where one would expect it to."""
     if authority is None:
         return (
             f"the project is published from {source['remote'] or 'another checkout'}, so this push "
@@ -76,11 +77,9 @@ def _snag(
             f"this clone has no {authority}, so no push publishes. Run `jarvis sync` after one. If "
             "the branch has a new name, the spine's owner runs `jarvis project set --branch NAME`."
         )
-    return (
-        None
-        if name == authority.remote.name
-        else "this push moves no tracking branch, so run `jarvis sync` afterwards."
-    )
+    if name != authority.remote.name:
+        return "this push moves no tracking branch, so run `jarvis sync` afterwards."
+    return None
 
 
 class Push:
@@ -96,7 +95,7 @@ class Push:
         self._default_branch: str | None = None
         self._trunk = None
         self._retires = False  # whether the update at hand may retire a memory
-        self._snag: str | None = None  # why this push will not publish, if one would expect it to
+        self._unpublished: str | None = None
         try:
             if isinstance(spine, JarvisError):
                 raise spine
@@ -105,7 +104,7 @@ class Push:
             self._trunk = repo.commit(authority.ref) if authority and authority.remote else None
             home, self._default_branch = self._source["remote"], self._source["branch"]
             is_home = home is not None and remotes.address(repo, url).means(home)
-            self._snag = _snag(repo, self._source, authority, name, is_home)
+            self._unpublished = _why_unpublished(repo, self._source, authority, name, is_home)
             if is_home and self._source["role"] == "writer":
                 self._client = spine
         except JarvisError as error:
@@ -147,28 +146,34 @@ class Push:
         changed = {path: blob for path, blob in files.items() if base.get(path) != blob}
         wanted: dict[str, str | None] = changed | dict.fromkeys(base.keys() - files.keys())
         self._warn_of_surprises(update, base, before.files, pushed)
-        if not is_trunk:  # there the publish that follows names them
+        if not is_trunk:  # on the default branch, the publish that follows names them
             known = forked.left_out + before.left_out
             self.verdict.warnings += left_out.as_warnings(
                 row for row in pushed.left_out if row not in known
             )
-        stored: dict[str, str | None] = self._call("drafts", branch=update.branch) or {}
+        self._save_drafts(update.branch, wanted, already_pushed=before.files)
+        if wanted and not self.verdict.rejected:
+            self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
+            self._find_citing_code(update.commit)
+
+    def _save_drafts(
+        self, branch: str, wanted: dict[str, str | None], already_pushed: dict[str, str]
+    ) -> None:
+        """`wanted` has each draft's blob, or None for a deletion. Reading them also checks them."""
+        stored: dict[str, str | None] = self._call("drafts", branch=branch) or {}
         unsent = {path: blob for path, blob in wanted.items() if stored.get(path, "") != blob}
-        entries = self._read(unsent, already_pushed=before.files)
+        entries = self._read(unsent, already_pushed)
         for batch in publish.batches([publish.Step({}, entries)]):
             if self.verdict.rejected or not (batch.steps or stored.keys() - wanted.keys()):
                 continue
             answer: SavedDrafts | None = self._call(
                 "save_drafts",
-                branch=update.branch,
+                branch=branch,
                 files=batch.steps[0]["changes"] if batch.steps else [],
                 keep=[storable(path) for path in wanted] if batch.is_last else None,
             )
             if answer:
                 self.verdict.warnings += [Problem(**row) for row in answer["warnings"]]
-        if wanted and not self.verdict.rejected:
-            self.verdict.stale += self._call("preview_drafts", branch=update.branch) or []
-            self._find_citing_code(update.commit)
 
     def _find_citing_code(self, commit: str) -> None:
         retires, self._retires = self._retires, False
@@ -184,8 +189,8 @@ class Push:
     ) -> None:
         notices, files = [], pushed.files
         # In a fork, warn only about the default branch: nobody expects the others to publish.
-        if self._snag and (self._client or update.branch == self._default_branch):
-            notices += [self._snag] * (files != before)
+        if self._unpublished and (self._client or update.branch == self._default_branch):
+            notices += [self._unpublished] * (files != before)
         if update.commit and (lost := set(base.values()) - set(files.values())):
             is_inside = history.inside(pushed.selection.sources)
             everything = self.repo.tree(update.commit, ["."])
@@ -234,7 +239,6 @@ class Push:
         function: Literal["drafts", "save_drafts", "preview_drafts", "save_branch"],
         **arguments: object,
     ) -> Any:
-
         client = self._client
         if client and function in _MAY_TAKE_LONG:
             client = client.within(publish.WRITE_SECONDS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from jarvis_core.client import Client
@@ -19,18 +20,24 @@ Findings = list["Finding"]
 
 
 def on_the_spine(
-    repo: Repository, client: Client, project: str, commit: str, only: str | None = None
+    repo: Repository,
+    client: Client,
+    project: str,
+    commit: str,
+    only: str | None = None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> Findings | None:
     """Publishes the commit in a transaction that is rolled back, and returns the findings.
 
-    Returns None if the commit changes too much for one transaction.
+    Returns None if the commit changes too much for one transaction. `warn` is told if the
+    code could not be scanned.
     """
     source = client.call("source", project=project)
     trunk = repo.commit(source["head"])
     fork_point = trunk and repo.ask("merge-base", trunk, commit)
     chosen = selection.at(repo, commit, source)
     chosen = chosen.excluding(selection.excluded_since(repo, fork_point, trunk))
-    if not (planned := publication(repo, client, project, source, commit, chosen)):
+    if not (planned := publication(repo, client, project, source, commit, chosen, warn)):
         return None
     return client.within(publish.WRITE_SECONDS).call(
         "preview", project=project, name=only, **planned
@@ -44,10 +51,14 @@ def publication(
     source: Source,
     commit: str,
     chosen: selection.Selection,
+    warn: Callable[[str], None],
     *,
     of_any_size: bool = False,
 ) -> Publication | None:
-    """What takes the spine to this commit in one call. None if that is more than one batch."""
+    """The publish that takes the spine to this commit, with a step for each batch.
+
+    Returns None if it has several batches, unless `of_any_size`.
+    """
     contents = selection.contents(repo, commit, chosen)
     files = contents.files
     check_size(len(files), f"Commit {commit[:7]}")
@@ -70,4 +81,7 @@ def publication(
                 return None
             steps += batch.steps
     finish: Finish = contents.finish(commit, source) | {"rejected": plan.rejections()}
-    return {"steps": steps, "finish": finish | scanner.finish()}
+    finish |= scanner.finish()
+    for warning in scanner.warnings:
+        warn(warning.message)
+    return {"steps": steps, "finish": finish}

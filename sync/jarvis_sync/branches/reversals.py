@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def may_retire(document: Document, source: Source) -> bool:
-    """Few files do, so few pushes wait for a preview."""
+    """Whether a file may retire a memory. Only a push of such a file waits for a preview."""
     relations = source["vocabulary"]["relations"]
     retiring = {relation["name"] for relation in relations if relation.get("retires_as")}
     linked = {link["relation"] for link in document["links"]}
@@ -23,6 +23,6 @@ def may_retire(document: Document, source: Source) -> bool:
 
 
 def still_citing(repo: Repository, client: Client, project: str, commit: str) -> list[Finding]:
-    """As the commit has them, so a line that the same push mends is not listed."""
+    """The lines are read from the commit, so one that the same push mends is not listed."""
     findings = preview.on_the_spine(repo, client, project, commit, only="code_cites_retired")
     return [finding for finding in findings or () if finding.get("new")]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from jarvis_sync.code import citing_lines, own_files
 from jarvis_sync.code.citing_lines import Finder
 from jarvis_sync.git import partial
-from jarvis_sync.git.repository import Repository
+from jarvis_sync.git.repository import GitError, Repository
 from jarvis_sync.git.trees import Changes, Trees
 from jarvis_sync.reading.memory_file import is_storable
 
@@ -44,7 +44,11 @@ def of_files(
         _fetch(repo, tip, set(unread.values()))
         with repo.blobs(unread.values()) as content:
             for path, blob in unread.items():
-                text = own_files.text_in(content(blob))
+                try:
+                    text = own_files.text_in(content(blob))
+                except GitError:
+                    # The scan is given up, and not the file: it may be a record that others cite.
+                    raise GitError(f"git cannot read {path}: run `git fsck`.") from None
                 if (rows := finder.in_file(path, text)) and not own_files.says_generated(text):
                     found[path] = rows
     for path in own_files.disowned(repo, trees, tip, found):

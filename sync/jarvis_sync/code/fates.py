@@ -17,7 +17,7 @@ class Event(NamedTuple):
 
 
 class Fate(NamedTuple):
-    event: Event | None
+    event: Event
     moved_to: str | None
 
 
@@ -27,24 +27,24 @@ class Fates:
         self._departures = cache(self._read_departures)
 
     def of(self, path: str, seen_in: str) -> Fate:
-        """`seen_in` has the path, and is among the first parents of the tip, which lacks it."""
-        line, first = self._line, None
+        """For a path that the tip lacks. `seen_in` is a first parent of the tip that has it."""
+        line, moves = self._line, []
         low = next(place for place, each in enumerate(line) if each.commit == seen_in)
         for _ in range(_MOST_MOVES):
             high, stride = len(line) - 1, 1
-            # Back from the tip in growing strides, since a path may have gone and come back before.
+            # Search back from the tip in growing strides, to find the last time that it went.
             while high - low > 1:
                 middle, stride = max(high - stride, (low + high) // 2), stride * 2
                 is_there = self._trees.at(line[middle].commit, path)
                 low, high = (middle, high) if is_there else (low, middle)
-            first = first or line[high]
+            moves.append(line[high])
             departures = self._departures(line[low].commit, line[high].commit)
             if not (path := _destination(path, departures)):
                 return Fate(line[high], None)
             low = high
             if self._trees.at(self._tip, path):
-                return Fate(first, path)
-        return Fate(first, None)
+                return Fate(moves[0], path)
+        return Fate(moves[0], None)
 
     def touches(self, path: str, since: str) -> list[Event]:
         """The commits after `since` that changed something at the path, newest first.

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from contextlib import ExitStack
-from functools import cache
 from typing import TYPE_CHECKING
 
 from jarvis_sync.code import named_paths, own_files, versions
+from jarvis_sync.code.anchors import Anchors
 from jarvis_sync.code.mentions import Tracer
 from jarvis_sync.code.named_paths import Named
 from jarvis_sync.git import history, partial
@@ -37,13 +36,9 @@ def of_memories(
 
     by_path = {each["path"]: each for each in stored}
     by_blob = {each["blob"]: each for each in stored}  # for a memory that was renamed
-    with ExitStack() as stack:
-        reader = cache(lambda: stack.enter_context(repo.blobs()))  # most scans need no other blob
-
-        def read(blob: str) -> bytes:
-            return reader()(blob)
-
-        tracer = Tracer(repo, trees, tip, versions.Versions(repo, tip, sources, recent, read), read)
+    with repo.blobs() as content:
+        written = versions.Versions(repo, tip, sources, recent, content)
+        tracer = Tracer(repo, trees, tip, written, Anchors(repo, trees, content))
         found = {
             path: tracer.trace(path, blob, names[path], by_path.get(path) or by_blob.get(blob))
             for path, blob in blobs.items()
@@ -62,6 +57,7 @@ def _names(path: str, data: bytes, is_memory: Callable[[str], bool]) -> list[Nam
 
 
 def _spare_ignored(repo: Repository, rows: list[Mention]) -> None:
+    """Counts a path that a .gitignore covers as being there."""
     lost = [
         row
         for row in rows

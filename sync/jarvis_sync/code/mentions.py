@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
-import re
-from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from jarvis_core.globs import matches_path
-from jarvis_sync.code import named_paths, symbols
+from jarvis_sync.code.anchors import Anchors
 from jarvis_sync.code.fates import Event, Fates
 from jarvis_sync.code.named_paths import Named
 from jarvis_sync.code.versions import Versions
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git.trees import Trees
-from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 from jarvis_sync.reading.memory_file import is_storable
 
 if TYPE_CHECKING:
@@ -24,23 +19,18 @@ if TYPE_CHECKING:
 
 
 class Tracer:
-    """What the last scan found is taken over where it still holds. That spares a push the history,
-    and lets a shallow clone go on from what a full one knew.
+    """Reuses what the last scan found, where that still holds.
+
+    So a push need not read the history, and a shallow clone keeps what a full one knew.
     """
 
     def __init__(
-        self,
-        repo: Repository,
-        trees: Trees,
-        tip: str,
-        versions: Versions,
-        content: Callable[[str], bytes],
+        self, repo: Repository, trees: Trees, tip: str, versions: Versions, anchors: Anchors
     ) -> None:
-        self._repo, self._trees, self._tip = repo, trees, tip
-        self._versions, self._content = versions, content
+        self._trees, self._tip, self._versions = trees, tip, versions
+        self._digest = anchors.digest
         self._fates = Fates(repo, trees, tip)
         self._fate = cache(self._fates.of)
-        self._symbol_digests: dict[tuple[str, str], str | None] = {}
         self.lacked_history = False
 
     def trace(
@@ -101,23 +91,6 @@ class Tracer:
                 return touch
         return touches[-1]
 
-    def _digest(self, commit: str, place: str, anchor: str) -> str | None:
-        """Stands for the code under an anchor. None if there is none."""
-        file, _, symbol = anchor.partition("#")
-        if (entry := self._trees.at(commit, place)) is None:
-            return None
-        if named_paths.is_glob(file):
-            inside = self._repo.entries(commit, [place]).items()
-            return _hashed([repr(each).encode() for each in inside if matches_path(file, each[0])])
-        if not symbol or not entry.is_file or re.fullmatch(r"L\d+(?:-L?\d+)?", symbol):
-            return entry.id
-        if (key := (entry.id, symbol)) not in self._symbol_digests:
-            if len(data := self._content(entry.id)) > MAX_FILE_BYTES:
-                return entry.id  # only its beginning was read, so the whole file counts
-            lines = symbols.lines_of(self._repo, commit, place, data, symbol)
-            self._symbol_digests[key] = _hashed(lines)
-        return self._symbol_digests[key]
-
     def _place(self, commit: str, named: Named) -> str | None:
         return next((place for place in named.places if self._trees.at(commit, place)), None)
 
@@ -131,8 +104,7 @@ class Tracer:
     def _gone(self, named: Named, place: str, seen_in: str) -> Mention:
         row = _row(named, place, is_there=False) | {"was_there": True}
         event, moved_to = self._fate(place, seen_in)
-        if event:
-            row |= {"changed_in": event.commit, "changed_on": event.day}
+        row |= {"changed_in": event.commit, "changed_on": event.day}
         # A bare "setup.py" is as true of a file that has moved to another folder.
         if named.form == "text" and moved_to and moved_to.rpartition("/")[2] == named.written:
             return _row(named, place, is_there=False) | {"was_there": False}
@@ -158,7 +130,3 @@ def _row(named: Named, place: str, *, is_there: bool) -> Mention:
         "changed_in": None,
         "changed_on": None,
     }
-
-
-def _hashed(lines: list[bytes]) -> str | None:
-    return hashlib.sha256(b"\n".join(lines)).hexdigest()[:32] if lines else None

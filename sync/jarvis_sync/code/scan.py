@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from jarvis_core.rows.publishing import Finish, Source
 
 VERSION = 1  # raise it when unchanged files would now give other facts
-_MOST_CHANGES = 20_000  # with more, all is scanned anew
+_MOST_CHANGES = 20_000  # with more changed paths, everything is scanned anew
+# A memory with none of these names no path. A NUL means UTF-16, which hides the others.
 _SIGNS_OF_A_PATH = (b"/", b"`", b"](", b"]:", b"nchors", b"NCHORS", b"\0")
 
 
@@ -47,7 +48,10 @@ def _may_scan(source: Source) -> bool:
 
 
 class Scanner:
-    """`memories` has the blob of each memory at the tip. `recent` is any end of their log."""
+    """`memories` has the blob of each memory at the tip.
+
+    `recent` has those of the newest commits to memories that the caller has read already.
+    """
 
     def __init__(
         self,
@@ -73,7 +77,7 @@ class Scanner:
     def read(
         self, path: str, blob: str, data: bytes, vocabulary: Vocabulary, governs: str | None = None
     ) -> Reading:
-        """Reads a memory for a publish, and notes what the spine cannot tell of it yet."""
+        """Reads a memory for a publish, and notes its prefix, which the spine may not know yet."""
         reading = memory_file.read(path, data, vocabulary, governs=governs)
         document = reading.document
         self._published.add(path)

@@ -10,7 +10,7 @@ from jarvis_sync.git.repository import Repository
 from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.problems import RejectedError
 
-_FEW = 2  # memories that get a log of their own; any others share one of all the sources
+_FEW = 2  # the first memories get a `git log` each; later ones share one of all the sources
 
 _Changes = dict[str, list[tuple[int, str, Change]]]  # by path: the commit's place, its id, and how
 
@@ -21,7 +21,7 @@ class Writing(NamedTuple):
 
 
 class Versions:
-    """`recent` is any end of the sources' log. The rest is read only if a question needs it."""
+    """`recent` has the newest commits to the sources. Older ones are read only if needed."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class Versions:
 
 
 def text_of(data: bytes) -> str:
-    """As the reader decodes it. Nearly every file is spared the import of its library."""
+    """As `decode` gives it. Plain UTF-8 is read here, since `decode` has a slow import."""
     if b"\r" in data or b"\0" in data:
         return decode(data)[0]
     try:

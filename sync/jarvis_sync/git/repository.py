@@ -5,7 +5,8 @@ import re
 import subprocess
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import dropwhile, islice
 from pathlib import Path
 from typing import IO
@@ -155,16 +156,31 @@ class Repository:
         with self.blobs() as content:
             return ProjectFile.parse(content(blob), place)
 
-    def object_reader(self) -> "subprocess.Popen[bytes]":
-        return subprocess.Popen(
-            ["git", "cat-file", "--batch"],
-            bufsize=1 << 16,
-            cwd=self.root,
-            env=self.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+    @contextmanager
+    def object_reader(self) -> Iterator[Callable[[], tuple[IO[bytes], IO[bytes]]]]:
+        """Gives a function that returns the input and the output of one `git cat-file --batch`.
+
+        Git is started at its first call, since many callers end up reading nothing.
+        """
+
+        @cache
+        def pipes() -> tuple[IO[bytes], IO[bytes]]:
+            process = subprocess.Popen(
+                ["git", "cat-file", "--batch"],
+                bufsize=1 << 16,
+                cwd=self.root,
+                env=self.environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+            stack.enter_context(process)
+            assert process.stdin is not None
+            assert process.stdout is not None
+            return process.stdin, process.stdout
+
+        with ExitStack() as stack:
+            yield pipes
 
     @contextmanager
     def blobs(self, expected: Iterable[str | None] = ()) -> Iterator[Callable[[str], bytes]]:
@@ -173,14 +189,12 @@ class Repository:
         A blob over the size limit is cut just past the limit. Git reads the `expected` ones ahead,
         which pays if they are then asked for in that order.
         """
-        with self.object_reader() as process:
-            requests, answers = process.stdin, process.stdout
-            assert requests is not None
-            assert answers is not None
+        with self.object_reader() as pipes:
             upcoming = filter(None, expected)
             asked: deque[str] = deque()
 
             def read(blob: str) -> bytes:
+                requests, answers = pipes()
                 while asked and asked[0] != blob:
                     asked.popleft()
                     _next_blob(answers)

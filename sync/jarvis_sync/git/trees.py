@@ -1,11 +1,10 @@
 """Looks paths up in any commit, with one git process and without reading a file."""
 
 import re
-import subprocess
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import IO, NamedTuple
 
 from jarvis_sync.git.repository import GitError, Repository
 
@@ -29,12 +28,12 @@ Changes = dict[str, tuple[Entry, Entry]]  # by path: as it was, and as it is
 
 
 class Trees:
-    def __init__(self, repo: Repository, stack: ExitStack) -> None:
-        self._repo, self._stack = repo, stack
+    def __init__(self, pipes: Callable[[], tuple[IO[bytes], IO[bytes]]]) -> None:
+        self._pipes = pipes
         self._listing = lru_cache(_TREES_KEPT)(self._read)
 
     def at(self, commit: str, path: str) -> Entry | None:
-        """For a path below a symbolic link or a submodule, that link or submodule."""
+        """None if it is absent. Below a symbolic link or a submodule, gives that one's entry."""
         entry = Entry("40000", f"{commit}^{{tree}}")
         for name in path.split("/") if path != "." else ():
             if not entry.is_folder:
@@ -45,14 +44,8 @@ class Trees:
             entry = Entry(found[0].decode(), found[1].hex())
         return entry
 
-    @cached_property
-    def _process(self) -> "subprocess.Popen[bytes]":
-        return self._stack.enter_context(self._repo.object_reader())
-
     def _read(self, tree: str) -> dict[bytes, tuple[bytes, bytes]]:
-        requests, answers = self._process.stdin, self._process.stdout
-        assert requests is not None
-        assert answers is not None
+        requests, answers = self._pipes()
         requests.write(f"{tree}\n".encode())
         requests.flush()
         header = answers.readline().split()
@@ -65,8 +58,8 @@ class Trees:
 
 @contextmanager
 def of(repo: Repository) -> Iterator[Trees]:
-    with ExitStack() as stack:
-        yield Trees(repo, stack)
+    with repo.object_reader() as pipes:
+        yield Trees(pipes)
 
 
 def changed(repo: Repository, before: str, after: str) -> Changes:

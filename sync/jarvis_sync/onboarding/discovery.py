@@ -1,4 +1,4 @@
-"""Finds the memory that a repository, and its agent, already have, and what of it is in force."""
+"""Finds the memory files that are not in force: unpushed, ignored, or outside the repository."""
 
 import contextlib
 import json
@@ -19,6 +19,7 @@ from jarvis_sync.reading.problems import RejectedError
 
 
 def sources(repo: Repository) -> list[str]:
+    """Kept for callers of release 0.1.0. `init` uses `Proposal`."""
     return ["memory", *(each.path for each in survey.of(repo).found)]
 
 

@@ -25,11 +25,10 @@ _TEMPLATE_FILE = re.compile(
     r"(?:template|skeleton)(?:[-_.](?:adr|bare|minimal|short|long|full))*"
     r"|(?:[a-z]+[-_])*(?:0+|x{3,}|n{3,})[-_ .].*template"
 )
-_MOST_ASKED = 500  # paths on one command line
 
 
 def folder_of_others(files: WorkingFiles, path: str) -> tuple[str, str] | None:
-    """The outermost folder that shows this file not to be the team's own word, and why."""
+    """The outermost folder that shows that this file is not the team's own, and why."""
     names = path.split("/")[:-1]
     agent_file = agent_files.recognise(path)
     if agent_file:  # within a rule folder, `templates/` holds the rules about templates
@@ -57,11 +56,6 @@ def is_template(path: str) -> bool:
 
 def marked_vendored(files: WorkingFiles, paths: list[str]) -> set[str]:
     """Those that .gitattributes marks as `linguist-vendored`."""
-    marked = set()
-    for start in range(0, len(paths), _MOST_ASKED):
-        asked = paths[start : start + _MOST_ASKED]
-        fields = files.repo.git("check-attr", "-z", "linguist-vendored", "--", *asked).split("\0")
-        marked |= {
-            p for p, v in zip(fields[::3], fields[2::3], strict=False) if v in ("set", "true")
-        }
-    return marked
+    fields = files.repo.filter("check-attr", "--stdin", "-z", "linguist-vendored", items=paths)
+    values = zip(fields[::3], fields[2::3], strict=True)
+    return {path for path, value in values if value in ("set", "true")}

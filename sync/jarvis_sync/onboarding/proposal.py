@@ -68,8 +68,10 @@ class Proposal:
 
     def text(self, start: str) -> str:
         """A project file's text with the new sources in it."""
-        paths = [each.path for each in self.new]
         listed = ProjectFile.parse(start.encode(), str(self.file))
+        new = [each.path for each in self.new]
+        # `docs/adr` brings `docs/adr/AGENTS.md` along.
+        paths = [p for p in new if (_with_parents(p) - {p}).isdisjoint([*listed.sources, *new])]
         exclude = [
             glob.escape(each).replace("{", "[{]")
             for each in self._survey.exclude

@@ -139,7 +139,7 @@ def _evidence(path: str, text: str) -> Literal["sure", "likely"] | None:
 
 
 def _is_one_record(path: str) -> bool:
-    """False for a file that holds all of a project's decisions."""
+    """False for a log, which holds all of a project's decisions."""
     return not _LOG_FILE.fullmatch(_stem(path))
 
 

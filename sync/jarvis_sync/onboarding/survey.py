@@ -35,7 +35,7 @@ class Survey:
     left_out: dict[str, str] = field(default_factory=dict)  # why, by path
     # What lies within a found folder and is not to be read, such as the records' template.
     exclude: list[str] = field(default_factory=list)
-    # Of what is left out, links, stand-ins and other formats. Sync reads none of them.
+    # Links, stand-ins and other formats, which sync does not read even inside a source.
     never_read: set[str] = field(default_factory=set)
 
 

@@ -1,4 +1,4 @@
-"""Writes a new memory file, and only one that a sync would accept and read as it was asked for."""
+"""Writes a new memory file. It is read back first, so that a sync will accept it as meant."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def compose(memories: WorkingMemories, keys: Keys, body: str, vocabulary: Vocabu
 
 
 def paths_for(memories: WorkingMemories, title: str) -> Iterator[str]:
-    """The names that a memory may have, in the first source folder that is for any memory."""
+    """The paths to try, in the first source folder that is not for records or one tool's rules."""
     if not memories.folders:
         raise UsageError("`sources` in .jarvis.toml has no folder.", 'Add one, such as "memory".')
 
@@ -100,7 +100,7 @@ def _numbered(folder: str, stem: str, ending: str = ".md") -> Iterator[str]:
 
 
 def is_in_use(memories: WorkingMemories, path: str) -> bool:
-    """In any case, since a teammate's file system may ignore it."""
+    """Compares names without regard to case, as a teammate's file system may."""
     file = on_disk(memories.repo, path)
     names = file.parent.iterdir() if file.parent.is_dir() else ()
     return file.name.casefold() in (each.name.casefold() for each in names)
@@ -113,7 +113,7 @@ def checked(
     body: str,
     vocabulary: Vocabulary,
 ) -> NewFile:
-    """The file with these keys as its frontmatter. Refuses one that would not be read so."""
+    """The file with these keys as its frontmatter. Refuses one that sync would not publish."""
     if memories.project_file.excludes(path):
         raise JarvisError(
             f"`exclude` in .jarvis.toml would leave out {path}.", "Nothing was written."
@@ -146,14 +146,14 @@ def _record(
     vocabulary: Vocabulary,
     replaced: Mapping[tuple[str, str], str | None],
 ) -> NewFile:
-    """What the neighbours' style cannot say, so that it reads back, goes into the frontmatter."""
+    """A record in its neighbours' style. What does not read back from it goes in frontmatter."""
     title, number = str(given["title"]), house.next_number()
     for name in house.records:
         if name.path not in replaced.values() and _is_live_record_of(memories, name.path, title):
             raise _exists(name.path)
     names = _numbered(house.folder, house.stem(number, slug(title)), house.ending)
     path = next(each for each in names if not is_in_use(memories, each))
-    # The plain file has a tier, so reading it refuses a misspelt status or kind.
+    # Reading the keys as plain frontmatter refuses a misspelt status or kind.
     asked = _read(path, given, body, vocabulary)[1].document
 
     links = [

@@ -68,6 +68,8 @@ class Name(NamedTuple):
 
 
 class House:
+    """The house style of one folder of records."""
+
     def __init__(self, memories: WorkingMemories, folder: str, prefix: str | None = None) -> None:
         self.folder = folder
         self._memories = memories
@@ -91,7 +93,7 @@ class House:
 
     @classmethod
     def find(cls, memories: WorkingMemories, replaced: Iterable[str] = ()) -> "House | None":
-        """That of a replaced record; else the nearest to the current folder; else the largest."""
+        """A replaced record's folder; else the nearest to the current one; else the largest."""
         for path in replaced:
             if ((name := Name.of(path)) or adr.in_folder(path)) and _is_record(memories, path):
                 folder = name.folder if name else _folder(path)
@@ -135,7 +137,7 @@ class House:
         return str(max([newest.value, *self._numbers_in_use()]) + 1).zfill(width)
 
     def _numbers_in_use(self) -> list[int]:
-        """Also of records that are archived, in another format, or only on the default branch."""
+        """Includes records that are archived, in another format, or only on the default branch."""
         repo = self._memories.repo
         paths = repo.git("ls-files", "-z", "--cached", "--others", "--", self.folder).split("\0")
         branches = (

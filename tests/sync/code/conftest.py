@@ -39,9 +39,9 @@ class Project:
     def findings(self):
         return _of_code(self.team.call("check", project="shop"))
 
-    def preview(self):
+    def preview(self, **options):
         head = self.repo.commit("HEAD")
-        return _of_code(preview.on_the_spine(self.repo, self.team.writer, "shop", head))
+        return _of_code(preview.on_the_spine(self.repo, self.team.writer, "shop", head, **options))
 
     def forget(self):
         """As after an upgrade from a release that scanned no code."""

@@ -126,8 +126,12 @@ def test_a_file_that_git_cannot_read_holds_up_no_memory(project):
     project.clone.commit(FIRST | {"a.py": "# ADR-1"})
     blob = project.clone.git("rev-parse", "HEAD:a.py")
     (project.clone.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    told = []
+    project.preview(warn=told.append)
     report = project.sync()
-    assert (report.added, "was not scanned" in report.warnings[0].message) == (1, True)
+    assert (report.added, [each.message for each in report.warnings]) == (1, told)
+    assert "was not scanned" in told[0]
+    assert "cannot read a.py" in told[0]
     project.clone.git("hash-object", "-w", "a.py")
     project.sync()
     assert project.citing("ADR-1") == ["a.py:1"]

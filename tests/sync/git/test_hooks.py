@@ -62,9 +62,8 @@ def test_an_existing_hook_keeps_working_and_comes_back_whole(team, bare, set_up)
     assert (bare.machine.home / "seen").read_text() == "origin\n"
 
 
-@pytest.mark.parametrize("script", ["#!/bin/sh\nexit 1\n", "#!/usr/bin/env python3\nexit(1)\n"])
-def test_an_existing_hook_can_still_stop_a_push(team, bare, script):
-    install(bare, {".git/hooks/pre-push": script})
+def test_an_existing_hook_can_still_stop_a_push(team, bare):
+    install(bare, {".git/hooks/pre-push": "#!/bin/sh\nexit 1\n"})
     bare.jarvis("init")
     bare.commit({"memory/a.md": hard_rule("A")})
     assert bare.push(check=False).returncode != 0

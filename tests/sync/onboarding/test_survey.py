@@ -162,6 +162,12 @@ def test_a_source_that_was_taken_out_is_not_offered_again_in_any_clone(tmp_path)
     assert offered(plain) == ["AGENTS.md"]
 
 
+def test_a_file_in_a_source_folder_is_not_listed_beside_it(tmp_path):
+    files = dict.fromkeys(["adr/1-a.md", "adr/AGENTS.md", "memory/AGENTS.md", "web/AGENTS.md"], "A")
+    text = Proposal(repository(tmp_path, files), None).text('project = "shop"\n')
+    assert ProjectFile.parse(text.encode()).sources == ["memory", "web/AGENTS.md", "adr"]
+
+
 def test_what_a_project_reads_already_is_not_called_left_out(tmp_path):
     files = {"adr/1-a.md": "A", "adr/template.md": "T", "vendor/AGENTS.md": "V", "a.mdx": RECORD}
     files[".claude/agent-memory/reviewer/a.md"] = RECORD

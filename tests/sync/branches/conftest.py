@@ -1,0 +1,3 @@
+from tests.sync.code.conftest import project
+
+__all__ = ["project"]
