@@ -105,7 +105,7 @@ def test_a_long_sync_shows_a_progress_bar(machine, tmp_path):
 
 
 def test_connect_saves_only_a_spine_that_answers(team, laptop, closed_url):
-    laptop.fails("connect", closed_url, "--token", "t", status=3)
+    assert "Check the address" in laptop.fails("connect", closed_url, "--token", "t", status=3)
     assert "refused the token" in laptop.fails("connect", team.spine.url, "--token", "a.b.c")
     assert laptop.jarvis("config")["url"] == ""
 

@@ -208,13 +208,6 @@ def test_nothing_goes_to_another_repositorys_project_of_the_same_name(own, team,
     assert (workspace(clone), team.call("notes", project=own.project)) == ("default", [])
 
 
-def test_a_spine_that_does_not_answer_is_not_saved(own, closed_url):
-    clone = own.repository("shop")
-    with clone.inside(), pytest.raises(UnreachableError, match="Check the address"):
-        command.connect_to(closed_url, "a.b.c")
-    assert workspace(clone) == "default"
-
-
 def test_connect_names_the_files_that_its_init_leaves_to_commit(own, team, repo):
     clone = own.clone(repo.remote)
     (own.home / ".gemini").mkdir()

@@ -51,18 +51,8 @@ def save(client, **sections):
 
 
 def test_a_save_changes_only_the_sections_given_and_keeps_what_it_replaces(shop):
-    shop.jarvis(
-        "handoff",
-        "save",
-        "--now",
-        "Cart",
-        "--next",
-        "Tax",
-        "--question",
-        "VAT?",
-        "--question",
-        "Euro?",
-    )
+    questions = ("--question", "VAT?", "--question", "Euro?")
+    shop.jarvis("handoff", "save", "--now", "Cart", "--next", "Tax", *questions)
     saved = shop.jarvis(
         *("handoff", "save", "--now", "Checkout", "--done", "Cart", "--answered", "vat"),
         *("--decision", "Use cents", "--reason", "No rounding"),

@@ -110,13 +110,15 @@ def test_a_piped_graph_has_a_limit_even_if_its_lines_are_blank(monkeypatch, limi
         list(graph_lines.numbered("stdin", pipe))
 
 
-def test_a_graph_is_sent_in_batches_of_bounded_size(team, shop, monkeypatch):
+def test_a_graph_is_sent_in_batches_of_bounded_size(team, monkeypatch):
     monkeypatch.setattr(graph_file, "BATCH_CHARACTERS", 100)
     data = "".join(json.dumps({"name": f"n{n}", "kind": "part"}) + "\n" for n in range(9))
     report = graph_file.import_graph(
         team.writer, "shop", "g", data.encode("utf-16"), adopt=True, progress=print
     )
     assert report["nodes"]["created"] == 9
+    made_by = "select count(distinct xmin::text) from jarvis.nodes where workspace_id = %s"
+    assert team.sql(made_by, team.id)[0][0] > 1
 
 
 def test_a_backup_that_unpacks_to_too_much_is_refused(empty_database, tmp_path, monkeypatch):

@@ -16,18 +16,28 @@ import pytest
 from jarvis_core import packaged
 from jarvis_core.local import spine
 from tests.support.local import crash, processes, state
-from tests.support.world import hard_rule, paths
+from tests.support.world import Machine, hard_rule, paths
 
 
-@pytest.fixture
-def project(laptop):
+def set_up(laptop):
     repo = laptop.repository()
     repo.commit({"memory/a.md": hard_rule("No deploys on Friday")})
     assert repo.jarvis("init")["transport"] == "postgrest"
     return repo
 
 
-def test_it_is_closed_to_other_users_and_other_machines(laptop, project):
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """A new spine takes seconds, so these tests share one, and each leaves it running."""
+    machine = Machine(tmp_path_factory.mktemp("local") / "home")
+    try:
+        yield set_up(machine)
+    finally:
+        machine.jarvis("down", "--delete")
+
+
+def test_it_is_closed_to_other_users_and_other_machines(project):
+    laptop = project.machine
     now = state(laptop)
     assert (laptop.home / "jarvis/local.json").stat().st_mode & 0o077 == 0
     assert Path(now["directory"]).stat().st_mode & 0o077 == 0
@@ -40,7 +50,8 @@ def test_it_is_closed_to_other_users_and_other_machines(laptop, project):
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
 
 
-def test_down_stays_down_and_up_finds_the_data_even_with_its_ports_taken(laptop, project):
+def test_down_stays_down_and_up_finds_the_data_even_with_its_ports_taken(project):
+    laptop = project.machine
     live = project.context()
     laptop.jarvis("down")
     assert "`jarvis up` starts it" in project.fails("rules", status=3)
@@ -54,7 +65,8 @@ def test_down_stays_down_and_up_finds_the_data_even_with_its_ports_taken(laptop,
         assert paths(project.jarvis("rules")) == ["memory/a.md"]
 
 
-def test_after_a_reboot_a_command_starts_it_though_its_pids_are_taken(laptop, project):
+def test_after_a_reboot_a_command_starts_it_though_its_pids_are_taken(project):
+    laptop = project.machine
     crash(processes(laptop))
     pid_file = Path(state(laptop)["directory"], "data/postmaster.pid")
     pid_file.write_text(f"{os.getpid()}\n" + pid_file.read_text().partition("\n")[2])
@@ -63,9 +75,9 @@ def test_after_a_reboot_a_command_starts_it_though_its_pids_are_taken(laptop, pr
     assert paths(project.jarvis("rules")) == ["memory/a.md"]
 
 
-def test_after_a_reboot_the_hook_answers_from_its_snapshot_and_starts_it(laptop, project):
-    crash(processes(laptop))
-    laptop.env["JARVIS_CATCH_UP"] = "yes"
+def test_after_a_reboot_the_hook_answers_from_its_snapshot_and_starts_it(project, monkeypatch):
+    crash(processes(project.machine))
+    monkeypatch.setitem(project.machine.env, "JARVIS_CATCH_UP", "yes")
     assert "snapshot of" in project.context()
     deadline = time.monotonic() + 60
     while "snapshot of" in project.context():
@@ -73,7 +85,8 @@ def test_after_a_reboot_the_hook_answers_from_its_snapshot_and_starts_it(laptop,
         time.sleep(0.2)
 
 
-def test_a_silent_spine_gets_the_snapshot_and_blocks_no_commit(laptop, project):
+def test_a_silent_spine_gets_the_snapshot_and_blocks_no_commit(project):
+    laptop = project.machine
     processes(laptop)[0].send_signal(signal.SIGSTOP)
     answer = project.startup()
     assert "snapshot of" in answer["hookSpecificOutput"]["additionalContext"]
@@ -106,7 +119,8 @@ def test_init_migrates_an_empty_database_of_the_users_own(laptop, empty_database
     assert not (laptop.home / "jarvis/local.json").exists()
 
 
-def test_an_upgrade_backs_up_first(laptop, project, tmp_path, monkeypatch):
+def test_an_upgrade_backs_up_first(laptop, tmp_path, monkeypatch):
+    project = set_up(laptop)
     newer = shutil.copytree(packaged.folder("migrations"), tmp_path / "migrations")
     (newer / "9999_later.sql").write_text("create table jarvis.later ();")
     monkeypatch.setattr(packaged, "folder", lambda _: newer)

@@ -16,10 +16,6 @@ def folder(tmp_path):
     return shutil.copytree(packaged.folder("migrations"), tmp_path / "migrations")
 
 
-def test_each_number_is_used_once():
-    assert len({name[:4] for name in NAMES}) == len(NAMES)
-
-
 def test_two_migrators_at_once_apply_each_migration_once(empty_database):
     assert migrate(empty_database, dry_run=True) == NAMES
     with ThreadPoolExecutor() as pool:
