@@ -88,6 +88,7 @@ class _Program(help_pages.Group):
         super().__init__(**options)
         names = (name for commands in _PANELS.values() for name in commands)
         self.commands = {name: self.commands[name] for name in names if name in self.commands}
+        help_pages.arrange(self)
 
 
 def build(only: str | None = None) -> typer.Typer:

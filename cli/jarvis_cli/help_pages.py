@@ -9,15 +9,6 @@ _LAST = ("--all-projects", "--project", "--workspace", "--json")
 
 
 class _Page:
-    def __init__(self: Any, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self.params.sort(
-            key=lambda each: _LAST.index(each.opts[0]) if each.opts[0] in _LAST else -1
-        )
-        for each in self.params:
-            if each.multiple:
-                each.help += " May be repeated."
-
     def collect_usage_pieces(self: Any, ctx: Any) -> list[str]:
         arguments = [_argument(each) for each in shown_arguments(self)]
         if isinstance(self, TyperGroup):
@@ -50,6 +41,16 @@ class Command(_Page, TyperCommand):
 
 class Group(_Page, TyperGroup):
     pass
+
+
+def arrange(command: Any) -> None:
+    """Puts the shared options last, and marks those that may be repeated. Also in subcommands."""
+    command.params.sort(key=lambda each: _LAST.index(each.opts[0]) if each.opts[0] in _LAST else -1)
+    for each in command.params:
+        if each.multiple:
+            each.help += " May be repeated."
+    for inner in getattr(command, "commands", {}).values():
+        arrange(inner)
 
 
 def shown_arguments(command: Any) -> list[Any]:
