@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from jarvis_core.errors import NotAllowedError, NotFoundError
-from tests.support.world import Team, as_role, hard_rule
+from tests.support.world import Team, as_role, hard_rule, memory
 
 RELATIONS = """select oid::regclass::text from pg_class
                where relnamespace = 'jarvis'::regnamespace and relkind in ('r', 'v')"""
@@ -82,6 +82,26 @@ def test_a_colleague_sees_no_row_of_a_private_folder(team):
     with as_role(team.login()) as colleague, as_role(team.login(person="ada")) as ada:
         assert "diary" not in json.dumps(readable_rows(colleague)).lower()
         assert "diary" in json.dumps(readable_rows(ada)).lower()
+
+
+def test_a_write_names_no_module_of_a_colleagues_private_memory(team):
+    team.publish({"a.md": memory(module="billing")})
+    team.publish({"diary.md": memory(module="layoffs")}, source="diary", shared=False)
+    colleague = team.client("agent", person="bo")
+    for module in ("layoff", "layoffs"):
+        with pytest.raises(NotFoundError, match='Did you mean "billing"'):
+            colleague.call("claim", project="shop", holder="one", module=module)
+    assert team.call("claim", project="shop", holder="one", module="Layoffs")["module"] == "layoffs"
+
+
+def test_an_agent_is_told_the_version_of_the_rules_that_its_person_sees(team):
+    team.publish({"a.md": hard_rule("A")})
+    team.publish({"mine.md": hard_rule("Mine")}, source="diary", shared=False)
+    who = {"project": "shop", "session": "one"}
+    for client in (team.writer, team.client("agent", person="bo")):
+        version = client.call("rule_news", project="shop")["known"]["version"]
+        assert client.call("check_in", **who, agent="claude")["rules_version"] == version
+        assert client.call("heartbeat", **who)["rules_version"] == version
 
 
 def test_a_login_cannot_claim_to_be_someone_else(spine, team):

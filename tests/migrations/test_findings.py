@@ -100,16 +100,20 @@ def test_a_status_disagrees_only_in_a_record_that_is_retired_and_does_not_say_so
             "adr/0001-a.md": memory(status="accepted"),
             "adr/0002-b.md": memory(status="accepted", superseded_by="0004-d"),
             "adr/0003-c.md": memory(status="accepted"),
-            "adr/0004-d.md": memory(status="accepted", supersedes="[0001-a, unnumbered, plain]"),
+            "adr/0004-d.md": memory(status="accepted", supersedes="[0001-a, u, v, w, plain]"),
             "adr/0005-e.md": memory(status="proposed", supersedes="0003-c"),
-            "adr/unnumbered.md": "# U\n\n- **Status:** approved",
+            "adr/u.md": "# U\n\n- **Status:** approved",
+            "decision-log/v.md": memory(status="accepted"),
+            "w.md": memory("# W\n\n## Decision Outcome\n\nYes.", status="accepted"),
             "plain.md": memory(type="decision"),
         }
     )
     found = team.call("check", project="shop", name="status_disagrees")
     assert [(each["subject"], each["line"]) for each in found] == [
         ("adr/0001-a.md", None),
-        ("adr/unnumbered.md", 3),
+        ("adr/u.md", 3),
+        ("decision-log/v.md", None),
+        ("w.md", None),
     ]
 
 

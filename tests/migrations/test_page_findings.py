@@ -21,7 +21,7 @@ def ada(team):
         }
     )  # fmt: skip
     client = team.client(person="ada")
-    # Two stale nodes with one subject, which only their words put in order.
+    # Two stale nodes with one subject, which a page's end may come between.
     team.publish({"b.md": memory(rests_on="old")}, client=client, source="ada", shared=False)
     return client
 
@@ -37,7 +37,8 @@ def test_pages_of_any_size_add_up_to_what_check_finds(ada):
             for skip in range(0, len(expected), size)
         ]
         found = [{key: each[key] for key in expected[0]} for page in pages for each in page["findings"]]  # fmt: skip
-        assert found == expected
+        assert [each["subject"] for each in found] == [each["subject"] for each in expected]
+        assert sorted(found, key=str) == sorted(expected, key=str)
         assert {each["check"]: each["count"] for each in pages[0]["checks"]} == counts
     first = ada.call("page_findings", project="shop", max_results=4)
     assert ada.call("page_overview", project="shop")["findings"] == first

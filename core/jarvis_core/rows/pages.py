@@ -3,7 +3,7 @@
 from typing import Literal, NotRequired, TypedDict
 
 from jarvis_core.rows.history import Authorship
-from jarvis_core.rows.memories import Card, Found, Rule, Shown
+from jarvis_core.rows.memories import Card, Found, Shown
 from jarvis_core.rows.presence import Agent
 
 
@@ -58,9 +58,16 @@ class Findings(TypedDict):
     findings: list[PlacedFinding]
 
 
-class FittedRule(Rule):
+class FittedRule(TypedDict):
+    id: int
+    project: str
+    title: str
+    description: str
+    module: str | None
     has_guards: bool
     private: bool
+    stale: bool
+    outdated: bool  # the code has moved on from it
     fit: Literal["whole", "shortened", "left_out"]
 
 

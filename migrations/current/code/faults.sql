@@ -62,6 +62,8 @@ cross join
     ) as memory
 where
     (not mention.is_there or mention.changed_in is not null)
+    -- Most paths that are not there never were. Dropping them here spares each the last test.
+    and (mention.is_there or mention.was_there or mention.form <> 'text')
     and case
         when mention.is_there then coalesce(mention.changed_on > memory.verified, true)
         when mention.form = 'text'

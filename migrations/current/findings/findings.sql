@@ -57,23 +57,6 @@ begin
 end;
 $$;
 
--- The findings of these projects that `[accept]` does not cover, of one check or of all.
-create or replace function jarvis.open_findings(projects bigint[], wanted text)
-returns setof jarvis.findings
-language plpgsql stable set jit = off as $$
-declare
-    accepting constant bigint[] := array(
-        select project_id from jarvis.sources where project_id = any(projects) and accept <> '{}');
-begin
-    return query
-    select * from jarvis.findings as f
-    where f.project_id = any(projects) and (wanted is null or f.check_name = wanted)
-        and not (
-            f.project_id = any(accepting)
-            and jarvis.is_accepted(f.project_id, f.check_name, f.subject));
-end;
-$$;
-
 create or replace function api.check(
     project text default null,
     name text default null,
@@ -84,16 +67,19 @@ language plpgsql stable set jit = off as $$
 #variable_conflict use_variable
 declare
     projects constant bigint[] := jarvis.answering_for(project, all_projects);
+    accepting constant bigint[] := jarvis.accepting(projects);
 begin
-    if name is not null then
-        name := jarvis.one_of('check', name, jarvis.check_names());
-    end if;
+    name := jarvis.one_of('check', name, jarvis.check_names());
     return to_jsonb(array(
         select jsonb_build_object(
             'check', f.check_name, 'severity', f.severity,
             'project', (select p.name from jarvis.projects as p where p.id = f.project_id),
             'subject', f.subject, 'line', f.line, 'detail', f.detail, 'remedy', f.remedy)
-        from jarvis.open_findings(projects, name) as f
+        from jarvis.findings as f
+        where f.project_id = any(projects) and (name is null or f.check_name = name)
+            and not (
+                f.project_id = any(accepting)
+                and jarvis.is_accepted(f.project_id, f.check_name, f.subject))
         order by f.severity, f.check_name, f.project_id, f.subject collate "C", f.line, f.detail
         limit max_results));
 end;
@@ -102,4 +88,4 @@ comment on function api.check is
 'The findings of every check, or of the one named; errors first. Accepted findings are left out.';
 
 grant select on jarvis.findings to jarvis_reader;
-grant execute on function jarvis.check_names, jarvis.open_findings, api.check to jarvis_reader;
+grant execute on function jarvis.check_names, api.check to jarvis_reader;

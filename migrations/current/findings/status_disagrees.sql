@@ -32,7 +32,15 @@ left join lateral (
 ) as accepted on true
 where
     not memory.deleted and memory.status = 'active'
-    and (memory.adr_number is not null or (memory.kind = 'decision' and accepted.line is not null))
+    -- A plain decision needs no status, and the spine cannot tell whether frontmatter gave one. So
+    -- a record is known by its number, the status in its text, its folder or its headings.
+    and (
+        memory.adr_number is not null or memory.kind = 'decision' and (
+            accepted.line is not null
+            or memory.path ~* '(^|[-_ ./])(adrs?|rf[cd]s?|decisions?([-_ ]?(record|log)s?)?)/'
+            or memory.body ~* '(?n)^#+[\d. ]*(decision( outcome)?|consequences)\W*$'
+        )
+    )
     -- A file that names its own successor has told its reader.
     and not exists (
         select from jarvis.links as link

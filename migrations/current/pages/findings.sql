@@ -1,6 +1,17 @@
 -- The findings, a page at a time.
 
--- Those of these nodes that are in the projects. They may be thousands, so it is a hash join.
+-- Every stale node of the workspace. jarvis.stale_nodes takes longer, as it finds the causes too.
+create or replace function jarvis.stale_ids() returns bigint[]
+language plpgsql stable as $$
+declare
+    retired constant bigint[] := jarvis.retired_ids();
+    exempt constant bigint[] := jarvis.exempt_edges();
+begin
+    return array(select * from jarvis.resting_on(retired, exempt) except select unnest(retired));
+end;
+$$;
+
+-- The names of those nodes that are in the projects. They may be thousands, so it is a hash join.
 create or replace function jarvis.subjects_among(ids bigint[], projects bigint[])
 returns table (node_id bigint, project_id bigint, subject text)
 language plpgsql stable set enable_nestloop = off as $$
@@ -12,17 +23,16 @@ end;
 $$;
 
 -- Counts every finding, but words only those stale premises that are on the page, as thousands may
--- be stale. `shortened` and `left_out` are from jarvis.rules_page, which the overview needs too.
+-- be stale. The overview needs `stale` too, and the `shortened` and `left_out` of jarvis.rules_page.
 -- The plan is generic because planning all the checks takes as long as running most of them.
 create or replace function jarvis.findings_page(
-    home jarvis.projects, shortened bigint[], left_out bigint[], wanted text, skip integer,
-    most integer
+    home jarvis.projects, stale bigint[], shortened bigint[], left_out bigint[], wanted text,
+    skip integer, most integer
 ) returns jsonb
 language plpgsql stable set jit = off set plan_cache_mode = force_generic_plan as $$
 declare
     projects constant bigint[] := jarvis.answering_for(home.name, false);
-    accepting constant bigint[] := array(
-        select project_id from jarvis.sources where project_id = any(projects) and accept <> '{}');
+    accepting constant bigint[] := jarvis.accepting(projects);
 begin
     return (
         with found as materialized (
@@ -37,35 +47,21 @@ begin
                 from jarvis.overflow_findings(home.id, shortened, left_out)
                 union all
                 select 'stale_premise', project_id, 'error', subject, null, null, null, node_id
-                from jarvis.subjects_among(jarvis.with_standing(projects, 'stale'), projects)) as each
+                from jarvis.subjects_among(stale, projects)) as each
             where not (
                 project_id = any(accepting) and jarvis.is_accepted(project_id, check_name, subject))
         ),
-        -- A subject's findings are ordered by their words, so it is taken with all of them.
-        near as materialized (
-            select * from (
-                select *, rank() over sorted as first, count(*) over sorted as last
-                from found where check_name = coalesce(wanted, check_name)
-                window sorted as (order by severity, check_name, project_id, subject collate "C")
-            ) as ranked
-            where last > skip and first <= skip::bigint + most
-        ),
-        worded as (
-            select first, check_name, project_id, severity, subject, line, detail, remedy
-            from near where stale_id is null
-            union all
-            select first, check_name, project_id, severity, subject, line, detail, remedy
-            from jarvis.stale_findings(array(select stale_id from near where stale_id is not null))
-            inner join (
-                select distinct first, check_name, project_id, subject from near
-                where stale_id is not null) as stale using (project_id, subject)
+        chosen as materialized (
+            select * from found where check_name = coalesce(wanted, check_name)
+            order by severity, check_name, project_id, subject collate "C", line, detail, stale_id
+            offset skip limit most
         ),
         page as materialized (
-            select * from (
-                select *, first - 1 + row_number() over (partition by first order by line, detail)
-                    as place
-                from worded) as placed
-            where place > skip and place <= skip::bigint + most
+            select check_name, project_id, severity, subject, line, detail, remedy
+            from chosen where stale_id is null
+            union all
+            select 'stale_premise', project_id, severity, subject, line, detail, remedy
+            from jarvis.stale_findings(array(select stale_id from chosen where stale_id is not null))
         ),
         -- Some subjects are files that are not memories, so they have no node.
         named as materialized (
@@ -85,7 +81,8 @@ begin
                     'check', check_name, 'severity', severity, 'subject', subject, 'line', line,
                     'project', (select p.name from jarvis.projects as p where p.id = project_id),
                     'detail', detail, 'remedy', remedy, 'id', named.id, 'title', named.title)
-                from page left join named using (project_id, subject) order by place)));
+                from page left join named using (project_id, subject)
+                order by severity, check_name, project_id, subject collate "C", line, detail)));
 end;
 $$;
 
@@ -98,7 +95,8 @@ declare
     wanted constant text := jarvis.one_of('check', name, jarvis.check_names());
 begin
     return (
-        select jarvis.findings_page(home, shortened, left_out, wanted, skip, max_results)
+        select jarvis.findings_page(
+            home, jarvis.stale_ids(), shortened, left_out, wanted, skip, max_results)
         from jarvis.rules_page(home, null, '{}'));
 end;
 $$;
@@ -131,5 +129,6 @@ $$;
 comment on function api.page_memory_findings is 'What `check` finds about one memory.';
 
 grant execute on function
-jarvis.subjects_among, jarvis.findings_page, api.page_findings, api.page_memory_findings
+jarvis.stale_ids, jarvis.subjects_among, jarvis.findings_page, api.page_findings,
+api.page_memory_findings
 to jarvis_reader;

@@ -10,21 +10,16 @@ return case wanted
     else status = wanted
 end;
 
--- The nodes that pass it. Asking jarvis.standing about each would take several times as long.
+-- The nodes that pass that filter. Asking jarvis.standing about each would take several times as long.
 create or replace function jarvis.with_standing(projects bigint[], wanted text) returns bigint[]
 language plpgsql stable strict as $$
-declare
-    retired constant bigint[] := jarvis.retired_ids();
-    exempt constant bigint[] := jarvis.exempt_edges();
 begin
     return case wanted
-        when 'retired' then retired
-        when 'stale' then array(
-            select * from jarvis.resting_on(retired, exempt)
-            except select unnest(retired))
+        when 'retired' then jarvis.retired_ids()
+        when 'stale' then jarvis.stale_ids()
         else array(
             select id from jarvis.nodes where project_id = any(projects) and status = wanted
-            except select unnest(retired))
+            except select unnest(jarvis.retired_ids()))
     end;
 end;
 $$;
@@ -58,7 +53,7 @@ begin
     type := jarvis.one_of('type', type, jarvis.types());
     status := jarvis.one_of('status', status, array['active', 'proposed', 'stale', 'retired']);
     if query is not null then
-        -- Search does not count its matches, and has no status filter. That one sifts the best 300.
+        -- Search does not count its matches, and has no status filter. So the best 300 are filtered.
         hits := array(
             select hit from jsonb_array_elements(api.search(
                 query, project, case when status is null then skip + max_results + 1 else 300 end,

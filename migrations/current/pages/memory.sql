@@ -1,14 +1,5 @@
 -- The page of one memory.
 
-create or replace function jarvis.is_private(memory bigint) returns boolean
-language plpgsql stable as $$
-begin
-    return exists (
-        select from jarvis.sources
-        where id = (select source_id from jarvis.memories where id = memory) and not shared);
-end;
-$$;
-
 -- The first hundred nodes at the other end of a node's edges, each with the relations to it.
 create or replace function jarvis.linked(node bigint, is_inbound boolean) returns jsonb
 language plpgsql stable as $$
@@ -58,7 +49,7 @@ begin
     return jsonb_build_object(
         'memory', jarvis.with_whereabouts(jsonb_build_array(shown)) -> 0,
         'deleted', coalesce(memory.deleted, false),
-        'private', jarvis.is_private(node),
+        'private', exists (select from jarvis.sources where id = memory.source_id and not shared),
         'revisions', (select count(*) from jarvis.revisions where memory_id = node),
         'first_at', (select min(changed_at) from jarvis.revisions where memory_id = node),
         'successors', array(
@@ -83,4 +74,4 @@ comment on function api.page_memory is
 'number of lines that cite it, and its use in 30 days. `targets` has the id that each link leads '
 'to. A deleted memory has its last text.';
 
-grant execute on function jarvis.is_private, jarvis.linked, api.page_memory to jarvis_reader;
+grant execute on function jarvis.linked, api.page_memory to jarvis_reader;

@@ -30,27 +30,30 @@ create or replace function api.page_overview(project text) returns jsonb
 language plpgsql stable set jit = off as $$
 declare
     home constant jarvis.projects := jarvis.project(project);
-    in_force constant bigint[] := jarvis.rule_ids(home);
-    listed constant bigint[] := in_force[:30];
+    listed constant bigint[] := (jarvis.rule_ids(home))[:30];
+    stale constant bigint[] := jarvis.stale_ids();
+    code_warnings constant jsonb := jarvis.code_warnings(listed);
     fitted record;
 begin
     select * into fitted from jarvis.rules_page(home, null, '{}');
     return jsonb_build_object(
+        -- Not jarvis.cards, which would work out again which rules are stale.
         'rules', array(
-            select cards.card || jsonb_build_object(
-                'has_guards', (select guards <> '{}' from jarvis.memories where id = node_id),
-                'private', jarvis.is_private(node_id),
-                'fit', case when node_id = any(fitted.left_out) then 'left_out'
-                    when node_id = any(fitted.shortened) then 'shortened' else 'whole' end)
-            from unnest(listed) with ordinality as rule (node_id, place)
-            inner join jarvis.cards(listed) as cards using (node_id)
-            order by rule.place),
+            select jsonb_build_object(
+                'id', m.id, 'title', m.title, 'description', m.description, 'module', m.module,
+                'project', (select name from jarvis.projects where id = m.project_id),
+                'private', (select not shared from jarvis.sources where id = m.source_id),
+                'has_guards', m.guards <> '{}', 'stale', m.id = any(stale),
+                'outdated', code_warnings -> m.id::text is not null,
+                'fit', case when m.id = any(fitted.left_out) then 'left_out'
+                    when m.id = any(fitted.shortened) then 'shortened' else 'whole' end)
+            from jarvis.memories as m where m.id = any(listed) order by array_position(listed, m.id)),
         'startup', jsonb_build_object(
             'rules', fitted.rules, 'shortened', cardinality(fitted.shortened),
             'left_out', cardinality(fitted.left_out), 'room', fitted.room,
             'places', greatest(25 - fitted.rules, 0),
             'bytes', jarvis.wire_size(jarvis.sections_text(fitted.sections))),
-        'findings', jarvis.findings_page(home, fitted.shortened, fitted.left_out, null, 0, 4),
+        'findings', jarvis.findings_page(home, stale, fitted.shortened, fitted.left_out, null, 0, 4),
         'commits', jarvis.latest_commits(home.id),
         'agents', api.agents(project));
 end;

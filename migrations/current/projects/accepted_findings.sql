@@ -42,6 +42,15 @@ return (
     where project_id = project and kind = 'git'
 );
 
+-- Those of these projects that accept any finding. Testing for them first spares the others a call
+-- of jarvis.is_accepted for each finding.
+create or replace function jarvis.accepting(projects bigint[]) returns bigint[]
+language sql stable
+return array(
+    select project_id from jarvis.sources
+    where project_id = any(projects) and accept <> '{}'
+);
+
 create or replace function jarvis.is_accepted(project bigint, check_name text, subject text)
 returns boolean
 language plpgsql stable as $$
@@ -99,5 +108,5 @@ comment on function api.acceptances is
 'match none, and a `problem` if there is no such check. `accept` stands in for the stored table.';
 
 grant execute on function
-jarvis.covers_subject, jarvis.accept_of, jarvis.is_accepted, api.acceptances
+jarvis.covers_subject, jarvis.accept_of, jarvis.accepting, jarvis.is_accepted, api.acceptances
 to jarvis_reader;

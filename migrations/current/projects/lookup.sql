@@ -4,11 +4,11 @@ create or replace function jarvis.visible_sources() returns bigint[]
 language plpgsql stable security definer set search_path = pg_catalog, pg_temp as $$
 declare
     me constant jarvis.principals := jarvis.current_principal();
-    viewer constant text := jarvis.viewer(me);
 begin
+    -- As a subquery, the viewer is looked up only if there is a private source.
     return array(
         select id from jarvis.sources
-        where workspace_id = me.workspace_id and (shared or person = viewer));
+        where workspace_id = me.workspace_id and (shared or person = (select jarvis.viewer(me))));
 end;
 $$;
 

@@ -1,6 +1,7 @@
 -- A module is a part of a project, such as billing. It exists once someone adds it or a memory
 -- names it.
 
+-- SECURITY DEFINER functions call this, so it leaves out others' private memories by itself.
 create or replace function jarvis.modules_of(project bigint)
 returns table (name text, description text)
 language sql stable
@@ -13,7 +14,9 @@ begin atomic
         union
         select memory.module, '', 2
         from jarvis.memories as memory
-        where memory.project_id = project and not memory.deleted and memory.module is not null
+        where
+            memory.project_id = project and not memory.deleted and memory.module is not null
+            and memory.source_id = any((select jarvis.visible_sources())::bigint[])
     ) as known
     order by jarvis.fold(known.name), known.precedence, known.name;
 end;

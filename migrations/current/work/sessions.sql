@@ -21,6 +21,20 @@ create or replace function jarvis.describe(session jarvis.sessions) returns text
 language sql stable
 return format('agent %s (%s of %s)', (session).id, (session).agent, (session).principal);
 
+-- The version that api.rule_news gives the caller. This runs without row security, so it leaves out
+-- other people's private rules by itself.
+create or replace function jarvis.own_rules_version(project jarvis.projects) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+declare
+    in_force constant bigint[] := jarvis.rule_ids(project);
+    visible constant bigint[] := jarvis.visible_sources();
+begin
+    return jarvis.rules_version(array(
+        select rule.id from unnest(in_force) as rule (id)
+        where (select source_id from jarvis.memories where id = rule.id) = any(visible)));
+end;
+$$;
+
 -- Losing the last heartbeat in a crash costs nothing, so the hook does not wait for the disk.
 create or replace function api.check_in(
     project text,
@@ -35,7 +49,7 @@ language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 #variable_conflict use_variable
 declare
     me constant jarvis.principals := jarvis.caller();
-    home constant bigint := (jarvis.project(project)).id;
+    home constant jarvis.projects := jarvis.project(project);
     paths constant text[] := (jarvis.texts(files))[:200];
     own bigint;
 begin
@@ -44,17 +58,17 @@ begin
         workspace_id, project_id, principal_id, name, person, principal, agent, machine, module,
         branch, files)
     values (
-        me.workspace_id, home, me.id, session, me.person, me.name, left(agent, 40), machine, module,
-        branch, paths)
+        me.workspace_id, home.id, me.id, session, me.person, me.name, left(agent, 40), machine,
+        module, branch, paths)
     on conflict on constraint sessions_project_id_principal_id_name_key do update
     set seen_at = now(), ended_at = null, module = module, branch = branch,
         files = case when files is null then s.files else paths end
     returning s.id into own;
     return jarvis.inbox(own) || jsonb_build_object(
-        'id', own, 'rules_version', jarvis.rules_version(jarvis.rule_ids(jarvis.project(project))),
+        'id', own, 'rules_version', jarvis.own_rules_version(home),
         'peers_have_files', exists (
             select from jarvis.presences as p
-            where p.project_id = home and p.id <> own and p.files <> '{}'));
+            where p.project_id = home.id and p.id <> own and p.files <> '{}'));
 end;
 $$;
 comment on function api.check_in is
@@ -70,8 +84,7 @@ declare
 begin
     set local synchronous_commit = off;
     update jarvis.sessions set seen_at = now() where id = own and ended_at is null;
-    return jarvis.inbox(own)
-        || jsonb_build_object('rules_version', jarvis.rules_version(jarvis.rule_ids(home)));
+    return jarvis.inbox(own) || jsonb_build_object('rules_version', jarvis.own_rules_version(home));
 end;
 $$;
 comment on function api.heartbeat is
