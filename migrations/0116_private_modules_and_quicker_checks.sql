@@ -61,6 +61,20 @@ where
     end
     and jarvis.retired_as(mention.memory_id) is null;
 
+-- migrations/current/findings/accepted.sql
+-- Those of these projects that accept any finding. Testing for them first spares the others a call
+-- of jarvis.is_accepted for each finding.
+create or replace function jarvis.accepting(projects bigint[]) returns bigint[]
+language sql stable
+return array(
+    select project_id from jarvis.sources
+    where project_id = any(projects) and accept <> '{}'
+);
+
+grant execute on function
+jarvis.covers_subject, jarvis.accept_of, jarvis.accepting, jarvis.is_accepted, api.acceptances
+to jarvis_reader;
+
 -- migrations/current/findings/findings.sql
 create or replace function api.check(
     project text default null,
@@ -390,20 +404,6 @@ begin
         'agents', api.agents(project));
 end;
 $$;
-
--- migrations/current/projects/accepted_findings.sql
--- Those of these projects that accept any finding. Testing for them first spares the others a call
--- of jarvis.is_accepted for each finding.
-create or replace function jarvis.accepting(projects bigint[]) returns bigint[]
-language sql stable
-return array(
-    select project_id from jarvis.sources
-    where project_id = any(projects) and accept <> '{}'
-);
-
-grant execute on function
-jarvis.covers_subject, jarvis.accept_of, jarvis.accepting, jarvis.is_accepted, api.acceptances
-to jarvis_reader;
 
 -- migrations/current/projects/lookup.sql
 create or replace function jarvis.visible_sources() returns bigint[]

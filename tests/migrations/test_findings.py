@@ -156,7 +156,7 @@ def test_each_check_is_listed_under_the_name_of_its_view_and_is_in_the_manual(te
         (name, name) for name in names
     ]
     files = (packaged.folder("migrations") / "current" / "findings").glob("*.sql")
-    assert {file.stem for file in files} - {"findings"} == set(names)
+    assert {file.stem for file in files} - {"findings", "accepted"} == set(names)
     manual = (packaged.folder("docs") / "graph.md").read_text()
     assert [name for name in names if f"`{name}`" not in manual] == []
 

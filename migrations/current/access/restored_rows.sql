@@ -82,7 +82,8 @@ comment on function api.assign_unclaimed is
 'Gives a person the handoffs, folders and personal workflows that a restore left unclaimed.';
 
 -- Ends a restore. A backup is a local spine's if `jarvis up` has named the writer's login after a
--- user and a machine. Such a backup's owner keeps the rows only on a local spine, with no `person`.
+-- user and a machine. Its private rows stay the owner's only if this spine is local too and no
+-- `person` is given.
 create or replace function jarvis.settle_restore(is_local boolean, person text) returns jsonb
 language plpgsql as $$
 declare

@@ -1,6 +1,6 @@
--- Finds live nodes that share a title or an alias. An import does not merge them if they are two
--- files, are of two kinds, or came to share the alias later. Files that are only called
--- by their stems, such as Cart/total.md and Order/total.md, are told apart by their folders.
+-- Finds live nodes that share a title or an alias. Two files that are titled only by their names,
+-- such as Cart/total.md and Order/total.md, are not reported, as their folders tell them apart.
+-- In jarvis.names, form 4 is a title, and form 6 a name or alias from an import.
 create or replace view jarvis.duplicate_node with (security_invoker = true) as
 -- Counting needs no sort, and leaves few names to look at.
 with repeated as materialized (

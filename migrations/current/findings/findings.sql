@@ -57,6 +57,21 @@ begin
 end;
 $$;
 
+-- Returns the projects whose findings `check` reports. A pack's findings are reported only to its
+-- host, where they can be mended, whether or not it applies there.
+create or replace function jarvis.answering_for(project text, all_projects boolean) returns bigint[]
+language plpgsql stable as $$
+declare
+    named bigint;
+begin
+    if all_projects then
+        return jarvis.scope(project, true);
+    end if;
+    named := (jarvis.project(project)).id;
+    return named || array(select project_id from jarvis.packs where host_id = named);
+end;
+$$;
+
 create or replace function api.check(
     project text default null,
     name text default null,
@@ -88,4 +103,4 @@ comment on function api.check is
 'The findings of every check, or of the one named; errors first. Accepted findings are left out.';
 
 grant select on jarvis.findings to jarvis_reader;
-grant execute on function jarvis.check_names, api.check to jarvis_reader;
+grant execute on function jarvis.check_names, jarvis.answering_for, api.check to jarvis_reader;

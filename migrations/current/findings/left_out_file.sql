@@ -1,5 +1,5 @@
 -- Finds what lies in a source and looks like memory, but is not read: a symbolic link, or a
--- document in another format. Sync sees the files, and has put many of one kind into one row.
+-- document in another format. Sync reports them, and many of one kind as one row.
 create or replace view jarvis.left_out_file with (security_invoker = true) as
 select
     source.workspace_id,

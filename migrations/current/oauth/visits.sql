@@ -22,7 +22,7 @@ $$;
 comment on function api.oauth_visit is
 'Calls `oauth_begin` for the pages, and registers them as that client if need be.';
 
--- The grant hangs on the principal, so it ends if that token is revoked.
+-- The grant records the principal, so it ends if that token is revoked.
 create or replace function api.oauth_invite(request text, code text, principal text) returns jsonb
 language plpgsql security definer set search_path = pg_catalog, pg_temp as $$
 declare

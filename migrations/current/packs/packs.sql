@@ -15,21 +15,6 @@ $$;
 create or replace trigger remove_rules after delete on jarvis.packs
 for each row execute function jarvis.on_pack_removed();
 
--- Returns the projects whose findings `check` reports. A pack's findings are reported only to its
--- host, where they can be mended, whether or not it applies there.
-create or replace function jarvis.answering_for(project text, all_projects boolean) returns bigint[]
-language plpgsql stable as $$
-declare
-    named bigint;
-begin
-    if all_projects then
-        return jarvis.scope(project, true);
-    end if;
-    named := (jarvis.project(project)).id;
-    return named || array(select project_id from jarvis.packs where host_id = named);
-end;
-$$;
-
 create or replace function api.add_pack(
     project text,
     name text,
@@ -148,4 +133,4 @@ comment on function api.pack_exceptions is
 'Lists the providers and skills that projects have set or disabled for themselves. These take '
 'precedence over those of any pack.';
 
-grant execute on function jarvis.answering_for, api.packs, api.pack_exceptions to jarvis_reader;
+grant execute on function api.packs, api.pack_exceptions to jarvis_reader;

@@ -14,7 +14,8 @@ begin atomic
         ));
 end;
 
--- One row for each memory that is in the project's reach, or that was used there.
+-- One row for each memory of the project and its packs, each hard rule that binds it, and each
+-- other memory that was used there.
 create or replace function jarvis.use_counts(home jarvis.projects, start timestamptz)
 returns table (
     id bigint, is_foreign boolean, path text, title text, tier text, retired boolean,

@@ -1,6 +1,6 @@
 -- How long a session has gone without a note or a handoff, for the setting `remind_after`.
 
--- A commit's note and unlogged work are saved by hooks, and say nothing of what the agent knows.
+-- A commit's note and unlogged work do not count, since hooks save those and not the agent.
 create or replace function api.unsaved(project text, session text) returns jsonb
 language plpgsql stable as $$
 declare
