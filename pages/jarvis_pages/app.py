@@ -53,7 +53,7 @@ def build(site: Site) -> Starlette:
         ],
         middleware=[Middleware(SecurityHeaders)],
         exception_handlers={
-            HTTPException: failures.astray,
+            HTTPException: failures.no_route,
             JarvisError: failures.failed,
             SignInError: failures.unconfirmed,
             500: failures.crashed,

@@ -1,4 +1,4 @@
-"""The page that says why there is no page."""
+"""The error pages."""
 
 import logging
 from typing import Any
@@ -13,7 +13,7 @@ from jarvis_pages import addresses, templating
 _log = logging.getLogger(__name__)
 
 
-def astray(request: Request, error: Exception) -> Response:
+def no_route(request: Request, error: Exception) -> Response:
     status = error.status_code if isinstance(error, HTTPException) else 404
     if status == 405:
         said = "The pages only read. A memory is changed in git."

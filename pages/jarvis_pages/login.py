@@ -9,6 +9,7 @@ from starlette.routing import Route
 
 from jarvis_core import limits
 from jarvis_pages import addresses, templating
+from jarvis_pages.headers import POLICY
 from jarvis_pages.visits import WELCOME, Visits
 from jarvis_signin.guards import SIGN_INS, Limiter
 from jarvis_signin.oauth.sign_in import SignIn
@@ -96,7 +97,7 @@ class Login:
         return self._limiter.refusal(request, SIGN_INS, address) is not None
 
     def _form(self, request: Request, problem: str = "", status: int = 200) -> Response:
-        return templating.page(
+        response = templating.page(
             "login.html",
             status,
             problem=problem,
@@ -104,6 +105,9 @@ class Login:
             onward=_onward(request),
             provider=self._oidc and self._oidc.host,
         )
+        if self._oidc:  # for static/login.js; this page shows nobody's text
+            response.headers["Content-Security-Policy"] = f"{POLICY}; script-src 'self'"
+        return response
 
 
 def _onward(request: Request) -> str:

@@ -40,7 +40,7 @@ class Reading:
         return templating.page(template, 200, **self.frame | values)
 
     def listing(self, template: str, pager: Pager, rows: Sized, /, **values: Any) -> Response:
-        """A page of a list. An address may outlast its page, as a list can get shorter."""
+        """A page of a list, or a notice if the list has fewer pages by now."""
         if pager.number > 1 and not len(rows):
             return self.page("past_the_end.html", pager=pager)
         return self.page(template, pager=pager, **values)

@@ -49,7 +49,7 @@ class Visits:
 
     async def _holder(self, access: str, renewed: OAuthToken | None = None) -> Visit | None:
         found = await self.provider.load_access_token(access)
-        # An MCP client was not allowed to read handoffs, so its token is no visit.
+        # The pages show handoffs, which nobody allowed an MCP client to read. So its token fails.
         if found is None or found.client_id != self._client:
             return None
         return Visit(str(found.subject), digest(access), renewed)

@@ -1,5 +1,7 @@
 """Who gets in, what they see, and what ends a visit."""
 
+import re
+
 import pytest
 
 from jarvis_pages import app
@@ -12,15 +14,10 @@ on_both_transports = pytest.mark.parametrize("transport", ["direct", "postgrest"
 def test_a_stranger_is_sent_to_sign_in_from_every_page(pages):
     browser = pages.browser()
     for route in app._VIEWS:
-        address = route.format_map({"project": "shop", "id": Anything(), "target": Anything()})
+        address = re.sub(r"{.*?}", "1", route)
         answer = browser.get(address, follow_redirects=False)
         assert (answer.status_code, answer.text) == (303, ""), address
         assert answer.headers["location"].startswith("/login")
-
-
-class Anything:
-    def __format__(self, _):
-        return "1"
 
 
 @on_both_transports

@@ -18,7 +18,9 @@ def sign_in(pages, provider, monkeypatch):  # noqa: F811
     browser = TestClient(App(pages.site, Keeper()), ORIGIN)
 
     def as_person(email):
-        button = link(browser.get("/p/shop/findings"), "Sign in with 127.0.0.1")
+        form = browser.get("/p/shop/findings")
+        assert "script-src 'self'" in form.headers["content-security-policy"]
+        button = link(form, "Sign in with 127.0.0.1") + "%23main"  # as login.js adds it
         asked = sent_back(browser.get(button, follow_redirects=False))
         answer = provider.sign_in(asked, lasting=True, email=email)
         return browser, browser.get(asked["redirect_uri"], params=answer)
@@ -28,7 +30,7 @@ def sign_in(pages, provider, monkeypatch):  # noqa: F811
 
 def test_a_visit_lasts_until_the_provider_removes_the_person(sign_in, shop, provider, monkeypatch):  # noqa: F811
     browser, landed = sign_in("gil@example.com")
-    assert landed.url.path == "/p/shop/findings"
+    assert landed.history[-1].headers["location"] == "/p/shop/findings#main"
     assert "gil@example.com" in landed.text
 
     let_an_hour_pass(shop, "gil@example.com")

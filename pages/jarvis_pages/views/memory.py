@@ -76,7 +76,7 @@ def _has_file(found: Memory) -> bool:
 
 
 def _instead(found: Memory) -> Response:
-    """A link to blame or code outlasts the file. The text's page says what became of that."""
+    """Leads to the text, since a deleted memory or an imported node has no blame and no code."""
     return RedirectResponse(addresses.memory(found["memory"]), 303)
 
 
