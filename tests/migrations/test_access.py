@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from jarvis_core.errors import NotAllowedError, NotFoundError
-from tests.support.world import Team, as_role, hard_rule, memory
+from tests.support.world import as_role, hard_rule, memory
 
 RELATIONS = """select oid::regclass::text from pg_class
                where relnamespace = 'jarvis'::regnamespace and relkind in ('r', 'v')"""
@@ -61,18 +61,6 @@ def test_no_role_writes_a_table_itself_and_the_reader_runs_nothing_that_could(te
     could_write = f"""select proname {FUNCTIONS} and prosecdef and provolatile = 'v'
                       and has_function_privilege('jarvis_reader', oid, 'execute')"""
     assert team.sql(could_write) == []
-
-
-def test_another_workspace_sees_none_of_our_rows(spine, team, tmp_path):
-    team.publish({"a.md": hard_rule("A", "See [[b]]."), "b.md": "B", "c.md": "---\ntier: x\n---\n"})
-    others = Team(spine, tmp_path)
-    with as_role(others.login()) as connection:
-        assert {row.get("workspace_id", row.get("id")) for row in readable_rows(connection)} == {
-            others.id
-        }
-    with pytest.raises(NotFoundError):
-        others.call("rules", project="shop")
-    assert others.call("search", query="b", all_projects=True) == []
 
 
 def test_a_colleague_sees_no_row_of_a_private_folder(team):

@@ -10,7 +10,7 @@ return case wanted
     else status = wanted
 end;
 
--- The nodes that pass that filter. Asking jarvis.standing about each would take several times as long.
+-- The nodes that pass that filter. Asking jarvis.standing about each would be much slower.
 create or replace function jarvis.with_standing(projects bigint[], wanted text) returns bigint[]
 language plpgsql stable strict as $$
 begin
