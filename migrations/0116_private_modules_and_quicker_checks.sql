@@ -169,7 +169,7 @@ end;
 $$;
 
 -- Counts every finding, but words only those stale premises that are on the page, as thousands may
--- be stale. The overview needs `stale` too, and the `shortened` and `left_out` of jarvis.rules_page.
+-- be stale. The overview needs `stale` too, and jarvis.rules_page's `shortened` and `left_out`.
 -- The plan is generic because planning all the checks takes as long as running most of them.
 create or replace function jarvis.findings_page(
     home jarvis.projects, stale bigint[], shortened bigint[], left_out bigint[], wanted text,
@@ -252,7 +252,7 @@ api.page_memory_findings
 to jarvis_reader;
 
 -- migrations/current/pages/memories.sql
--- The nodes that pass that filter. Asking jarvis.standing about each would take several times as long.
+-- The nodes that pass that filter. Asking jarvis.standing about each would be much slower.
 create or replace function jarvis.with_standing(projects bigint[], wanted text) returns bigint[]
 language plpgsql stable strict as $$
 begin
