@@ -59,9 +59,7 @@ def _rejected(
 def with_rejections_at(
     repo: Repository, client: Client | None, project: str, commit: str, findings: list[Finding]
 ) -> list[Finding]:
-    """In a preview's findings, replaces the published rejections of workflows and packs with those
-    of the commit.
-    """
+    """Swaps the published rejections of workflows and packs for those of the commit."""
 
     def is_published_one(finding: Finding) -> bool:
         is_ours = finding["project"] != project or finding["subject"].startswith(workflows.FOLDER)

@@ -77,7 +77,7 @@ def publish_definitions(
     *,
     dry_run: bool = False,
 ) -> Report:
-    """`head` is the commit that the project's memories are at; the spine takes no other."""
+    """`head` is the commit that the project's memories are at. The spine refuses any other."""
     report, shelves, sound = Report(), definitions.shelves(state), []
     with definitions.in_commit(repo, head, [shelf.folder for shelf, _ in shelves]) as files:
         for shelf, known in shelves:
@@ -114,10 +114,7 @@ def _personal(client: Client, state: Definitions, machine: str | None, dry_run: 
 
 
 def _machine() -> str | None:
-    """This machine's id.
-
-    Returns None if it never had personal workflows, so that no id file is written.
-    """
+    """This machine's id, or None if it never had personal workflows, so that no id is made."""
     may_have = settings.in_home("workflows").exists() or settings.in_home("machine").exists()
     return settings.machine_id() if may_have else None
 

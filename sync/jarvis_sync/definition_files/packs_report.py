@@ -49,16 +49,15 @@ def compare(
 ) -> list[Line]:
     """Reports each item as created, updated, unchanged, removed or skipped."""
     old, new = _items(before), _items(after)
-    report, bad_paths = [], set()
-    for row, problem in zip(
-        [row for row in after if row["problem"]], definitions.problems(after), strict=True
-    ):
+    report = []
+    rejected = [row for row in after if row["problem"]]
+    for row, problem in zip(rejected, definitions.problems(rejected), strict=True):
         name = row["name"] or row["path"].removeprefix(shelf.inside(""))
         report.append(_line(Item(row["sort"], name, row["only_in"] or ""), "skipped", str(problem)))
         report[-1]["rejected"] = True
-        bad_paths.add(row["path"])
     if any(line["sort"] == "manifest" for line in report):
         return report
+    bad_paths = {row["path"] for row in rejected}
     held_back = _items([row for row in before + after if row["path"] in bad_paths])
     projects = {project["name"] for project in client.call("projects")}
     only = next((p.get("only") for p in client.call("packs") if p["name"] == shelf.pack), None)

@@ -1,4 +1,4 @@
-"""Keeps `jarvis-*` in a skills folder in step with the spine, and touches nothing a person wrote.
+"""Writes the spine's skills to `jarvis-*` folders, and touches nothing that a person wrote.
 
 Each folder carries a seal, a digest of what was written. Only a folder that still fits its seal is
 replaced or removed.
@@ -114,9 +114,7 @@ def _seal(name: str, files: dict[str, File]) -> bytes:
 
 
 def _replace(folder: Path, files: dict[str, File] | None) -> None:
-    """Builds the folder under another name first, so that a crash leaves no partial skill, which
-    would look as if a person had edited it.
-    """
+    """Builds the folder under another name first. Half a skill would look edited by hand."""
     staged = folder.with_name(f".{folder.name}.new")
     shutil.rmtree(staged, ignore_errors=True)
     if files:

@@ -1,4 +1,4 @@
-"""Copies what only a database holds of a project to another spine: modules, notes and handoffs.
+"""Copies a project's modules, notes and handoffs, which are not in git, to another spine.
 
 The first spine keeps everything. A copy that was cut short can be made again.
 """
@@ -43,18 +43,18 @@ def notes(old: Client, new: Client, project: str) -> tuple[int, list[str]]:
         if each["key"] in theirs and (each["key"], each["text"]) not in their_texts
     ]
     missing = [each["key"] for each in reversed(ours) if each["key"] not in theirs]
-    advice = {each["key"] for each in old.call("notes", project=project)}
+    live = {each["key"] for each in old.call("notes", project=project)}
     for start in range(0, len(missing), _BATCH):
         keys = missing[start : start + _BATCH]
         new.call("save_notes", project=project, notes=[v for key in keys for v in versions[key]])
         for key in keys:
-            if key not in advice:
+            if key not in live:
                 new.call("retire_note", project=project, key=key)
     return len(missing), clashes
 
 
 def _saves(version: Note) -> list[NewNote]:
-    """A save names one branch, so a note of several takes as many."""
+    """One save names one branch, so a note on several branches is saved once for each."""
     save: NewNote = {
         "key": version["key"],
         "kind": version["kind"],
@@ -73,7 +73,7 @@ def own_handoffs(old: Client, project: str) -> list[Handoff]:
 
 
 def handoffs(own: list[Handoff], new: Client, project: str) -> int:
-    """They arrive private. Where the person has a handoff already, that one stays."""
+    """The copies are private. A handoff that the person has on the other spine already stays."""
     taken = {(each["module"], each.get("branch")) for each in own_handoffs(new, project)}
     missing = [each for each in own if (each["module"], each.get("branch")) not in taken]
     for each in missing:

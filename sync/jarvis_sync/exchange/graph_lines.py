@@ -16,7 +16,7 @@ from jarvis_core.errors import JarvisError, TooLargeError
 def numbered(origin: str, source: IO[bytes]) -> Iterator[tuple[int, str]]:
     """The lines that are not blank."""
     with ExitStack() as stack:
-        if not _is_whole(origin, source):
+        if not _has_size(origin, source):
             source = _copied(origin, source, stack.enter_context(TemporaryFile()))
         start = source.tell()
         encoding = json.detect_encoding(source.read(4))
@@ -37,8 +37,8 @@ def numbered(origin: str, source: IO[bytes]) -> Iterator[tuple[int, str]]:
     )
 
 
-def _is_whole(origin: str, source: IO[bytes]) -> bool:
-    """False for a pipe or a device, whose size is not known yet."""
+def _has_size(origin: str, source: IO[bytes]) -> bool:
+    """False for a pipe or a device. Refuses a file that is too large."""
     if isinstance(source, io.BytesIO):
         return True
     about = os.fstat(source.fileno())

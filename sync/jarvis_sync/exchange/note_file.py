@@ -68,7 +68,7 @@ def render(notes: list[Note]) -> str:
 
 
 def shortened(paths: list[str]) -> list[str]:
-    """Where a note cannot hold all the paths, their folders stand for them."""
+    """As many paths as a note can hold. If there are more, their folders stand for them."""
     depth = max((path.count("/") for path in paths), default=0)
     while len(paths) > _MOST_FILES and depth:
         paths = list(dict.fromkeys("/".join(path.split("/")[:depth]) for path in paths))

@@ -1,4 +1,4 @@
-"""Cuts a Markdown document at its headings, for importing a handoff or notes."""
+"""Decodes a handoff or notes that are to be imported, and cuts them at their headings."""
 
 import re
 from typing import NamedTuple

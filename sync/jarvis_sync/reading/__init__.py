@@ -1,1 +1,1 @@
-"""Reads one memory file, as people really save them."""
+"""Reads one memory file, however its author saved it."""

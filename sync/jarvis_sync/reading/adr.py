@@ -1,5 +1,6 @@
 """Which files are decision records, and the numbers by which they are known."""
 
+import posixpath
 import re
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -42,6 +43,7 @@ def has_own_prefix(path: str) -> bool:
 
 
 def in_folder(path: str) -> bool:
+    """Whether the file is in a folder of decision records, at any depth."""
     return _is_below(_FOLDER, path.rpartition("/")[0])
 
 
@@ -55,7 +57,7 @@ def _is_below(name: re.Pattern[str], folder: str) -> bool:
 
 
 def is_index(path: str) -> bool:
-    return bool(_INDEX.fullmatch(PurePosixPath(_name(path)).stem.lower()))
+    return bool(_INDEX.fullmatch(posixpath.splitext(_name(path))[0].lower()))
 
 
 def is_template(path: str) -> bool:

@@ -67,7 +67,7 @@ def find_credential(text: str) -> tuple[int, str] | None:
     """The line of the first credential and what sort it is; never the credential itself."""
     lowered = text.lower()
     for shape in _SHAPES:
-        if any(cue in lowered for cue in shape.cues):
+        if any(map(lowered.__contains__, shape.cues)):
             for match in shape.pattern.finditer(text):
                 if _looks_random(match[1]) and not text.startswith(("...", "…"), match.end()):
                     return text.count("\n", 0, match.start()) + 1, shape.name

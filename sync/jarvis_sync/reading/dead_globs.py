@@ -1,4 +1,4 @@
-"""Finds globs that are well formed and yet will not match what their writer has in mind.
+"""Finds globs that are well formed and yet will not match what their author means.
 
 Each could match some odd command, so it gets a warning and its file is not rejected.
 """

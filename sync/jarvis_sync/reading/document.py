@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -46,7 +47,10 @@ def read(
     with_body: bool = True,
     governs: str | None = None,
 ) -> tuple[Document, list[Problem]]:
-    """The document, and the warnings about it. Raises RejectedError."""
+    """The document, and the warnings about it. Raises RejectedError.
+
+    See `memory_file.read` for `folder` and `governs`, and `memory_file.skim` for `with_body`.
+    """
     text, guessed_at = decode(data)
     text = own_block.blanked(text)
     place = f"{folder}/{path}"
@@ -75,7 +79,7 @@ def read(
     is_aside = is_instruction or is_template or adr.is_index(path)
     ignored = None if is_record or is_aside or keys.text("status") else record.ignored_status(page)
     number = adr.number(path) if is_record and not adr.is_dated(path) else None
-    stem = PurePosixPath(path).stem
+    stem = posixpath.splitext(posixpath.basename(path))[0]
     title = keys.text("title") or _title(path, keys, page, is_instruction)
     classification = classify(place, keys, kinds, is_record=is_record)
     document: Document = {
@@ -127,7 +131,7 @@ def _split(text: str, is_instruction: bool) -> frontmatter.Parts:
     try:
         return frontmatter.split(text)
     except RejectedError:
-        # Agents read an instruction file whole, so a line of dashes at its top is only a rule.
+        # Agents read an instruction file whole, so dashes at its top need not open frontmatter.
         if is_instruction and not _misplaced_tier(text):
             return frontmatter.Parts([], text, 1, [])
         raise

@@ -12,7 +12,7 @@ MAX_BYTES = limits.FRONTMATTER.size
 
 _OPENING = re.compile(r"\s*?^[ \t]*-{3,}[^\S\n]*\n", re.MULTILINE)
 _CLOSING = re.compile(r"^(?:-{3,}|\.\.\.)[^\S\n]*(?:\n|\Z)", re.MULTILINE)
-# "Note: ask first" between two rules is prose. A key is in lower case, or has a one-word value.
+# "Note: ask first" between two dividers is prose. A key is lower case, or has a one-word value.
 _SECOND_BLOCK = re.compile(
     r"\s*+-{3,}+[^\S\n]*+\n(?=[a-z_][\w-]*+ ?:|\w++: *+\S*+ *+\n)(?:.*+\n){1,200}?-{3,}+[^\S\n]*+$",
     re.MULTILINE,
@@ -68,7 +68,7 @@ def _first_block(text: str) -> Parts:
         raise _stray_return(first_line + block.count("\n", 0, hidden.start()))
     stray_lines: list[int] = []
     fields = loose_yaml.read(block, first_line, stray_lines)
-    if stray_lines and not fields:  # prose between two horizontal rules
+    if stray_lines and not fields:  # prose between two dividers
         return no_frontmatter
     return Parts(fields, text[closing.end() :], text.count("\n", 0, closing.end()) + 1, stray_lines)
 

@@ -84,7 +84,7 @@ class Page:
             yield Block("paragraph", line, end, text, 0, depth, is_quoted)
 
     def _is_meant_as_heading(self, span: list[int]) -> bool:
-        """Dashes under several lines are meant as a rule, and a single dash as an empty item."""
+        """Dashes under several lines are meant as a divider, and one dash as an empty item."""
         start, end = span
         return end - start == 1 or (end - start == 2 and len(self._lines[end - 1].strip()) > 1)
 

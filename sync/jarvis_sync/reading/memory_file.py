@@ -62,7 +62,7 @@ def read(
 
 
 def skim(path: str, data: bytes, vocabulary: Vocabulary) -> Document:
-    """What the frontmatter alone says, which settles whether a file is hard, or is rejected."""
+    """Reads only the frontmatter, which is enough to tell whether a file is a hard rule."""
     from jarvis_sync.reading import document
 
     _check_path(path)

@@ -10,7 +10,7 @@ BYTES_AS_TEXT = "latin-1"  # gives every byte back, whatever the file's encoding
 
 def find(text: str) -> list[re.Match[str]]:
     """A block never spans a second beginning, so a lost end mark cannot cost a person's text."""
-    if BEGIN not in text:  # spares a hook the pattern
+    if BEGIN not in text:  # so that a hook need not compile the pattern
         return []
     return list(re.finditer(rf"(?s){re.escape(BEGIN)}(?:(?!{re.escape(BEGIN)}).)*?{END}", text))
 
@@ -38,7 +38,7 @@ def removed(data: bytes) -> bytes:
         if not after:
             before = before.removesuffix(eol).removesuffix(eol)
         elif (eol + before).endswith(eol * 2) and (after + eol).startswith(eol * 2):
-            # The blank line above the block goes too, since it parts no paragraphs now.
+            # The blank line above the block goes too, or two would be left in a row.
             before = before.removesuffix(eol)
         text = before + after.removeprefix(eol)
     return text.encode(BYTES_AS_TEXT)

@@ -21,7 +21,7 @@ _A_RULE = re.compile(r"(?i)\b(?:never|always|must|not|no|only|except|but|avoid|d
 
 
 def stand_ins(paths: Iterable[str], content: Callable[[str], bytes]) -> dict[str, str]:
-    """For each instruction file that only stands in for another of these files, that other."""
+    """Maps each instruction file that is a copy of another, or a pointer to it, to that other."""
     order = list(agent_files.INSTRUCTION_FILES)
     named = (path for path in paths if path.endswith(tuple(order)))
     files = {path: found for path in named if (found := agent_files.recognise(path))}

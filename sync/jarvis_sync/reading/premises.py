@@ -1,6 +1,6 @@
 """The records that a record says it rests on, in a line such as "Builds on: ADR-3, ADR-5".
 
-A wrong premise makes a sound record stale, so whatever is in doubt stays a mention.
+A wrong premise would make a sound record stale, so a doubtful one stays a mention.
 """
 
 import re
@@ -13,12 +13,12 @@ from jarvis_sync.reading.markdown import Block, Line, Page
 from jarvis_sync.reading.succession import Statement
 from jarvis_sync.reading.summary import heading_words
 
-# In lower case, a part of every label.
+# A quick test in lower case: without one of these, a body states no premise.
 _MAY_STATE = re.compile(r"buil[dt]s? (?:up)?on|(?:depend|rest)s? (?:up)?on|requires|extends")
 
 _KEYS = ("builds_on", "requires", "extends")  # `depends_on` and `rests_on` are relations already
 _VERB = r"(?:builds|built|depends|rests)[ -](?:up)?on|requires|extends"
-# It opens a line, a cell, a sentence or a field. "Builds on / refines:" is one label.
+# A label opens a line, a cell, a sentence or a field. "Builds on / refines:" is one.
 _LABEL = re.compile(
     r"(?im)(?:^[^\w\n~]{0,12}|[|·•][ ]?|[.;] |\s(?=\*\*))[*_]{0,3}"
     rf"(?:this (?:adr|decision|record|proposal|rfc) )?(?:{_VERB})(?: ?/ ?[a-z]+)?(?![^\W_])"

@@ -1,4 +1,4 @@
-"""Reads a file as a decision record: whether it is one, its status, and its ties to others."""
+"""Reads a file as a decision record: whether it is one, its status, and its links."""
 
 import re
 from functools import lru_cache
@@ -30,12 +30,12 @@ class Record(NamedTuple):
 
 def read(path: str, keys: Keys, page: Page) -> Record | None:
     """None if the file is no record."""
-    if record := _standing(path, keys, page):
+    if record := _without_premises(path, keys, page):
         record.statements.extend(premises.statements(path, keys, page))
     return record
 
 
-def _standing(path: str, keys: Keys, page: Page) -> Record | None:
+def _without_premises(path: str, keys: Keys, page: Page) -> Record | None:
     is_numbered, in_folder = adr.number(path) is not None, adr.in_folder(path)
     is_declared = "decision" in (keys.word("type"), keys.word("kind")) or keys.word("type") == "adr"
     in_series = (is_numbered and not adr.has_own_prefix(path)) or adr.among_proposals(path)
@@ -59,8 +59,9 @@ def _standing(path: str, keys: Keys, page: Page) -> Record | None:
     if not (places or is_filed or is_declared or (in_folder and _is_foreign(page))):
         return None
     places += [[notice] for notice in notices]
-    if (folder := path.split("/")[-2:][0]) and status.read_status(folder) in RETIRED:
-        places += [] if places else [[Line(1, folder)]]
+    folder = path.split("/")[-2:][0]
+    if not places and status.read_status(folder) in RETIRED:  # as in adr/superseded/
+        places = [[Line(1, folder)]]
     record = _with_status(places, [Line(entry.line, entry.text) for entry in body], page)
     if not places and (in_folder or is_numbered) and _is_foreign(page):
         return record._replace(unread=Line(page.first_line, ""))
@@ -99,11 +100,13 @@ def _under_other_keys(keys: Keys) -> list[list[Line]]:
 
 @lru_cache(maxsize=1)  # `read` and `ignored_status` ask in turn
 def _may_state_status(body: str) -> bool:
+    """Whether a status label stands near the top."""
     head = body[:4000].lower()
     return "stat" in head and bool(_MAY_STATE_STATUS.search(head))
 
 
 def _may_speak_of_status(body: str) -> bool:
+    """Whether any word in the body could be about a status or a successor."""
     lower = body.lower()
     return not body.isascii() or any(
         word in lower for word in ("status", "estado", "supers", "replace", "deprecated", "amend")

@@ -9,7 +9,7 @@ from jarvis_sync.reading.problems import quoted
 
 _SCOPE_KEYS = ("paths", "globs", "applyto", "filematchpattern")
 _EVERYTHING = ("**", "**/*")
-# Commas part the globs, but not inside braces or brackets.
+# Commas separate the globs, but not inside braces or brackets.
 _GLOB = re.compile(r"(?:\{(?:[^{}]|\{[^{}]*+\})*+\}|\[[^\[\]]*+\]|[^,\n])+")
 
 
@@ -24,6 +24,7 @@ def is_always_on(keys: Keys) -> bool:
 
 
 def _spelt(keys: Keys, key: str) -> str:
+    """The value without separators, so that `always_on` and `Always On` are the same."""
     return re.sub(r"[-_ ]", "", word) if (word := keys.word(key)) else ""
 
 

@@ -10,8 +10,8 @@ from jarvis_sync.reading.status_words import STATUS_WORDS, in_english
 PARTLY = r"part(?:ly|ially)|in part|(?<!amended-)(?<!extended-)in-part|largely|mostly|substantially"
 LOG_DATE = re.compile(r"[\W_]{0,12}\d{4}[-/.]\d\d[-/.]\d\d[\W_]{1,12}(?=\w)")
 
-# Further on, a long status speaks of other things.
-_OWN_WORDS = 120
+# Beyond this many characters, a long status is usually about other records.
+_OWN_LENGTH = 120
 _WORD = re.compile(
     rf"\b(?:{'|'.join(sorted(STATUS_WORDS, key=len, reverse=True))})\b".replace(" ", "[ -]")
 )
@@ -56,7 +56,7 @@ def read_status(text: str) -> str | None:
     if CHANGED_BY.match(text):
         return status
     # "Accepted, then superseded by 7" is superseded. "Accepted (B was rejected)" is accepted.
-    for clause in re.split(r"[,;.—–·|]|\((?!\d)| - | (?:but|and) ", text[:_OWN_WORDS])[1:]:
+    for clause in re.split(r"[,;.—–·|]|\((?!\d)| - | (?:but|and) ", text[:_OWN_LENGTH])[1:]:
         later = _opening(clause, must_stand_alone=True)
         is_news = later in ("superseded", "reversed") or (later and _AFTERWARDS.search(clause))
         if status not in RETIRED and is_news:
@@ -76,6 +76,7 @@ def without_update(text: str) -> str:
 
 
 def _opening(text: str, *, must_stand_alone: bool = False) -> str | None:
+    """The status with which a text begins."""
     text = re.sub(r"^[\W_]+", "", text)
     lead = _LEAD.match(text)
     if not (lead and (word := _WORD.match(text, lead.end()))):
@@ -96,6 +97,7 @@ def _is_a_choice(text: str) -> bool:
 
 
 def _plain(text: str) -> str:
+    """In English and in lower case, without markup, and with a 0 in the place of each link."""
     text = _BY_NOTHING.sub("", text[:500]) if re.search("[:|]", text) else text[:500]
     text = re.sub(r"\[[^\[\]]*\]\([^()]*\)|\[\[.*?\]\]", " 0 ", unstruck(text))
     text = re.sub(r":[a-z_]+:|</?\w[^<>]*>|[*_`]", " ", in_english(normalize("NFKC", text)).lower())

@@ -23,9 +23,9 @@ _LABELLED = re.compile(
 )
 _BADGE = re.compile(r"\[?!\[([^\[\]]*+)\]\(([^()]*+)\)(?:\]\([^()]*+\))?")
 _SHIELD = re.compile(r"(?i)/badge/(?:adr|status)[-/]([^-/]+)|label=status&message=([^&]+)")
-# A line that begins so is no continuation of the line above it.
+# A table row, a label, a date, a badge or a checkbox never continues the line above it.
 _OWN_LINE = re.compile(r"[|~]|[*_]{0,2}\w[\w -]{0,30}[*_]{0,2}[:：]|[*_]{2}|\d{4}-|\[?!\[|\[.\] ")
-# A sentence goes on with it, as in "That requirement is / **obsoleted** by this change".
+# A bold word in lower case continues a sentence: "That need is / **obsoleted** by this change".
 _STRESSED_WORD = re.compile(r"[*_]{2}[a-z][a-z ]{0,30}[*_]{2}[ ,.]")
 _NOTICE = re.compile(
     rf"(?i)(?!\[ \])[\W_]*+(?:(?:{status.UPDATE}|note|warning|important|caution|danger|info"

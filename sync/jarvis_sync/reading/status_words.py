@@ -1,6 +1,7 @@
 """The words in which people state a status, in English and in other languages."""
 
 import re
+from functools import lru_cache
 
 _ENGLISH = {
     "proposed": "proposed, proposal, draft, drafting, pending, on hold, deferred, postponed, "
@@ -75,6 +76,7 @@ LABEL = (
 )
 
 
+@lru_cache(maxsize=64)  # one status line is looked at several times
 def in_english(text: str) -> str:
     """The text with its status words translated. Links are left as they are."""
     pattern = "|".join(

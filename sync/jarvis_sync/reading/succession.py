@@ -9,7 +9,7 @@ from jarvis_sync.reading import inline, status
 from jarvis_sync.reading.markdown import Line
 from jarvis_sync.reading.status_words import in_english
 
-# In lower case, a part of every word with which a file can say that it replaces another.
+# A quick test in lower case: without one of these, a file cannot say that it replaces another.
 REPLACING = re.compile("super[sc]e|repla|empla|deprecate|obsolete|rever[st]|stitu|ersetzt|vervangt")
 
 _LINK = re.compile(r"\[[^\[\]]*+\](?:\([^()]*+\))?")
@@ -20,7 +20,8 @@ _FULL_STOP = re.compile(r"\.[*_]*+ ++(?=[*_]*+[A-Z])")
 _PARTLY = re.compile(
     rf"(?i)\b(?:{status.PARTLY}|partial|(?<!as )(?<!as a )parts? of)\b(?! implement)"
 )
-# After the target: "'s retry policy", "(the retry policy only)", "option C", "for the event path".
+# Words after the target that narrow it to one part: "'s retry policy", "(the retry policy only)",
+# "option C" or "for the event path".
 _ONE_PART = re.compile(
     r"(?i)^\W*['’]s\b|^[^.;]*(?:§|\b(?:only|sections?|portions?|parts?)\b(?! of the))"
     r"|^\W*(?:(?:option|decision|point|item|clause|step|phase|rule)s? +#?(?-i:[A-Z]?\d|[A-Z]\b)"

@@ -8,13 +8,13 @@ from jarvis_sync.reading.markdown import Block, Page
 
 MAX_SENTENCE = 300
 
-# Headings over what is known of the document, and not of its subject.
+# Headings of sections that are about the document itself, and not about its subject.
 _ABOUT_THE_FILE = re.compile(
     rf"{status_words.LABEL}|change ?log|changes|(?:(?:change|revision|version|document) )?history"
     r"|revisions?|(?:table of )?contents|toc|meta(?:data)?|dates?|authors?|owners?|deciders"
     r"|reviewers|stakeholders|tags|supersedes|superseded by|implementation status"
 )
-# Headings that many files have, and so name none of them.
+# Headings that are too common to be a title.
 _SECTION = re.compile(
     rf"{_ABOUT_THE_FILE.pattern}|(?:executive )?summary|overview|abstract|intro(?:duction)?|about"
     r"|background|context(?: and problem statement)?|motivation|description|purpose|goals?|why"

@@ -121,9 +121,10 @@ def test_no_name_or_link_leads_a_write_out_of_the_folder(checkout, tmp_path):
     assert tree(tmp_path) == {"outside/keep": "Kept"}
 
 
-def test_a_path_that_is_not_there_is_told_from_a_folder_that_is_no_skill(shop):
-    assert "nope does not exist" in shop.fails("skill", "add", "nope")
-    assert "has no SKILL.md" in shop.fails("skill", "add", ".")
+def test_a_path_that_is_not_there_is_told_from_a_folder_that_is_no_skill(tmp_path):
+    for name, cause in (("nope", "nope does not exist"), (".", "has no SKILL.md")):
+        with pytest.raises(JarvisError, match=cause):
+            skills.read_folder(tmp_path / name, None)
 
 
 @pytest.mark.parametrize(
