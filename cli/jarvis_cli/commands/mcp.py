@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli.options import Json
-from jarvis_cli.output import say, show, tell
+from jarvis_cli.output import say, show, tell, warn
 from jarvis_core import resident, tie
 from jarvis_core.errors import JarvisError, UsageError
 from jarvis_core.project import Checkout
@@ -96,7 +96,7 @@ def _project_of(checkout: Checkout | None) -> str | None:
     try:
         project_file = checkout.project_file(or_last_good=True) if checkout else None
     except JarvisError as error:
-        tell(f"jarvis: warning: {error}")
+        warn(str(error))
         return None
     return project_file.project if project_file else None
 
@@ -120,7 +120,7 @@ def _serve_http(
         site = Site(public or origin_of(local, "--host"), workspace)
         built = app.build(site, project)
         for warning in warnings:
-            tell(f"jarvis: warning: {warning}")
+            warn(warning)
         about = {"url": site.resource, "listening": local, "workspace": workspace}
         show(about, as_json, lambda _: say(f"Serving workspace {workspace} at {site.resource}"))
         behind = f"Point the tunnel at {local}. " if public_url else ""

@@ -11,7 +11,7 @@ import typer
 from jarvis_cli import served_at
 from jarvis_cli.commands import spine
 from jarvis_cli.options import Json
-from jarvis_cli.output import say, show, tell
+from jarvis_cli.output import say, show, tell, warn
 from jarvis_core import settings, tie
 from jarvis_core.errors import UsageError
 from jarvis_core.local_state import installed_postgrest
@@ -46,7 +46,7 @@ def serve(
     logging.basicConfig(format="jarvis: %(message)s", level=logging.WARNING)
 
     if first := served_at.now():
-        tell(f"jarvis: warning: `jarvis serve` runs already, at {first}.")
+        warn(f"`jarvis serve` runs already, at {first}.")
     with running.listen(host, port) as listener:
         local = local_origin(host, listener.getsockname()[1])
         origin = public or origin_of(local, "--host")
@@ -57,7 +57,7 @@ def serve(
         workspace, warnings = credentials.check()
         # Only a server that runs no PostgREST can do without the owner's secrets.
         for warning in warnings if settings.get("url") else ():
-            tell(f"jarvis: warning: {warning}")
+            warn(warning)
         site, keeper = Site(origin, workspace), Keeper()
         app = App(site, keeper)
         with keeper.running(), served_at.announced(origin):
@@ -71,7 +71,7 @@ def serve(
             }
             show(about, as_json, _lines)
             if keeper.lack:
-                tell(f"jarvis: warning: teammates cannot `jarvis connect` yet. {keeper.lack}")
+                warn(f"teammates cannot `jarvis connect` yet. {keeper.lack}")
             else:
                 making = "jarvis token create --name NAME --role writer"
                 tell(f"`{making}` prints the line that a teammate pastes.")
