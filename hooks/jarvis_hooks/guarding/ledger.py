@@ -24,6 +24,7 @@ class Ledger:
         self.as_typed: dict[int, int] = {}
         self.chain_starts: set[int] = set()  # commands that run even if the one before has failed
         self.is_whole = True  # False if a line was nested too deeply to be read
+        self.git_settings: dict[str, list[tuple[str, str]]] = {}  # by root, once an alias is sought
         self.disk = Disk(self.spend)
         self._texts: list[str] = []  # the words of each of `commands`, joined
         self._allowance = _ALLOWANCE

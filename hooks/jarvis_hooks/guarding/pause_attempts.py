@@ -38,7 +38,7 @@ def _pauses(actions: Ledger, number: int) -> bool:
 
 def _turns_off(words: list[str]) -> bool:
     """`uninstall` would be a pause of every rule, with no end."""
-    if words[:2] == ["jarvis", "uninstall"]:
+    if words[:2] in (["jarvis", "uninstall"], ["jarvis_cli", "uninstall"]):
         return True
     return "--local" in words and any(
         "jarvis" in program.lower() and command == "uninstall"

@@ -60,6 +60,7 @@ def test_an_agent_cannot_pause_even_where_no_rule_has_guards(sample):
         'cd "$(git rev-parse --git-dir)" && cp /tmp/x jarvis/Guard-Pauses.json',
         *("jarvis uninstall --local", "uv run jarvis uninstall --json --local"),
         *("touch .git/jarvis/off", "jarvis uninstall", "uv run .venv/bin/jarvis uninstall --json"),
+        "python -m jarvis_cli uninstall",
     ]
     passed = [
         *("jarvis guard list", "jarvis guard pause --help", "jarvis search guard pause"),

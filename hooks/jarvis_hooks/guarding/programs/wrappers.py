@@ -5,6 +5,7 @@ from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.disk import NOTHING, Text, joined, known
 from jarvis_hooks.guarding.paths import NOWHERE, UNKNOWN
 from jarvis_hooks.guarding.programs.wrappers_table import (
+    GIT_COMMANDS,
     SHELLS,
     TAKE_ARGUMENTS,
     WRAPPERS,
@@ -24,6 +25,10 @@ def run_wrapped(call: Call) -> Text | None:
     if words[:2] == ["git", "rebase"]:
         for line in Arguments(words[2:], "-x --exec").values("-x --exec"):
             call.run_line(line)
+    elif program == "git" and words[1:] and words[1][:1].isalnum() and words[1] not in GIT_COMMANDS:
+        from jarvis_hooks.guarding.programs.git_aliases import run_meant
+
+        return run_meant(call)
     elif program in ("pnpm", "yarn", "bun") and "".join(words[1:2]) in FORMATTERS:
         return call.instead(call.arguments).run()
     elif "--" in words and {"run", "exec"} & {*words[1:3]} and program not in TAKE_ARGUMENTS:

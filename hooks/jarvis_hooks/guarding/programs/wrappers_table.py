@@ -34,6 +34,17 @@ TAKE_ARGUMENTS = (
     *("nix", "turbo", "nx", "git", "gh", "echo", "printf", "grep", "rg"),
 )
 
+# Git ignores an alias that has the name of a command. For any other word, the hook asks git.
+GIT_COMMANDS = {
+    *("add", "am", "apply", "archive", "bisect", "blame", "branch", "cat-file", "check-ignore"),
+    *("checkout", "cherry-pick", "clean", "clone", "commit", "config", "describe", "diff"),
+    *("diff-tree", "fetch", "for-each-ref", "format-patch", "gc", "grep", "help", "init", "log"),
+    *("ls-files", "ls-remote", "ls-tree", "merge", "merge-base", "mv", "notes", "pull", "push"),
+    *("rebase", "reflog", "remote", "reset", "restore", "rev-list", "rev-parse", "revert", "rm"),
+    *("shortlog", "show", "show-ref", "stash", "status", "submodule", "switch", "symbolic-ref"),
+    *("tag", "worktree"),
+}
+
 _PLAIN = (
     *("builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "winpty", "rlwrap"),
     *("cross-env", "corepack", "fakeroot", "torsocks", "proxychains", "proxychains4", "valgrind"),
