@@ -85,6 +85,13 @@ def test_a_users_own_way_to_run_a_hook_stays_and_gets_no_second(checkout, before
     assert install.prepare(checkout, "claude").content["hooks"]["SessionStart"] == own
 
 
+def test_an_agent_whose_hook_has_its_program_in_double_quotes_counts_as_set_up(checkout):
+    own = [{"hooks": [{"command": '"$CLAUDE_PROJECT_DIR/.venv/bin/jarvis" hook session-start'}]}]
+    settings = json.dumps({"hooks": {"SessionStart": own}})
+    write_files(checkout.root, {".claude/settings.json": settings})
+    assert install.installed_agents(checkout) == ["claude"]
+
+
 def test_an_older_jarvis_second_entry_goes_and_the_users_longer_limit_stays(checkout):
     content = install.prepare(checkout, "claude").content
     content["hooks"]["SessionStart"][0]["hooks"][0]["timeout"] = 60

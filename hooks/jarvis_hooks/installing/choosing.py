@@ -49,7 +49,7 @@ def remember(checkout: Checkout, agents: list[str]) -> None:
 
 
 def _is_sign(path: Path) -> bool:
-    """An AGENTS.md that `init` itself made is none."""
+    """An AGENTS.md that `init` itself made does not count."""
     return path.is_dir() or (path.exists() and not own_block.is_all_of(places.read(str(path))))
 
 

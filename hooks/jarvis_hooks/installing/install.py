@@ -93,7 +93,7 @@ def installed_agents(checkout: Checkout) -> list[str]:
         agent
         for agent, path in paths.items()
         if path.is_file()
-        and re.search(rb"jarvis'? hook session-start", limits.SETTINGS.read_file(path))
+        and re.search(rb"""jarvis\\?['"]? hook session-start""", limits.SETTINGS.read_file(path))
     ]
 
 
