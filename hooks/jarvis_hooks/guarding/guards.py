@@ -155,7 +155,7 @@ class Guards:
 
 
 def _against_pausing(actions: Ledger) -> list[Objection]:
-    if not any(map(actions.mentions, ("pause", "resume", "uninstall"))):  # spares most an import
+    if not any(map(actions.mentions, ("pause", "resume", "uninstall"))):  # true of most calls
         return []
     from jarvis_hooks.guarding import pause_attempts
 

@@ -21,9 +21,10 @@ if TYPE_CHECKING:
 
 
 class Narrowing:
-    """For the guards of one project. `fold` makes equal the paths that its file system does.
+    """For the guards of one project. `fold` normalises a path as its file system does.
 
-    Each public method returns why the objection falls, or else None, and notes its branch in it.
+    Each public method returns why the call may pass, or None if the guard holds. It also sets the
+    objection's `branch`.
     """
 
     def __init__(

@@ -60,7 +60,7 @@ class Shell:
     def run_line(self, line: str, given: Text = NOTHING) -> Text:
         self.actions.spend(len(line))
         self.variables.pop("_", None)  # in a line that was put together, `$_` is unknown text
-        if command := plain_command(line):  # most lines, which so do without three imports
+        if command := plain_command(line):  # most lines are, which spares importing the parser
             return self.run([command], given)
         from jarvis_hooks.guarding.bash.command_line import parse_script
 

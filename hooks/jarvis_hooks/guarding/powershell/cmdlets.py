@@ -52,17 +52,8 @@ BY_NAME = {
 _SWITCHES = (
     *("recurse", "force", "whatif", "confirm", "append", "nonewline", "noclobber", "passthru"),
     *("file", "directory", "verbose", "wait", "nonewwindow", "usebasicparsing", "parent", "leaf"),
-    *(
-        "notypeinformation",
-        "hidden",
-        "asbytestream",
-        "container",
-        "update",
-        "raw",
-        "debug",
-        "rf",
-        "fr",
-    ),
+    *("notypeinformation", "hidden", "asbytestream", "container", "update", "raw", "debug"),
+    *("rf", "fr"),
 )
 _VALUED = (
     *("path", "literalpath", "filepath", "destination", "destinationpath", "value", "newname"),

@@ -10,8 +10,9 @@ _CLASSES = {
     "digit": "0-9",
     "alpha": "a-zA-Z",
     "alnum": "a-zA-Z0-9",
+    "upper": "A-Z",
+    "lower": "a-z",
 }
-_CLASSES |= {"upper": "A-Z", "lower": "a-z"}
 _SHORT = 200  # characters, such as a path
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from jarvis_core import places
 from jarvis_core.globs import matches_path
 from jarvis_hooks.guarding.call import Call
 from jarvis_hooks.guarding.paths import is_glob, repository_around, start_of
@@ -22,6 +23,7 @@ class Repository:
         self._call, self._folder = call, os.path.normpath(call.folder)
         self._is_there = bool(root := repository_around(call.folder))
         self._root = root or self._folder
+        self._git, self._common = places.git_folders(self._root) or (f"{self._root}/.git",) * 2
         self._rules: dict[str, list[str]] = {}
 
     def named(self, pathspecs: list[str]) -> list[str]:
@@ -115,16 +117,6 @@ class Repository:
             lines = text.decode(errors="replace").splitlines()
             self._rules[prefix] = [line for line in lines if line.strip() and line[0] != "#"]
         return self._rules[prefix]
-
-    @cached_property
-    def _git(self) -> str:
-        """In a worktree or a submodule, `.git` is a file that says where the folder is."""
-        link = os.fsdecode(start_of(f"{self._root}/.git")).removeprefix("gitdir:").strip()
-        return os.path.join(self._root, link or ".git")
-
-    @cached_property
-    def _common(self) -> str:
-        return os.path.join(self._git, os.fsdecode(start_of(f"{self._git}/commondir")).strip())
 
     @cached_property
     def _index(self) -> dict[str, Entry]:
