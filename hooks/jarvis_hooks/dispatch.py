@@ -55,7 +55,7 @@ def _answer(hook: str, agent: str) -> None:
         event = {}
     dialect = sender(event, agent)
     try:
-        if hook == "session-start":
+        if hook in ("session-start", "user-prompt-submit"):
             import_module("jarvis_hooks.light_pathlib").load()
         answer = import_module(HOOKS[hook]).respond(event, agent)
     except Exception as error:

@@ -26,7 +26,7 @@ def test_an_edit_or_a_branch_cannot_change_the_project(team, guarded):
         clone.git("switch", "-c", "mine")
         for text in (None, 'project = "lax"\n', 'project = "unknown"\n'):
             clone.commit({".jarvis.toml": text})
-            assert clone.guard("git push --force") == "deny"
+            assert clone.guard("git push --force") == "deny"  # before a start, too
             assert holds(clone)
     said = guarded.run("jarvis", "doctor", check=False).stdout
     assert 'names "unknown", but agents get the rules of "shop"' in said

@@ -24,11 +24,12 @@ def test_only_active_hard_rules_load_the_projects_own_and_the_global_ones(team, 
     team.publish({"sign.md": hard_rule("Sign every tag")}, project="company")
     team.publish({"other.md": hard_rule("Not ours")}, project="blog")
     team.owner.call("set_project", project="company", is_global=True, workspace=team.name)
-    assert re.findall(r"(?m)^## .*", shop.context()) == [
+    context = shop.context()
+    assert re.findall(r"(?m)^## .*", context) == [
         "## No deploys on Friday (freeze.md)",
         "## Sign every tag (@company/sign.md)",
     ]
-    assert "Wait for Monday. Always." in shop.context()
+    assert "Wait for Monday. Always." in context
     assert shop.jarvis("show", "@company/sign.md")["title"] == "Sign every tag"
 
 
@@ -80,14 +81,14 @@ def test_outside_a_project_it_prints_nothing(machine):
     assert Clone(machine, machine.home, None).startup() is None
 
 
-@pytest.mark.parametrize("stdin", ["", "not json", "[]", '{"cwd": 7}'])
-def test_a_bad_event_still_gets_the_rules(shop, stdin):
-    assert "No deploys" in shop.run("jarvis", "hook", "session-start", stdin=stdin).stdout
+def test_a_bad_event_still_gets_the_rules(shop):
+    for stdin in ("", "not json", "[]", '{"cwd": 7}'):
+        assert "No deploys" in shop.run("jarvis", "hook", "session-start", stdin=stdin).stdout
 
 
-@pytest.mark.parametrize("arguments", [[], ["nonsense"], ["session-start", "--agent", "x"]])
-def test_a_usage_error_exits_0_so_that_no_agent_is_blocked(shop, arguments):
-    assert "usage:" in shop.run("jarvis", "hook", *arguments).stderr
+def test_a_usage_error_exits_0_so_that_no_agent_is_blocked(machine):
+    for arguments in ([], ["nonsense"], ["session-start", "--agent", "x"]):
+        assert "usage:" in machine.run("jarvis", "hook", *arguments).stderr
 
 
 def test_with_no_spine_and_no_snapshot_the_agent_is_told(shop, closed_url):
@@ -100,9 +101,11 @@ def test_with_no_spine_and_no_snapshot_the_agent_is_told(shop, closed_url):
 def test_a_refused_token_is_not_called_an_outage(team, shop):
     live = shop.context()
     team.owner.call("revoke_principal", name="ada-laptop", workspace=team.name)
-    assert shop.context().startswith("The Jarvis spine refused the token.")
-    assert shop.context().endswith(live)
-    assert len(raw(shop).encode()) - len(json.dumps(live)) < 9500 - 9100
+    printed = raw(shop)
+    context = json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+    assert context.startswith("The Jarvis spine refused the token.")
+    assert context.endswith(live)
+    assert len(printed.encode()) - len(json.dumps(live)) < 9500 - 9100
 
 
 def test_a_damaged_snapshot_counts_as_none(team, shop):

@@ -3,13 +3,16 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 
+import psutil
 import pytest
 
 from ci.programs import git_with_reftable
 from jarvis_core.errors import JarvisError
+from tests.support.relays import eventually, has_ended
 from tests.support.world import write_files
 
 # An agent that starts a session and is then gone, without its end hook.
@@ -79,6 +82,7 @@ def test_startup_warns_of_a_peer_on_the_same_branch_or_files(team, shop, peer):
     hook(peer, "session-start", "bo")
     write_files(peer.root, {"cart.py": "1"})
     hook(peer, "user-prompt-submit", "bo")
+    eventually(lambda: team.call("agents", project="shop")[0]["files"])
     peer.jarvis("agents", "task", "Rounding")
     [listed] = shop.jarvis("agents")
     assert (listed["name"], listed["branch"], listed["task"], listed["files"]) == (
@@ -102,6 +106,27 @@ def test_startup_warns_of_a_peer_on_the_same_branch_or_files(team, shop, peer):
     assert shop.jarvis("agents") == []
     hook(peer, "user-prompt-submit", "bo")
     assert len(shop.jarvis("agents")) == 1
+
+
+@pytest.mark.parametrize("is_over", [False, True])
+def test_a_prompt_does_not_wait_for_git_and_a_late_list_of_files_reopens_no_session(
+    team, peer, tmp_path, is_over
+):
+    pid, gate, git = tmp_path / "pid", tmp_path / "gate", tmp_path / "slow/git"
+    pid.touch()
+    wait = f"until [ -e {gate} ]; do sleep 0.05; done"
+    held = f'case "$*" in *status*) echo $PPID > {pid}; {wait};; esac'
+    write_files(git.parent, {"git": f'#!/bin/sh\n{held}\nexec {shutil.which("git")} "$@"\n'})
+    git.chmod(0o755)
+    write_files(peer.root, {"cart.py": "1"})
+    hook(peer, "user-prompt-submit", "bo", env={"PATH": f"{git.parent}:{peer.machine.env['PATH']}"})
+    reporter = psutil.Process(int(eventually(pid.read_text)))
+    if is_over:
+        hook(peer, "session-end", "bo")
+    gate.touch()
+    eventually(lambda: has_ended(reporter))
+    listed = [each["files"] for each in team.call("agents", project="shop")]
+    assert listed == ([] if is_over else [["cart.py"]])
 
 
 def test_a_message_reaches_each_recipient_once_and_survives_a_crash(team, shop, peer):

@@ -109,7 +109,7 @@ class Dialect:
         return False
 
     def identity(self, event: Event) -> str | None:
-        """What tells this event from the next one that reads the same, if anything does."""
+        """A value that differs between two events with the same content, if the agent has one."""
         return str(event.get("timestamp") or event.get("generation_id") or "") or None
 
     def tool_call(self, event: Event) -> tuple[object, object]:

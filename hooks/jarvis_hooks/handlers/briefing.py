@@ -26,8 +26,6 @@ class Briefing(NamedTuple):
 
 def of(project: Project, module: str | None, answer: Startup | Exception) -> Briefing:
     """`answer` is the spine's, or why there is none."""
-    checkout = Checkout.around(Path(project.root))
-    assert checkout is not None
     if isinstance(answer, Exception):
         error = answer
         if not isinstance(error, JarvisError):
@@ -39,15 +37,17 @@ def of(project: Project, module: str | None, answer: Startup | Exception) -> Bri
 
             snapshot.discard(project.name, module)
             refresh.discard(project.name)
-        is_ours = mismatch.last(checkout) != "unrelated"
+        is_ours = project.mismatch != "unrelated"
         kept = _from_snapshot(project, module, error) if is_ours else None
         if found := kept or _from_git(project, module, error):
             return found
         raise error
     startup = answer
-    differs = mismatch.check(checkout, project.name)
-    if differs and (in_git := _in_git(project, module)):
-        if differs == "unrelated":
+    checkout = Checkout.around(Path(project.root))
+    assert checkout is not None
+    mismatch.check(checkout, project.name)
+    if project.mismatch and (in_git := _in_git(project, module)):
+        if project.mismatch == "unrelated":
             return _read_from_git(project, in_git, "has another repository under this name")
         return _behind(startup, in_git)
     return Briefing(startup, is_the_spines=True)

@@ -1,13 +1,13 @@
 """Notices when the spine's project does not match a clone in which `init` was never run.
 
-No git hook keeps the spine up with such a clone, and nothing has checked that the project of that
-name is this repository. The finding is kept in the worktree, where the guard hook reads it.
+Such a clone has no git hook to publish its pushes, and nothing has checked that the project of that
+name is this repository. The finding is kept in the worktree, where `Project.mismatch` reads it.
 """
 
 import contextlib
 from pathlib import Path
 
-from jarvis_core import places, quick_git, worktree
+from jarvis_core import quick_git, worktree
 from jarvis_core.errors import JarvisError
 from jarvis_core.files import write_if_changed
 from jarvis_core.light_typing import Literal
@@ -19,19 +19,14 @@ Mismatch = Literal["unrelated", "behind"]
 _SECONDS = 0.5
 
 
-def check(checkout: Checkout, project: str) -> str:
-    """Asks the spine, and returns the mismatch or nothing. In an outage the last finding stands."""
+def check(checkout: Checkout, project: str) -> None:
+    """Asks the spine. In an outage the last finding stands."""
     path = worktree.kept(checkout, "mismatch")
     with contextlib.suppress(JarvisError, OSError):
         if found := None if checkout.kept("hook").exists() else _find(checkout, project):
             write_if_changed(path, found)
         else:
             path.unlink(missing_ok=True)
-    return last(checkout)
-
-
-def last(checkout: Checkout) -> str:
-    return places.read(str(worktree.kept(checkout, "mismatch"))).decode(errors="replace")
 
 
 def _find(checkout: Checkout, project: str) -> Mismatch | None:

@@ -48,7 +48,7 @@ def without_loaded(
 
 
 def _loaded(visit: Visit, root: Path, blobs: dict[str, str], *, beyond: bool) -> dict[str, str]:
-    """The blob id of each file that the agent loads, if it is one of `blobs` or `beyond` is set."""
+    """The blob ids of the files that the agent loads: those in `blobs`, or with `beyond` all."""
     found = {}
     with contextlib.suppress(OSError):
         files = visit.dialect.loads_itself(root, visit.event) if blobs else ()

@@ -1,4 +1,4 @@
-"""For an agent that has no start event after compaction: the next hook that can speak starts it."""
+"""Copilot has no start event after compaction. This marks it, and the next hook gives the rules."""
 
 from __future__ import annotations
 

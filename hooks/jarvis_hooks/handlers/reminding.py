@@ -9,7 +9,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.usage import tally
 from jarvis_hooks.dialects.event import session_of
-from jarvis_hooks.handlers import deadline, mismatch
+from jarvis_hooks.handlers import deadline
 from jarvis_hooks.handlers.visit import Visit
 from jarvis_hooks.recalling import by_words, level, wording
 from jarvis_hooks.recalling.given import Given, name_of
@@ -30,7 +30,7 @@ def at_words(
     """
     project, checkout = visit.project, visit.checkout
     is_wanted = words.strip() and level.at_words(project.root)
-    if not is_wanted or mismatch.last(checkout) == "unrelated":
+    if not is_wanted or project.mismatch == "unrelated":
         return lambda: ""
     answer = deadline.begin(
         SECONDS,
@@ -39,10 +39,10 @@ def at_words(
     )
 
     def hand_over() -> str:
+        from jarvis_hooks.recalling import native  # while the spine is at work
+
         with contextlib.suppress(JarvisError, OSError):
             if found := answer():
-                from jarvis_hooks.recalling import native
-
                 own = [each["path"] for each in found if each["project"] == project.name]
                 native.note(visit.dialect, visit.event, project, own, given)
                 return _counted(visit, by_words.hand_over(found, project.name, given))

@@ -9,6 +9,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_hooks.dialects.shapes import Event
 from jarvis_hooks.handlers.deadline import with_spine
 from jarvis_hooks.handlers.visit import Visit
+from jarvis_hooks.news.mailbox import Mailbox
 from jarvis_hooks.presence import sessions, work
 
 _SECONDS = 0.9  # agents give this hook little time, and the outbox keeps what it cannot send
@@ -20,6 +21,7 @@ def respond(event: Event, agent: str) -> None:
     if not (visit and visit.session and has_spine()):
         return
     checkout, name = visit.checkout, visit.session
+    Mailbox(visit.project, name).clear("files")  # cancels a report that is under way
     known = [session for session in sessions.open_in(checkout) if session.name == name]
     unknown = sessions.Session(
         name, visit.project.name, [], time.time(), work.reflog_size(checkout)

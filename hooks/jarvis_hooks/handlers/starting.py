@@ -39,7 +39,7 @@ def context(
 ) -> tuple[str, str | None]:
     """The text for the agent, and a notice if that text did not come from the spine just now.
 
-    `ask` asks the spine again, for the rules but those of the files that the agent loads itself.
+    `ask` asks the spine again, leaving out the rules in the files that the agent loads itself.
     """
     project, checkout = visit.project, visit.checkout
     is_subagent, in_use = visit.dialect.is_subagent(visit.event), module.in_use(checkout)
@@ -79,12 +79,12 @@ def context(
         opening.begin(visit.dialect, visit.event, by_project, sections)
     if visit.event.get("source") == "compact":
         sections = [each for each in sections if not each.get("offer")]
-    if not is_subagent:  # which answers an agent, not the user
+    if not is_subagent:  # a subagent does not speak to the user
         lines, problem = manner.sections(checkout, marker + "".join(s["text"] for s in sections))
         sections, notice = sections + lines, notice or problem
     version = known["known"]["version"] if known and "known" in known and not visit.outer else None
     text = once.still_to_say(visit, sections, version)
-    if known and sections[0]["text"] in text:  # or a resumed session goes on from what it knew
+    if known and sections[0]["text"] in text:  # a resumed session keeps the rules that it knew
         _begin_news(visit, known)
     text = f"{marker}\n\n{text}" if marker and text else text
     _count(visit, by_project, text)

@@ -1,25 +1,26 @@
-"""The hook at each prompt. In a large worktree, git takes as long as the hook's own imports."""
+"""The hook at each prompt. It asks for memories first, since that is what takes longest."""
 
-from jarvis_hooks import light_pathlib
-from jarvis_hooks.dialects.event import folders_of
+import time
+
 from jarvis_hooks.dialects.shapes import Answer, Event
-from jarvis_hooks.handlers import pre_compact
-from jarvis_hooks.offline import projects
-from jarvis_hooks.presence.changes import Changes
+from jarvis_hooks.handlers import pre_compact, reminding
+from jarvis_hooks.handlers.visit import Visit
+from jarvis_hooks.recalling import given
+from jarvis_hooks.recalling.given import Given
 
 
 def respond(event: Event, agent: str) -> Answer | None:
-    found = projects.enter(folders_of(event))
-    if not found or "agent_id" in event:  # a subagent's prompt is the main agent's text
+    deadline = time.monotonic() + reminding.SECONDS
+    # A subagent's prompt is the main agent's text.
+    if "agent_id" in event or not (visit := Visit.of(event, agent)):
         return None
     if rules := pre_compact.restart(event, agent):
         return rules
-    changes = Changes(found[0].root)
-    try:
-        light_pathlib.load()
-        from jarvis_hooks.handlers import prompting  # while git is at work
+    given.end_delegate(event)  # one that was interrupted has had no event to end it
+    context, dialect = Given.of(event), visit.dialect
+    words = dialect.typed(event) if dialect.prompt_event else ""
+    recall = reminding.at_words(visit, context, "prompt", words)
+    from jarvis_hooks.handlers import prompting  # while the spine is at work
 
-        prompting.respond(event, agent, found, changes)
-    finally:
-        changes.close()
+    prompting.answer(visit, context, recall, deadline)
     return None

@@ -22,12 +22,9 @@ class Visit(NamedTuple):
     session: str | None  # None in a subagent, which has no presence of its own
 
     @classmethod
-    def of(cls, event: Event, agent: str, found: list[Project] | None = None) -> "Visit | None":
-        """Returns None outside a project, or if another copy of the hook answers the event.
-
-        A hook that has entered its projects already passes them as `found`.
-        """
-        found = found or projects.enter(folders_of(event))
+    def of(cls, event: Event, agent: str) -> "Visit | None":
+        """Returns None outside a project, or if another copy of the hook answers the event."""
+        found = projects.enter(folders_of(event))
         if not (found and (checkout := Checkout.around(Path(found[0].root)))):
             return None
         dialect = sender(event, agent)

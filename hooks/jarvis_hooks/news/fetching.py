@@ -1,11 +1,11 @@
-"""Asks the spine what a session has not heard yet, and keeps this machine's guards up with it."""
+"""Asks the spine what a session has not heard yet, and updates this machine's guards."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Callable
 
-from jarvis_core import module, places, worktree
+from jarvis_core import module
 from jarvis_core.client import Client
 from jarvis_core.errors import NotAllowedError, OutdatedError
 from jarvis_core.light_typing import TYPE_CHECKING
@@ -46,7 +46,7 @@ def fetch(
     except NotAllowedError:  # a reader's agent has no presence, so it asks for the rules each time
         version = "unknown"
     news = None
-    if version and version != since and not _is_unrelated(checkout):
+    if version and version != since and mailbox.project.mismatch != "unrelated":
         project, in_use = mailbox.project.name, module.in_use(checkout)
         with contextlib.suppress(OutdatedError):
             rules = known and known["rules"]
@@ -82,8 +82,3 @@ def _refresh_guards(client: Client, project: str, in_use: str | None, version: s
     kept = snapshot.load(project, in_use)
     if not (kept and "known" in kept[0] and kept[0]["known"]["version"] == version):
         snapshot.save(project, client.call("startup", project=project, module=in_use), in_use)
-
-
-def _is_unrelated(checkout: Checkout) -> bool:
-    """Whether the spine's project of this name is another repository."""
-    return places.read(str(worktree.kept(checkout, "mismatch"))) == b"unrelated"

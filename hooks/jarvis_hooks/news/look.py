@@ -1,4 +1,4 @@
-"""A look at the spine, which a hook starts in the background: see `after_tool`."""
+"""A look: the background process that asks the spine for news, between two prompts."""
 
 import contextlib
 import os

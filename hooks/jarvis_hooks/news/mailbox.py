@@ -5,6 +5,7 @@ They are in JARVIS_HOME, so they follow an agent from worktree to worktree.
 rules    the hard rules that the session knows
 waiting  what a look at the spine has fetched, for the next hook to print
 shown    the ids of the last messages that were printed, which the spine may not know yet
+files    the uncommitted files at the last prompt; removed when the session ends
 looked   its time is that of the last look
 lock     held from choosing what to print until that is recorded
 """
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 
     from jarvis_hooks.offline.projects import Project
 
-    Slot = Literal["rules", "waiting", "shown", "looked", "lock"]
+    Slot = Literal["rules", "waiting", "shown", "files", "looked", "lock"]
 
 
 class Mailbox:

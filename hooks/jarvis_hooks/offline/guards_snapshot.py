@@ -23,10 +23,9 @@ def project_around(path: str) -> tuple[str, str] | None:
 
 
 def guards_of(project: Project) -> list[Guard]:
-    git_folders = places.git_folders(project.root)
-    mismatch = git_folders and places.read(places.in_worktree(git_folders[0], "mismatch"))
+    mismatch = project.mismatch
     with tie.At(project.root):  # one command can touch clones that use different spines
-        stored = None if mismatch == b"unrelated" else _stored(project.name)
+        stored = None if mismatch == "unrelated" else _stored(project.name)
     if stored is not None and not mismatch:
         return stored
     from jarvis_hooks.offline import from_git

@@ -19,6 +19,13 @@ class Project(namedtuple("Project", "root name")):
     root: str
     name: str
 
+    @property
+    def mismatch(self) -> str:
+        """What the last start found: that the spine is "behind" this clone, or "unrelated"."""
+        folders = places.git_folders(self.root)
+        found = places.read(places.in_worktree(folders[0], "mismatch")) if folders else b""
+        return found.decode(errors="replace")
+
 
 def checkouts_around(path: str) -> Iterator[str]:
     """The root of each worktree that holds this path, nearest first."""

@@ -1,4 +1,4 @@
-"""Tells the spine that a session is at work. The prompt hook needs this without `sessions`."""
+"""Tells the spine that a session is at work."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from jarvis_core.client import Client
     from jarvis_core.project import Checkout
     from jarvis_core.rows.presence import CheckIn
+
+MOST_FILES = 200  # as many as the spine keeps
 
 
 def check_in(
@@ -22,5 +24,5 @@ def check_in(
         machine=settings.machine_id(),
         module=module.in_use(checkout),
         branch=worktree.branch(checkout),
-        files=files and files[:200],
+        files=files and files[:MOST_FILES],
     )

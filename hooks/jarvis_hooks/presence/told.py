@@ -64,7 +64,7 @@ def _path(checkout: Checkout, folder: "places.InWorktree", name: str) -> Path:
 
 
 def forget_old(folder: Path, seconds: int = _RESUMABLE_SECONDS) -> None:
-    for path in folder.iterdir():
+    for path in folder.iterdir() if folder.is_dir() else ():
         with contextlib.suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > seconds:
                 path.unlink()

@@ -8,12 +8,12 @@ import sys
 from jarvis_core import quick_git, worktree
 from jarvis_core.light_typing import TYPE_CHECKING
 from jarvis_core.project import Checkout
-from jarvis_hooks.presence.changes import GIT_SECONDS, Changes
 
 if TYPE_CHECKING:
     from jarvis_core.rows.handoffs import LoggedCommit, Work
 
 _MOST = 50
+_GIT_SECONDS = 0.35  # as long as a hook can wait
 _REFLOG = ("--walk-reflogs", "--ignore-missing", "HEAD", "--")
 COMMITTING = ("commit", "cherry-pick", "revert")  # how their lines in the reflog begin
 
@@ -42,9 +42,10 @@ def since(checkout: Checkout, mark: int, started: float) -> Work | None:
     return {"commits": commits, "files": sorted(files)[:_MOST]} if commits or files else None
 
 
-def changed_files(checkout: Checkout) -> list[str] | None:
-    """Uncommitted changes; None if git takes longer than a hook can wait."""
-    return Changes(str(checkout.root)).files()
+def changed_files(checkout: Checkout, seconds: float = _GIT_SECONDS) -> list[str] | None:
+    """Uncommitted changes; None if git takes longer than `seconds`."""
+    listed = _git(checkout, "status", "--porcelain", "-z", "--no-renames", "-uall", seconds=seconds)
+    return None if listed is None else [entry[3:] for entry in listed if entry]
 
 
 def reflog(checkout: Checkout, mark: int) -> list[tuple[list[str], str]]:
@@ -87,6 +88,6 @@ def _touched(checkout: Checkout, path: str, started: float) -> bool:
     return place.lstat().st_mtime >= started - 0.02  # file times come from a coarser clock
 
 
-def _git(checkout: Checkout, *arguments: str) -> list[str] | None:
-    printed = quick_git.output(str(checkout.root), *arguments, seconds=GIT_SECONDS)
+def _git(checkout: Checkout, *arguments: str, seconds: float = _GIT_SECONDS) -> list[str] | None:
+    printed = quick_git.output(str(checkout.root), *arguments, seconds=seconds)
     return None if printed is None else printed.decode(errors="replace").split("\0")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from jarvis_core import places
 from jarvis_hooks.offline import projects
 from jarvis_hooks.recalling import level, matching
 from jarvis_hooks.recalling.given import Given, name_of
@@ -52,7 +51,7 @@ def by_project(files: list[str], own: list[Project]) -> dict[Project, list[str]]
 
 
 def mark_seen(project: str, paths: list[str], given: Given) -> None:
-    """An agent needs no word of what it opened or wrote, until that changes or has a warning."""
+    """Keeps back what the agent opened or wrote, until it changes or has a warning."""
     index = Index(project)
     for name in (name_of(project, path) for path in paths):
         if version := index.get(f"version {name}"):
@@ -66,13 +65,8 @@ def _new_matches(project: Project, index: Index, files: list[str], given: Given)
         is_had = given.has(match.name, match.version) and given.holds("related", match.name)
         return not (is_had or given.holds("passed", match.name, match.file))
 
-    if not level.at_files(project.root) or _is_of_another_repository(project):
+    if not level.at_files(project.root) or project.mismatch == "unrelated":
         return []
     found = [each for file in files for each in matching.of_file(index, project.root, file, is_new)]
     given.add("related", ((each.name,) for each in found))
     return [each for each in found if not given.has(each.name, each.version)]
-
-
-def _is_of_another_repository(project: Project) -> bool:
-    folders = places.git_folders(project.root)
-    return bool(folders and places.read(places.in_worktree(folders[0], "mismatch")) == b"unrelated")

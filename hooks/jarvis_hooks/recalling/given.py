@@ -15,7 +15,6 @@ entry is a kind and some fields, and hooks only append to it:
 from __future__ import annotations
 
 import os
-import time
 
 from jarvis_core import account, places
 
@@ -29,8 +28,6 @@ if TYPE_CHECKING:
     from jarvis_hooks.dialects.shapes import Event
 
     Kind = Literal["given", "known", "loaded", "listed", "prompted", "passed", "related"]
-
-_KEPT_SECONDS = 14 * 24 * 3600
 
 
 def name_of(project: str, path: str) -> str:
@@ -143,8 +140,11 @@ def delegate_of(session: str) -> str:
 
 
 def end_delegate(event: Event) -> None:
-    if context := context_of(event):
-        _remove(file_of(delegate_of(context)))
+    try:
+        if context := context_of(event):
+            os.unlink(file_of(delegate_of(context)))
+    except OSError:  # none is running
+        return
 
 
 def begin(context: str) -> Given:
@@ -171,20 +171,6 @@ def _keep_only(context: str, stays: Callable[[str], bool]) -> Given:
     given = Given(context)
     given._append(kept)
     return given
-
-
-def forget_old() -> None:
-    folder = places.in_home("recalled")
-    for file in os.scandir(folder) if os.path.isdir(folder) else ():
-        if time.time() - file.stat().st_mtime > _KEPT_SECONDS:
-            _remove(file.path)
-
-
-def _remove(path: str) -> None:
-    try:
-        os.unlink(path)
-    except OSError:  # it is not there
-        return
 
 
 def file_of(context: str) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from jarvis_core import settings
 from jarvis_core.light_typing import TYPE_CHECKING
+from jarvis_hooks.presence import told
 from jarvis_hooks.recalling import given
 from jarvis_hooks.recalling.given import Given
 
@@ -10,6 +12,8 @@ if TYPE_CHECKING:
     from jarvis_core.rows.startup import Section
     from jarvis_hooks.dialects.dialect import Dialect
     from jarvis_hooks.dialects.shapes import Event
+
+_KEPT_SECONDS = 14 * 24 * 3600
 
 
 def begin(
@@ -41,5 +45,5 @@ def _context(dialect: Dialect, event: Event, *, is_forked: bool) -> Given:
         fresh = given.begin(given.delegate_of(context) if is_unnamed else context)
     if is_forked:
         fresh.inherit(Given(event.get("session_id")))
-    given.forget_old()
+    told.forget_old(settings.in_home("recalled"), _KEPT_SECONDS)
     return fresh

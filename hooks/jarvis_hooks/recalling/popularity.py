@@ -11,7 +11,7 @@ from jarvis_core.light_typing import Any
 from jarvis_hooks.recalling.index import Index
 
 _GIT_SECONDS = 3
-# After a count, the next waits this many times as long as it took, unless it was quick.
+# After a slow count, the next one waits for _PAUSE times as long as that count took.
 _PAUSE, _QUICK_SECONDS = 50_000, 0.25
 
 

@@ -1,4 +1,4 @@
-"""Files each glob under a key that every path which it matches has, so that few globs are tried."""
+"""Index keys for globs. Every path that a glob matches has the glob's key, so few are tried."""
 
 _SIGNS = "*?["
 _START = 8  # the most letters of a name's start that make a key
