@@ -61,7 +61,7 @@ def test_redact_takes_a_secret_out_of_everything_and_logs_that_it_did(
     assert changed.keys() >= {
         "memories",
         "revisions",
-        "lines",
+        "line_history",
         "drafts",
         "note_versions",
         "messages",

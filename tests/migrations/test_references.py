@@ -5,25 +5,31 @@ import pytest
 
 from tests.support.world import Team
 
-FILES = {"a.md": "See [[b]].", "b.md": "Two."}
 REFERENCES = [
-    ("lines", "memory_id"),
+    ("line_history", "memory_id"),
     ("links", "memory_id"),
     ("names", "node_id"),
     ("edges", "from_id"),
     ("edges", "to_id"),
+    ("edges", "relation"),
+    ("nodes", "project_id"),
     ("provenance", "project_id"),
 ]
 COLUMNS = """select attname from pg_attribute where attrelid = %s::regclass and attnum > 0
              and not attisdropped and attidentity = '' and attgenerated = ''"""
 # Values that keep a copied row from colliding with its original.
-APART = {"born_in": "0", "place": "99", "stated_by": "0"}
+APART = {"born_in": "0", "place": "99", "stated_by": "0", "id": "-2"}
+
+
+def fill(team, project="shop"):
+    for text in ("One.", "Two."):
+        team.publish({"a.md": "See [[b]].", "b.md": text}, project=project)
 
 
 @pytest.fixture(scope="module")
 def teams(spine, tmp_path_factory):
     ours, theirs = (Team(spine, tmp_path_factory.mktemp("references")) for _ in range(2))
-    ours.publish(FILES)
+    fill(ours)
     return ours, theirs
 
 
@@ -42,7 +48,7 @@ def test_a_row_needs_an_owner_in_its_own_workspace_and_cannot_move(teams, table,
     for wrong in ({column: -1}, {"workspace_id": theirs.id}):
         with pytest.raises(psycopg.errors.ForeignKeyViolation, match="must belong"):
             copy_a_row(ours, table, **wrong)
-    with pytest.raises(psycopg.Error, match=r"part of the history|cannot change what it belongs"):
+    with pytest.raises(psycopg.Error, match="part of the history|belong"):
         ours.sql(f"update jarvis.{table} set {column} = -1 where workspace_id = %s", ours.id)
 
 
@@ -51,9 +57,9 @@ def test_rows_go_with_their_project(team):
         count = "select count(*) from jarvis.{} where workspace_id = %s"
         return [team.sql(count.format(table), team.id) for table, _ in REFERENCES]
 
-    team.publish(FILES, project="other")
+    fill(team, "other")
     alone = counts()
-    team.publish(FILES)
+    fill(team)
     assert all(now > then for now, then in zip(counts(), alone, strict=True))
     team.owner.call("remove_project", project="shop", workspace=team.name)
     assert counts() == alone

@@ -50,7 +50,8 @@ begin
     )
     select array(
         select distinct key
-        from ((table dropped except table taken) union all (table taken except table dropped)) as d
+        from (select *, -1 as change from dropped union all select *, 1 from taken) as side
+        group by node_id, form, name, key having sum(change) <> 0
     ) into keys;
     return keys;
 end;

@@ -22,7 +22,7 @@ create or replace trigger keep_rows before update or delete or truncate on jarvi
 for each statement execute function jarvis.keep_rows();
 
 create or replace trigger keep_rows
-before update of workspace_id, memory_id or delete or truncate on jarvis.lines
+before update of workspace_id, memory_id or delete or truncate on jarvis.line_history
 for each statement execute function jarvis.keep_rows();
 
 create or replace trigger keep_rows before update or delete or truncate on jarvis.provenance

@@ -1,7 +1,7 @@
 -- Who changed what: blame and log.
 
 create or replace function api.blame(project text, target text) returns jsonb
-language plpgsql stable set enable_nestloop = off as $$
+language plpgsql stable set enable_nestloop = off set jit = off as $$
 declare
     node constant bigint := jarvis.find(project, target);
     -- Lines that were written before a folder was shared go to the first revision that is visible.

@@ -29,6 +29,28 @@ begin
 end;
 $$;
 
+-- Redaction can make two lines equal, or join several into one. So the lines of each redacted
+-- memory are worked out again from its revisions.
+create or replace function jarvis.retrace_redacted_lines(workspace integer) returns void
+language plpgsql as $$
+declare
+    redacted constant bigint[] := array(
+        select distinct memory_id from jarvis.revisions
+        where workspace_id = workspace and strpos(concat(body, pieces), '[redacted]') > 0);
+    later bigint;
+begin
+    delete from jarvis.line_history where memory_id = any(redacted);
+    for later in
+        select id from jarvis.revisions where memory_id = any(redacted)
+        except
+        select min(id) from jarvis.revisions where memory_id = any(redacted) group by memory_id
+        order by id
+    loop
+        perform jarvis.compare_lines(array[later]);
+    end loop;
+end;
+$$;
+
 -- api.redact reads the list of columns from the catalogue, so it also covers tables that are added
 -- later.
 create or replace function api.redact(secrets jsonb, reason text, workspace text default 'default')
@@ -81,6 +103,7 @@ begin
         end loop;
     end loop;
     call jarvis.cut_revisions(home);
+    perform jarvis.retrace_redacted_lines(home) where changed ? 'revisions';
     perform jarvis.switch_history('enable');
 
     insert into jarvis.redactions (workspace_id, redacted_by, reason, changed)

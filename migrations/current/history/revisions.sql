@@ -1,76 +1,4 @@
--- Revisions and lines, kept by triggers so that no way of writing a memory can skip them.
-
-create or replace function jarvis.lines_of(body text, first_line integer)
-returns table (line integer, text text, nth integer)
-language sql immutable
-begin atomic
-    select
-        (first_line + part.place - 1)::integer,
-        part.text,
-        (row_number() over (partition by part.text collate "C" order by part.place))::integer
-    from
-        unnest(trim_array(
-            string_to_array(nullif(body, e'\n'), e'\n'), (body like e'%\n')::integer
-        )) with ordinality as part (text, place);
-end;
-
-create or replace function jarvis.track_lines() returns trigger
-language plpgsql as $$
-declare
-    -- The revisions of memories that have no lines yet, and so nothing to be compared with.
-    newcomers constant bigint[] := array(
-        select id from revised
-        where change = 'added'
-            and (select true from jarvis.lines where memory_id = revised.memory_id limit 1) is null);
-begin
-    -- A FULL JOIN is never a nested loop, so however long a file is, each side is read once.
-    with paired as (
-        select revision.id as revision_id, revision.workspace_id, revision.source_id,
-            revision.memory_id, pair.*
-        from revised as revision
-        cross join lateral (
-            select fresh.line, fresh.text, fresh.nth, held.born_in, held.born_on_line,
-                coalesce(restored.written_in, revision.id) as written_in
-            from (
-                select * from jarvis.lines_of(
-                    coalesce(revision.body, jarvis.assembled(revision.layout)), revision.body_line)
-                where revision.change <> 'deleted') as fresh
-            full join (
-                select * from jarvis.lines
-                where memory_id = revision.memory_id and ended_in is null) as held
-                on fresh.text = held.text and fresh.nth = held.nth
-            full join (
-                select * from jarvis.lines
-                where memory_id = revision.memory_id
-                    and born_in <= revision.restores and ended_in > revision.restores) as restored
-                on fresh.text = restored.text and fresh.nth = restored.nth
-            where (fresh.line is null) <> (held.born_in is null)
-        ) as pair
-        where revision.id not in (select unnest(newcomers))
-    ),
-    ended as (
-        update jarvis.lines as line set ended_in = paired.revision_id
-        from paired
-        where paired.line is null and line.memory_id = paired.memory_id
-            and line.born_in = paired.born_in and line.born_on_line = paired.born_on_line
-    )
-    insert into jarvis.lines (
-        workspace_id, source_id, memory_id, born_in, written_in, born_on_line, nth, text)
-    select workspace_id, source_id, memory_id, revision_id, written_in, line, nth, text
-    from paired
-    where line is not null
-    union all
-    select workspace_id, source_id, memory_id, id, id, line, nth, text
-    from revised, jarvis.lines_of(coalesce(body, jarvis.assembled(layout)), body_line)
-    -- IS TRUE makes Postgres hash the subquery, so that it never becomes a nested loop.
-    where (id in (select unnest(newcomers))) is true;
-    return null;
-end;
-$$;
-
-create or replace trigger track_lines after insert on jarvis.revisions
-referencing new table as revised
-for each statement execute function jarvis.track_lines();
+-- Revisions are written by triggers, so that no way of writing a memory can skip them.
 
 create or replace function jarvis.record_revisions() returns trigger
 language plpgsql as $$
@@ -133,5 +61,3 @@ for each statement execute function jarvis.record_revisions();
 create or replace trigger history_on_update after update on jarvis.memories
 referencing old table as former new table as changed
 for each statement execute function jarvis.record_revisions();
-
-grant execute on function jarvis.lines_of to jarvis_reader;

@@ -195,7 +195,10 @@ begin
         jarvis.one_of(path || ': kind', coalesce(document ->> 'kind', ''), kinds)
     from jsonb_array_elements(steps) as step
     cross join lateral jsonb_to_recordset(step -> 'changes') as change (path text, document jsonb)
-    where document is not null;
+    where document is not null and (
+        document ->> 'tier' = any(jarvis.tiers()) and document ->> 'type' = any(jarvis.types())
+        and document ->> 'status' = any(jarvis.statuses()) and document ->> 'kind' = any(kinds)
+    ) is not true;
 end;
 $$;
 

@@ -19,19 +19,6 @@ begin
 end;
 $$;
 
--- The files that an older client has read or rejected since a newer one synced the source.
-create or replace function jarvis.outdated_paths(source jarvis.sources) returns setof text
-language plpgsql stable as $$
-begin
-    return query
-    select path from jarvis.memories
-    where source_id = source.id and reader < source.reader and not deleted
-        and path not in (select path from jarvis.rejections where source_id = source.id)
-    union all
-    select path from jarvis.rejections where source_id = source.id and reader < source.reader;
-end;
-$$;
-
 create or replace function api.source(
     project text, folder text default null, machine text default null, tip text default null
 ) returns jsonb
@@ -40,7 +27,16 @@ declare
     -- For a new folder this gives a row of nulls, so that the answer still has every key.
     source constant jarvis.sources := jsonb_populate_record(
         jarvis.source(project, folder, machine), '{}');
+    unchanged bigint;
+    -- The files that an older client has read or rejected since a newer one synced the source.
+    outdated text[];
 begin
+    select count(*), array_agg(path) filter (where reader < source.reader) into unchanged, outdated
+    from jarvis.memories
+    where source_id = source.id and not deleted
+        and path not in (select path from jarvis.rejections where source_id = source.id);
+    outdated := outdated || array(
+        select path from jarvis.rejections where source_id = source.id and reader < source.reader);
     return to_jsonb(source) - array[
         'id', 'workspace_id', 'project_id', 'private_revisions', 'private_provenance'
     ] || jsonb_build_object(
@@ -48,10 +44,8 @@ begin
         'role', (jarvis.caller()).role,
         'tip_was_published', exists (
             select from jarvis.heads where source_id = source.id and commit_id = tip),
-        'unchanged', (
-            select count(*) from jarvis.memories where source_id = source.id and not deleted
-                and path not in (select path from jarvis.rejections where source_id = source.id)),
-        'outdated', array(select jarvis.outdated_paths(source)),
+        'unchanged', unchanged,
+        'outdated', outdated,
         'rejected', array(
             select to_jsonb(r) - array['workspace_id', 'source_id', 'reader']
             from jarvis.rejections as r where r.source_id = source.id order by r.path),
@@ -79,5 +73,4 @@ $$;
 comment on function api.manifest is
 'The blob id of each memory of a source, by path, so that only what changed is sent.';
 
-grant execute on function jarvis.source, jarvis.outdated_paths, api.source, api.manifest
-to jarvis_reader;
+grant execute on function jarvis.source, api.source, api.manifest to jarvis_reader;

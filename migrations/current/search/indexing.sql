@@ -178,7 +178,7 @@ begin
     if tg_op = 'INSERT' then
         perform jarvis.enlist(workspace_id, source_id, array_agg(jarvis.as_searchable(m)))
         from changed as m where not deleted group by workspace_id, source_id;
-    else
+    elsif exists (select from changed) then
         perform jarvis.reindex(
             array(select m::jarvis.memories from former as m),
             array(select m::jarvis.memories from changed as m));

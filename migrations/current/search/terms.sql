@@ -132,11 +132,12 @@ end;
 $$;
 
 -- Returns the words of a chunk, which is a run of text with no space in it. Most chunks are one
--- word or a hyphenated name, with some punctuation. The two quick branches give for those what
+-- word or a hyphenated name, with some punctuation. The quick branches give for those what
 -- jarvis.mixed_words would.
 create or replace function jarvis.words(chunk text) returns text[]
 language sql immutable
 return case
+    when chunk collate "C" ~ '^[a-z]+$' and octet_length(chunk) <= 100 then array[chunk]
     when chunk collate "C" ~ '^[("`*[]*(?:[A-Za-z][a-z]*[0-9]*|[A-Z]+|[0-9]+)[].,;:!?)"`*]*$'
         then array[lower(left(btrim(chunk, '.,("`*[;:!?)]'), 100) collate "C") collate "default"]
     when
