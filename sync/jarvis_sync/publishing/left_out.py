@@ -40,7 +40,7 @@ class Omission(NamedTuple):
 
 
 def in_another_format(path: str, source: str, way_out: str) -> Omission | None:
-    """None for what is no document, such as a record's diagram or an index."""
+    """None if the file is not a document, such as a record's diagram or a table of contents."""
     stem, ending = posixpath.splitext(posixpath.basename(path))
     name = OTHER_FORMATS.get(ending.lower())
     is_meant = path == source or (ending.lower() == ".txt" and agent_files.recognise(path))
@@ -78,6 +78,6 @@ def as_warnings(rows: Iterable[LeftOut]) -> list[Problem]:
 
 
 def to_record(rows: list[LeftOut], source: Source) -> Finish:
-    """Nothing if the spine has these rows already, or is too old to keep them."""
+    """The rows as part of a publish. Empty if the spine has them, or is too old to keep them."""
     is_news = rows != (source.get("left_out", rows) or [])
     return {"left_out": rows} if is_news else {}

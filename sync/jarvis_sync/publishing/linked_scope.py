@@ -18,11 +18,7 @@ def at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str, str]:
     """For each of these files that is linked to from a folder above its own, the topmost one."""
     nested = _nested(paths)
     above = {folder for scope in nested.values() for folder in PurePosixPath(scope).parents}
-    places = {
-        str(folder / name): posixpath.dirname(str(folder / "x"))
-        for folder in above
-        for name in agent_files.INSTRUCTION_FILES
-    }
+    places = {str(folder / name) for folder in above for name in agent_files.INSTRUCTION_FILES}
     names = sorted(places)
     links: dict[str, str] = {}
     for start in range(0, len(names), _PATHS_AT_ONCE):
@@ -32,8 +28,8 @@ def at(repo: Repository, commit: str, paths: Iterable[str]) -> dict[str, str]:
         return {}
     folders: dict[str, str] = {}
     with repo.blobs() as content:
-        for link in sorted(links, key=lambda link: len(places[link])):
-            target, folder = link_target(link, content(links[link])), places[link]
+        for link in sorted(links, key=lambda link: len(posixpath.dirname(link))):
+            target, folder = link_target(link, content(links[link])), posixpath.dirname(link)
             if target in nested and (not folder or nested[target].startswith(f"{folder}/")):
                 folders.setdefault(target, folder)
     return folders

@@ -138,7 +138,7 @@ def _checkout_id(repo: Repository, *, create: bool) -> str:
 
 
 def forget(repo: Repository) -> None:
-    """Deletes this clone's state, but for what a later `init` needs to find the same project."""
+    """Deletes this clone's state, except what a later `init` needs to find the same project."""
     folder = repo.checkout.state_dir
     for path in sorted(folder.rglob("*"), reverse=True):
         if path.is_dir():

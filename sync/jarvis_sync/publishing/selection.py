@@ -41,7 +41,7 @@ class Selection(NamedTuple):
         return [self.sources, list(self.exclude)]
 
     def is_published(self, source: Source) -> bool:
-        """A spine of release 0.1.0 keeps no exclusions, and a client of it clears them."""
+        """Whether the spine has this selection. A spine of release 0.1.0 keeps only the sources."""
         exclude = list(self.exclude)
         stored = (source.get("exclusions", exclude), source.get("accept", self.accept))
         return source["folders"] == self.sources and stored == (exclude, self.accept)
@@ -72,10 +72,10 @@ class Contents(NamedTuple):
 
 
 def at(repo: Repository, commit: str, source: Source | None) -> Selection:
-    """What the commit's .jarvis.toml says.
+    """What the commit's .jarvis.toml selects.
 
-    If it has none, this clone's decides. What other clones have published stays a source, unless
-    this clone had it and took it out, or is private.
+    If the commit has none, this clone's own file decides. The sources that other clones have
+    published are then kept too, unless this clone is private or has taken them out of its file.
     """
     if committed := repo.project_file_at(commit):
         return Selection(committed.sources, committed.exclude, committed.accept)

@@ -1,6 +1,6 @@
 from jarvis_sync.publishing import linked_scope
 from tests.support.world import write_files
-from tests.sync.test_selection import opened, sync
+from tests.sync.publishing.test_selection import opened, sync
 
 FILES = [".agents/AGENTS.md", "web/docs/AGENTS.md", "api/AGENTS.md"]
 

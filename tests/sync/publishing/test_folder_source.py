@@ -9,7 +9,7 @@ from jarvis_core.errors import JarvisError
 from jarvis_sync.publishing import plan
 from tests.support.world import hard_rule, memory, paths, write_files
 
-CASES = json.loads((Path(__file__).parents[1] / "support/cases.json").read_text())["files"]
+CASES = json.loads((Path(__file__).parents[2] / "support/cases.json").read_text())["files"]
 
 
 @pytest.fixture
