@@ -121,11 +121,16 @@ def restore(
             with database(database_url) as connection, connection.transaction():
                 connection.execute("set local row_security = off")
                 _start_over(connection, manifest)
-                _load(connection, archive, manifest)
+                try:
+                    _load(connection, archive, manifest)
+                except (psycopg.DataError, psycopg.IntegrityError) as error:
+                    place = (error.diag.context or "a table").partition(":")[0]
+                    cause = f"{place.removeprefix('COPY ')}: {error.diag.message_primary}"
+                    raise ValueError(cause) from None
                 migrator.advance(connection)
                 settle = "select jarvis.settle_restore(%s, %s)"
                 [(settled,)] = connection.execute(settle, [is_local, person]).fetchall()
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError) as error:
         raise JarvisError(
             f"{path} is not a whole Jarvis backup: {error}.", "Nothing was changed."
         ) from None

@@ -4,9 +4,11 @@ import zipfile
 
 import pytest
 
+from jarvis_core.backup import restore
+from jarvis_core.errors import JarvisError
 from jarvis_sync.reading import memory_file
 from tests.support.populated import MARK
-from tests.support.release import RELEASES, VERSION, fill_own_spine
+from tests.support.release import RELEASES, VERSION, copy_replacing, fill_own_spine
 from tests.support.world import Machine, as_role, paths
 
 
@@ -46,6 +48,19 @@ def test_a_backup_round_trips_into_an_empty_spine_and_overwrites_nothing(origina
     clone.commit({"memory/bad.md": None, "memory/new.md": "New"})
     clone.push()
     assert clone.jarvis("sync")["added"] == 1
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"\tmemory/ttl.md\t": "\n"}, r"nodes, line \d+: missing data"),
+        ({'"migrations": [': '"migrations": [3, '}, "cannot unpack"),
+    ],
+)
+def test_an_edited_backup_is_refused_with_the_cause(empty_database, tmp_path, edit, cause):
+    copy_replacing(RELEASES / "0.1.0.backup", tmp_path / "edited", edit)
+    with pytest.raises(JarvisError, match=f"not a whole Jarvis backup: {cause}"):
+        restore(empty_database, tmp_path / "edited")
 
 
 def test_redact_takes_a_secret_out_of_everything_and_logs_that_it_did(
