@@ -1,6 +1,7 @@
 """Applies the numbered migrations: forward only, checksummed, one transaction each."""
 
 import hashlib
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -31,7 +32,12 @@ class Migration(NamedTuple):
 
     @property
     def checksum(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()
+        return _checksum(self.text)
+
+
+@cache  # each step of a migration compares all the earlier ones again
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def migrations(folder: Path | None = None) -> list[Migration]:
