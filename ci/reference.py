@@ -7,7 +7,7 @@ from typing import Any
 from typer.main import get_command
 
 from jarvis_cli.app import app
-from jarvis_cli.help_pages import shown_arguments
+from jarvis_cli.help_pages import in_usage, shown_arguments
 from jarvis_core.direct import database
 from jarvis_core.settings import SETTINGS
 
@@ -55,10 +55,10 @@ def _describe(name: str, command: Any) -> Iterator[str]:
     inner = getattr(command, "commands", {})
     if not inner or command.invoke_without_command:
         arguments = shown_arguments(command)
-        words = [p.name.upper() if p.required else f"[{p.name.upper()}]" for p in arguments]
+        words = map(in_usage, arguments)
         yield f"### `{' '.join([name, *words])}`\n\n{command.help}\n"
         rows = [
-            f"- `{p.name.upper() if p in arguments else _flags(p)}` {p.help}"
+            f"- `{p.metavar or p.name.upper() if p in arguments else _flags(p)}` {p.help}"
             for p in command.params
             if p.help and p.opts != ["--json"]
         ]

@@ -10,7 +10,7 @@ _LAST = ("--all-projects", "--project", "--workspace", "--json")
 
 class _Page:
     def collect_usage_pieces(self: Any, ctx: Any) -> list[str]:
-        arguments = [_argument(each) for each in shown_arguments(self)]
+        arguments = [in_usage(each) for each in shown_arguments(self)]
         if isinstance(self, TyperGroup):
             return ["[COMMAND]" if self.invoke_without_command else "COMMAND", "[OPTIONS]"]
         return [*arguments, "[OPTIONS]"]
@@ -29,7 +29,7 @@ class _Page:
             if each.param_type_name == "option":
                 sections.setdefault("Options", []).append(_option(each))
             elif each.help:
-                sections.setdefault("Arguments", []).append((_argument(each), each.help))
+                sections.setdefault("Arguments", []).append((in_usage(each), each.help))
         for heading in sorted(sections, key=lambda heading: heading == "Options"):
             with formatter.section(heading):
                 formatter.write_dl(sections[heading])
@@ -57,7 +57,7 @@ def shown_arguments(command: Any) -> list[Any]:
     return [p for p in command.params if p.param_type_name == "argument" and not p.hidden]
 
 
-def _argument(argument: Any) -> str:
+def in_usage(argument: Any) -> str:
     name: str = argument.metavar or argument.name.upper()
     return (name if argument.required else f"[{name}]") + ("" if argument.nargs == 1 else "...")
 
