@@ -48,7 +48,7 @@ def test_a_row_needs_an_owner_in_its_own_workspace_and_cannot_move(teams, table,
     for wrong in ({column: -1}, {"workspace_id": theirs.id}):
         with pytest.raises(psycopg.errors.ForeignKeyViolation, match="must belong"):
             copy_a_row(ours, table, **wrong)
-    with pytest.raises(psycopg.Error, match="part of the history|belong"):
+    with pytest.raises(psycopg.Error, match=r"part of the history|belong"):
         ours.sql(f"update jarvis.{table} set {column} = -1 where workspace_id = %s", ours.id)
 
 
