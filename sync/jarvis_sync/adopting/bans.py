@@ -32,6 +32,7 @@ _GIT_OBJECT = re.compile(
 )
 _REWORDED = {
     r"(?:use|do|perform) (?:a )?(?=force[ -]push)|git (?=push|commit)": "",
+    r"(?:(?:use|do|perform) )?any (?:(?:kind|form|sort) of )?(?=force[ -]push)": "",
     r"(?:write|(?:make )?(?:manual |direct )?(?:changes|edits)) (?:to|in)\b": "edit",
     rf"(?={SPAN})": "use ",
 }
