@@ -11,7 +11,7 @@ Citation = tuple[str, int]  # the series and the number
 
 # A number that is no date. Padded numbers may follow it, as in "ADR-0012/0013 and 0020".
 _NUMBERS = (
-    rb"(s?(?:[-_/]| ?#| )?)(\d{1,14})(?!\d|-\d\d-\d\d)((?:(?:[/,&] ?| (?:and|&) )0\d{1,13}\b)*)"
+    rb"(s?(?:[-_/(]| ?#| )?)(\d{1,14})(?!\d|-\d\d-\d\d)((?:(?:[/,&] ?| (?:and|&) )0\d{1,13}\b)*)"
 )
 
 
@@ -45,6 +45,8 @@ def _is_citation(series: str, text: bytes, match: re.Match[bytes]) -> bool:
     start, joint = match.start(), match[1]
     if text[max(start - 1, 0) : start].isalnum():
         return False
+    if joint.endswith(b"("):  # the annotation "@ADR(38)", and not a call
+        return series.endswith("adr") and text[max(start - 1, 0) : start] == b"@"
     if series.endswith("/"):
         return not joint and len(match[2]) > 1 and text.startswith((b"-", b"_", b"."), match.end(2))
     # Other prefixes are words too, and "arch 64" or "decision 2" cites nothing.

@@ -13,6 +13,8 @@ SERIES = ["adr", "arch", "odh-adr", "tep", "decisions/"]
         ("docs/ADRs/0024-queues.md", "adr 24"),
         ("ADR-0012/0013 and 0020, 3 times", "adr 12, adr 13, adr 20"),
         ("ADR-7, then ADR-2 (ADR-7)", "adr 7, adr 2"),
+        ("    @ADR(38)\n    void save() {", "adr 38"),
+        ("adr(3), load_adr(4), @arch(64), @ADR({num})", ""),
         ("ODH-ADR-0003", "odh-adr 3"),
         ("ARCH-004 and TEP 90", "arch 4, tep 90"),
         ("../decisions/0024-queues.md", "decisions/ 24"),

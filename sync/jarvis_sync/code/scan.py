@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from jarvis_core.rows.code import Citation, Code, MemoryMentions, Mention, Scan
     from jarvis_core.rows.publishing import Finish, Source
 
-VERSION = 1  # raise it when unchanged files would now give other facts
+VERSION = 2  # raise it when unchanged files would now give other facts
 _MOST_CHANGES = 20_000  # with more changed paths, everything is scanned anew
 # A memory with none of these names no path. A NUL means UTF-16, which hides the others.
 _SIGNS_OF_A_PATH = (b"/", b"`", b"](", b"]:", b"nchors", b"NCHORS", b"\0")
