@@ -12,6 +12,7 @@ from jarvis_sync.code.named_paths import Named
 from jarvis_sync.git import history, partial
 from jarvis_sync.git.repository import Repository
 from jarvis_sync.git.trees import Trees
+from jarvis_sync.reading.decoding import decode
 from jarvis_sync.reading.problems import RejectedError
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def of_memories(
 
 def _names(path: str, data: bytes, is_memory: Callable[[str], bool]) -> list[Named]:
     try:
-        names = named_paths.in_memory(path, versions.text_of(data))
+        names = named_paths.in_memory(path, decode(data)[0])
     except RejectedError:  # which the publish reports
         return []
     # A link to a memory is left to the check `dangling_link`.

@@ -64,19 +64,9 @@ class Versions:
 
     def _read_lines(self, blob: str) -> frozenset[str]:
         try:
-            return frozenset(map(str.strip, text_of(self._content(blob)).split("\n")))
+            return frozenset(map(str.strip, decode(self._content(blob))[0].split("\n")))
         except RejectedError:
             return frozenset()
-
-
-def text_of(data: bytes) -> str:
-    """As `decode` gives it. Plain UTF-8 is read here, since `decode` has a slow import."""
-    if b"\r" in data or b"\0" in data:
-        return decode(data)[0]
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return decode(data)[0]
 
 
 def _by_path(log: list[Commit]) -> _Changes:
