@@ -88,10 +88,11 @@ def default_branch(repo: Repository, remote: Remote | None) -> str:
                 return named[1]
         if known := repo.ask("symbolic-ref", "-q", f"{tracking}HEAD"):
             return known.removeprefix(tracking)
-    for prefix in [*([tracking] if remote else []), "refs/heads/"]:
-        for usual in USUAL_BRANCHES:
-            if repo.commit(prefix + usual):
-                return usual
+    prefixes = [*([tracking] if remote else []), "refs/heads/"]
+    usual = {prefix + name: name for prefix in prefixes for name in USUAL_BRANCHES}
+    present = repo.git("for-each-ref", "--format=%(refname)", *usual).splitlines()
+    if guess := next((name for ref, name in usual.items() if ref in present), None):
+        return guess
     return (repo.ask("symbolic-ref", "-q", "HEAD") or "main").removeprefix("refs/heads/")
 
 

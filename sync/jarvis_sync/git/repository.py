@@ -228,4 +228,6 @@ def failure(command: str, stderr: bytes) -> GitError:
     hint = "Nothing was published."
     if remedy := re.search(r"git config --global --add safe\.directory .*", text):
         hint = f"If you trust its owner, run `{remedy[0].strip()}`."
+    elif re.match(r"unable to read \(?[0-9a-f]{40}", said):
+        hint = "This clone lacks that object. Run `git fsck`, or clone again."
     return GitError(f"git {command} failed: {said.rstrip('.')}.", hint)

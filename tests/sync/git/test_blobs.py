@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from jarvis_sync.git.repository import GitError, Repository
+from jarvis_sync.git.repository import GitError, Repository, failure
 from jarvis_sync.reading.decoding import MAX_FILE_BYTES
 
 MISSING = "1" * 40
@@ -27,3 +27,8 @@ def test_each_blob_is_its_own_whatever_was_expected(machine, monkeypatch):
         with pytest.raises(GitError, match=MISSING):
             content(MISSING)
         assert content(ids[1]) == texts[ids[1]]
+
+
+def test_an_object_that_the_clone_lacks_has_a_remedy():
+    error = failure("log", b"fatal: unable to read " + b"9f" * 20)
+    assert "git fsck" in error.hint
