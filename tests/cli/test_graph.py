@@ -247,3 +247,19 @@ def test_a_new_term_needs_no_migration_and_applies_to_files_already_synced(repo)
     assert [revision["change"] for revision in repo.jarvis("log", "b")] == ["added"]
     assert "another effect" in repo.fails("vocab", "add", "relation", "assumes")
     assert "frontmatter key" in repo.fails("vocab", "add", "relation", "tier")
+
+
+def test_a_key_that_is_not_imported_is_named_once(team, machine):
+    records = (
+        {"type": "entity", "name": "a", "entityType": "tool", "allow_secrets": True},
+        node("b", descripton="Builds"),
+        node("c", descripton="Tests"),
+        edge("a", "rests_on", "b", weight=2),
+    )
+    said = machine.run("jarvis", "graph", "import", "-", "--project", "shop", stdin=lines(*records))
+    assert said.stderr.splitlines() == [
+        'stdin:2: warning: "descripton" is no key of nodes, so it is ignored here and below. '
+        'Did you mean "description"?',
+        'stdin:4: warning: "weight" is no key of edges, so it is ignored here and below.',
+    ]
+    assert imported(machine, *team.call("export_graph", project="shop"))["warnings"] == []

@@ -11,6 +11,7 @@ from jarvis_cli.formats import mermaid
 from jarvis_cli.here import current_project
 from jarvis_cli.options import Json, Project
 from jarvis_cli.output import json_text, progress_bar, say, show, tell
+from jarvis_cli.publishing.sync_report import tell_warnings
 from jarvis_core.client import connect
 from jarvis_sync.exchange import graph_file
 from jarvis_sync.publishing.publish import WRITE_SECONDS
@@ -43,6 +44,7 @@ def import_graph(
         report = graph_file.import_graph(
             connect(), current_project(project), origin, data, adopt=adopt, progress=progress
         )
+    tell_warnings([Problem(**row) for row in report["warnings"]])
     for row in report["left_out"]:
         tell(str(Problem(row["path"], row["line"], f"left out: {row['message']}.")))
     show(report, as_json, _summary)

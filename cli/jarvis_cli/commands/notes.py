@@ -233,7 +233,7 @@ def import_notes(
         defaults
         | {"story_of": None}
         | {key: value for key, value in note.items() if value is not None}
-        for note in note_file.parse(origin, text, defaults["module"])
+        for note in note_file.parse(origin, text, defaults["module"], warn=warn)
     ]
     # One large request could time out at every attempt, which would look like an outage.
     batches = [notes[start : start + _BATCH] for start in range(0, len(notes), _BATCH)]

@@ -18,7 +18,7 @@ from jarvis_sync.exchange import graph_lines
 from jarvis_sync.publishing.publish import BATCH_CHARACTERS, WRITE_SECONDS, Progress
 from jarvis_sync.reading.credentials import find_credential
 from jarvis_sync.reading.keys import FLAGS
-from jarvis_sync.reading.problems import nearest
+from jarvis_sync.reading.problems import nearest, quoted
 from jarvis_sync.reading.status import read_status
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 Record = dict[str, Any]  # one line of the file
 
 _BATCH = 2000
+_MOST_UNKNOWN_KEYS = 100  # that are reported, since each line could bring new ones
 _OUTCOMES = ("created", "changed", "removed", "unchanged")
 _THEIR_TYPES = {"entity": "node", "relation": "edge"}
 _THEIR_KEYS = {"entity_type": "kind", "relation_type": "relation"}
@@ -49,6 +50,7 @@ _TYPE_NAMES = {str: "text", list: "a list of texts", bool: "true or false"}
 class ImportReport(TypedDict):
     adopted: list[str]
     left_out: list[FileProblem]
+    warnings: list[FileProblem]
     nodes: dict[str, int]  # by outcome
     edges: dict[str, int]
 
@@ -89,9 +91,19 @@ def import_graph(
     with TemporaryFile() as node_file, TemporaryFile() as edge_file:
         nodes, edges = _Spool(node_file), _Spool(edge_file)
         source = io.BytesIO(data) if isinstance(data, bytes) else data
-        terms = _sort_out(_read(origin, source), nodes, edges)
+        unknown: dict[tuple[str, str], int] = {}
+        terms = _sort_out(_read(origin, source, unknown), nodes, edges)
         adopted = send(terms=terms, adopt=adopt)["adopted"]
-        report: ImportReport = {"adopted": adopted, "left_out": [], "nodes": {}, "edges": {}}
+        report: ImportReport = {
+            "adopted": adopted,
+            "left_out": [],
+            "warnings": [
+                {"path": origin, "line": line, "message": _ignored(type_, key)}
+                for (type_, key), line in unknown.items()
+            ],
+            "nodes": {},
+            "edges": {},
+        }
         done, total = 0, nodes.count + edges.count
         spools: dict[Literal["nodes", "edges"], _Spool] = {"nodes": nodes, "edges": edges}
         for key, spool in spools.items():
@@ -128,19 +140,31 @@ def _sort_out(records: Iterator[Record], nodes: _Spool, edges: _Spool) -> list[R
     ]
 
 
-def _read(origin: str, source: IO[bytes]) -> Iterator[Record]:
+def _read(origin: str, source: IO[bytes], unknown: dict[tuple[str, str], int]) -> Iterator[Record]:
+    """Fills `unknown` with the first line of each key that a type of record does not have."""
     for number, line in graph_lines.numbered(origin, source):
         try:
-            yield _record(line) | {"line": number}
+            record, others = _record(line)
         except (ValueError, RecursionError) as error:
             cause = f"not JSON: {error.msg}" if isinstance(error, json.JSONDecodeError) else error
             raise JarvisError(
                 f"{origin}:{number}: {cause}.",
                 "Write one object a line, as `jarvis graph export` does. Nothing was imported.",
             ) from None
+        for key in others:
+            if len(unknown) < _MOST_UNKNOWN_KEYS:
+                unknown.setdefault((record["type"], key), number)
+        yield record | {"line": number}
 
 
-def _record(line: str) -> Record:
+def _ignored(type_: str, key: str) -> str:
+    meant = nearest(key, [*_REQUIRED[type_], *_OPTIONAL[type_], "removed"], likeness=0.7)
+    said = f"{quoted(key)} is no key of {type_}s, so it is ignored here and below."
+    return f'{said} Did you mean "{meant}"?' if meant else said
+
+
+def _record(line: str) -> tuple[Record, list[str]]:
+    """The record, and the keys that were not read."""
     given = json.loads(line)
     if not isinstance(given, dict):
         raise ValueError("this is not a JSON object")
@@ -167,7 +191,7 @@ def _record(line: str) -> Record:
                 )
     if "status" in record:
         record["status"] = _status(record["status"])
-    return record
+    return record, [key for key in given if key not in (*expected, "type", "allow_secrets")]
 
 
 def _status(text: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -40,10 +40,16 @@ def tickets(text: str) -> list[str]:
     return list(dict.fromkeys(_TICKET.findall(text)))
 
 
-def parse(origin: str, text: str, module: str | None = None) -> list[NewNote]:
+def parse(
+    origin: str,
+    text: str,
+    module: str | None = None,
+    *,
+    warn: Callable[[str], None] = lambda _: None,
+) -> list[NewNote]:
     """The same file always gives the same keys, so importing it again changes nothing."""
     if origin.lower().endswith(".json") or re.match(r"\s*(\[\s*[{\]]|\{\s*\")", text):
-        notes = _stories(origin, text)
+        notes = _stories(origin, text, warn)
     else:
         # Two files may both have a heading "Setup".
         name = "" if origin == "stdin" else PurePath(origin).stem
@@ -108,7 +114,7 @@ def _markdown(origin: str, text: str, prefix: str) -> list[NewNote]:
     return notes
 
 
-def _stories(origin: str, text: str) -> list[NewNote]:
+def _stories(origin: str, text: str, warn: Callable[[str], None]) -> list[NewNote]:
     with _refusing(origin):
         stories = json.loads(text)
     if isinstance(stories, dict):
@@ -116,10 +122,18 @@ def _stories(origin: str, text: str) -> list[NewNote]:
     if not isinstance(stories, list):
         raise JarvisError(f"{origin} is not a list of stories.", 'Write [{"id": …, "title": …}].')
     notes: dict[str, NewNote] = {}
+    numbers: dict[str, int] = {}
     for number, story in enumerate(stories, 1):
         with _refusing(f"{origin}: story {number}"):
             note = _checked(_story({"text": story} if isinstance(story, str) else story))
-        notes[note["key"] or note["text"]] = note  # of two with one key, the later wins
+        name = note["key"] or note["text"]
+        if notes.get(name, note) != note:
+            shared = f"the {'key' if note['key'] else 'text'} {quoted(name)}"
+            warn(
+                f"{origin}: stories {numbers[name]} and {number} have {shared}, so only the later "
+                "is imported. Give each a key of its own."
+            )
+        notes[name], numbers[name] = note, number
     return list(notes.values())
 
 

@@ -49,3 +49,12 @@ def test_markup_in_one_note_swallows_no_other_on_the_way_back(text):
 )
 def test_only_the_story_becomes_a_note(text):
     assert [(note["key"], note["text"]) for note in note_file.parse("n", text)] == [("a", "Cart")]
+
+
+def test_a_story_that_a_later_one_displaces_is_named():
+    a, b = '{"id": "A-1", "title": "Cart"}', '{"id": "A-1", "title": "Tax"}'
+    told = []
+    [note] = note_file.parse("s.json", f"[{a}, {a}, {b}]", warn=told.append)
+    assert note["text"] == "Tax"
+    [warning] = told
+    assert warning.startswith('s.json: stories 2 and 3 have the key "A-1", so only the later')
