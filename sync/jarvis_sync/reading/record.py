@@ -122,7 +122,9 @@ def _with_status(places: list[list[Line]], body: list[Line], page: Page) -> Reco
     elsewhere = [line for line in body if line.number not in numbers]
     statements = [
         *succession.statements(in_status, in_status=True, references=page.references),
-        *succession.statements(elsewhere, in_status=False, references=page.references),
+        *succession.narrowed_to_parts(
+            succession.statements(elsewhere, in_status=False, references=page.references), page
+        ),
     ]
     # "Supersedes 3" alone is all that some records put under their Status heading.
     is_unread = in_status and not stated and not any(each.line in numbers for each in statements)

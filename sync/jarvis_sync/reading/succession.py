@@ -1,12 +1,12 @@
 """What a record says that it replaces, or is replaced by."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from jarvis_sync.reading import inline, status
-from jarvis_sync.reading.markdown import Line
+from jarvis_sync.reading.markdown import Line, Page
 from jarvis_sync.reading.status_words import in_english
 
 # A quick test in lower case: without one of these, a file cannot say that it replaces another.
@@ -34,6 +34,8 @@ _SOMETHING_IN = re.compile(
 )
 # In a section, "**Superseded by 7:** we now …" is a note on the passage beside it.
 _ON_A_PASSAGE = re.compile(r"[^*\d]*+\d[^*]*:\*\* +[a-z`]")
+# The heading of one of a record's several decisions: "Decision 2: …" or "Decision Record 2: …".
+_PART = re.compile(r"(?i)[\W_]*decision(?: record)? #?\d{1,2}\b")
 _STATEMENT = re.compile(
     r"(?:^|[.,;(~→>—–]\s*)[\W_]{0,12}"
     r"(?:this (?:adr|decision|record|proposal|rfc) (?:is |was |has been )?(?:now )?[*_]*)?"
@@ -90,6 +92,22 @@ def statements(
                     rest = _first_sentence(rest)
             for target in _targets(rest, in_status, references):
                 yield Statement(line.number, relation, verb.endswith("d"), target)
+
+
+def narrowed_to_parts(found: Iterable[Statement], page: Page) -> Iterator[Statement]:
+    """Under one of a record's several decisions, "Superseded by 7" leaves the others in force."""
+    for statement in found:
+        is_partial = statement.inbound and _is_in_a_part(statement.line, page)
+        yield statement._replace(relation="amends") if is_partial else statement
+
+
+def _is_in_a_part(line: int, page: Page) -> bool:
+    headings = [block for block in page.blocks if block.starts_section]
+    parts = [heading for heading in headings if _PART.match(heading.text)]
+    if len(parts) < 2:
+        return False
+    above = [each for each in headings if each.line <= line and each.level <= parts[0].level]
+    return bool(above) and above[-1] in parts
 
 
 def _first_sentence(text: str) -> str:

@@ -26,7 +26,8 @@ _SECTION = re.compile(
 )
 # "Date: 2024-01-01" and the like, which open most decision records.
 _FIELD = re.compile(
-    rf"[\W_]{{0,8}}(?:{status_words.LABEL}|(?:\w+ )?(?:date|authors?|updated|modified|reviewed)"
+    rf"[\W_]{{0,8}}(?:{status_words.LABEL}"
+    r"|(?:\w+ )?(?:date|timestamp|authors?|updated|modified|reviewed)"
     r"|deciders?|decision[ -]makers?|consulted|informed|owners?|reviewers?|tags|created|version"
     r"|supersedes|replaces|amends|(?:superseded|replaced|amended) by|technical story|feature name"
     r"|\w+ (?:pr|issue)|fecha|datum|data|дата|日期|日付)[*_ ]{0,4}[:：]",
@@ -93,7 +94,8 @@ def _paragraphs(page: Page, is_record: bool) -> Iterator[str]:
         elif not is_skipping:
             # Above a record's first section, a quotation is a notice and any label is a field.
             in_head = is_record and headings < 2
-            if not (in_head and (block.is_quoted or _is_field(block.text))):
+            is_field = _is_field(block.text) and (in_head or _is_listed_fact(block))
+            if not ((in_head and block.is_quoted) or (is_record and is_field)):
                 text = _prose(page, block)
                 yield "" if in_head and _is_notice(block.text, text) else text
 
@@ -107,6 +109,12 @@ def _is_notice(typed: str, text: str) -> bool:
 def _is_field(text: str) -> bool:
     field = _ANY_FIELD.match(text)
     return bool(field and not _SECTION.fullmatch(field[1].lower()) and not _FIELD.match(text))
+
+
+def _is_listed_fact(block: Block) -> bool:
+    """A list item such as "Agent: Codex (GPT-5)", whose value is too short to be a sentence."""
+    value = _ANY_FIELD.sub("", block.text, count=1)
+    return bool(block.depth) and 0 < len(value.split()) < 4 and not _SENTENCE_END.search(value)
 
 
 def _prose(page: Page, block: Block) -> str:

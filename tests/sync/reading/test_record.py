@@ -239,3 +239,16 @@ def test_only_a_record_is_scoped_by_its_files():
     text = '---\nfiles: ["src/**/*.ts"]\n---\n# A\n'
     assert read(text).document["paths"] == ["src/**/*.ts"]
     assert read(text, "notes/a.md").document["paths"] == []
+
+
+@pytest.mark.parametrize(
+    ("above", "expected"),
+    [
+        ("## Decision 1: A\n\n## Decision 2: B", ("active", [("amends", True, "0007-x.md")])),
+        ("## Decision 1: A\n\n## Decision 2: B\n\n## Links", ("active", BY_7)),
+        ("## Decision 1: A", ("active", BY_7)),
+    ],
+)
+def test_a_successor_of_one_of_several_decisions_only_amends_the_record(above, expected):
+    text = f"# A\n\nStatus: Accepted\n\n{above}\n\n- Superseded by: [X](0007-x.md)\n"
+    assert standing(text) == expected

@@ -43,6 +43,7 @@ def test_a_title_names_the_file_and_not_a_section(text, title):
         "## Context\n\n### Current state",
         *("Status - Superseded", "**Status**\nSuperseded", "<b>Status:</b> Accepted"),
         *('!!! warning "Superseded"\n    See 2.', ":::caution\nSuperseded by 2\n:::"),
+        "## Decision 1\n\n- Timestamp: 2026-01-19T20:34\n- User: @ann\n- Agent: Codex (GPT-5)",
         "Technical Story: <https://example.com/1>",
         "Name | Value\n--- | ---\na | b",
         "[![CI](a.svg)](b) ![x](y.png)\n\n![[Map.base]]\n\n@AGENTS.md",
