@@ -48,6 +48,15 @@ def test_the_commit_that_breaks_a_premise_fails_and_the_one_that_mends_it_passes
     assert team.fingerprint() == before
 
 
+def test_a_failed_code_scan_is_told_on_a_throw_away_spine_too(branch):
+    branch.commit({"a.py": "# memory/redis.md"})
+    blob = branch.git("rev-parse", "HEAD:a.py")
+    (branch.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    said = branch.run("jarvis", "check", "--ref", "HEAD", env={"JARVIS_URL": ""}, check=False)
+    assert "throw-away" in said.stderr
+    assert "jarvis: the code was not scanned" in said.stderr
+
+
 def test_a_bad_file_fails_the_gate(branch):
     branch.commit(MENDING | {"memory/bad.md": memory(tier="hrad")})
     done = branch.run("jarvis", "check", "--ref", "HEAD", "--json", check=False)

@@ -7,7 +7,7 @@ import yaml
 from markdown_it import MarkdownIt
 
 from jarvis_cli.formats import markdown_text
-from tests.support.world import hard_rule, memory
+from tests.support.world import hard_rule, memory, write_files
 
 WORKFLOW = Path(__file__).parents[2] / "examples/github/jarvis-check.yml"
 OLD_FAULT = {
@@ -21,7 +21,10 @@ def test_the_branch_is_judged_as_merged_and_only_for_what_it_adds(repo):
     repo.git("branch", "feature")
     repo.land({"memory/redis.md": memory(status="reversed"), "memory/later.md": "Later"})
     repo.git("switch", "feature")
-    assert repo.run("jarvis", "diff").stdout == "Nothing changes for agents.\n"
+    write_files(repo.root, {"memory/ttl.md": "Not committed", "memory/picture.png": ""})
+    said = repo.run("jarvis", "diff")
+    assert said.stdout == "Nothing changes for agents.\n"
+    assert said.stderr == "jarvis: warning: uncommitted changes to memory/ttl.md are left out.\n"
 
     excluding = 'project = "shop"\nexclude = ["memory/rule.md"]\n'
     repo.commit({"memory/ttl.md": memory(rests_on="redis"), ".jarvis.toml": excluding})

@@ -104,6 +104,7 @@ def _remarks(accepted: list[Acceptance], home: str | None) -> Iterator[str]:
 def _with_published(ref: str, project: str) -> tuple[list[Finding], list[Acceptance]]:
     repo = Repository.here()
     commit = previewing.commit_named(repo, ref)
+    previewing.warn_of_uncommitted(repo, ref)
 
     def on_the_spine(client: Client) -> tuple[list[Finding], list[Acceptance]] | None:
         findings = preview.on_the_spine(
@@ -116,7 +117,10 @@ def _with_published(ref: str, project: str) -> tuple[list[Finding], list[Accepta
     def from_scratch(client: Client) -> tuple[list[Finding], list[Acceptance]]:
         source = client.call("source", project=project)
         with progress_bar("Checking") as progress:
-            publish_commit(repo, client, project, source, commit, progress=progress)
+            report = publish_commit(repo, client, project, source, commit, progress=progress)
+        for warning in report.warnings:
+            if warning.path == PROJECT_FILE:  # about the whole publish, such as a failed code scan
+                tell(f"jarvis: {warning.message}")
         # A glob may be meant for a finding that needs another project, so none is called unmatched.
         accepted = client.call("acceptances", project=project)
         return client.call("check", project=project), [e | {"unmatched": []} for e in accepted]

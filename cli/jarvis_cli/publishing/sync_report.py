@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from jarvis_cli.output import count, tell
+from jarvis_core.project import PROJECT_FILE
 from jarvis_sync.publishing.plan import Report
 from jarvis_sync.reading.problems import Problem
 
@@ -33,8 +34,11 @@ def tell_problems(report: Report) -> None:
 
 
 def tell_warnings(warnings: list[Problem]) -> None:
-    # The list may be cut, so warnings about a rule that is no longer hard come first.
-    ordered = sorted(warnings, key=lambda warning: not warning.message.startswith("was a hard"))
+    # The list may be cut, so those about the whole publish come first, and then those about a
+    # rule that is no longer hard.
+    ordered = sorted(
+        warnings, key=lambda w: (w.path != PROJECT_FILE, not w.message.startswith("was a hard"))
+    )
     for path, line, message in ordered[:_MOST_WARNINGS]:
         tell(f"{path}:{line}: warning: {message}")
     if len(warnings) > _MOST_WARNINGS:

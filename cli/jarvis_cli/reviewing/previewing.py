@@ -1,12 +1,14 @@
 """Tries a commit out for `check --ref` and `diff`: on the spine, or else on a throw-away one."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
-from jarvis_cli.output import tell, warn
+from jarvis_cli.output import count, tell, warn
 from jarvis_core import settings
 from jarvis_core.client import Client, connect
 from jarvis_core.errors import (
+    JarvisError,
     NotAllowedError,
     NotFoundError,
     OutdatedError,
@@ -19,6 +21,7 @@ from jarvis_sync.branches.comparison import Difference
 from jarvis_sync.definition_files.definitions_check import newly_rejected
 from jarvis_sync.git import merging
 from jarvis_sync.git.repository import Repository
+from jarvis_sync.onboarding import discovery
 from jarvis_sync.publishing.publish import WRITE_SECONDS
 
 Result = TypeVar("Result")
@@ -30,8 +33,19 @@ def commit_named(repo: Repository, ref: str) -> str:
     return commit
 
 
+def warn_of_uncommitted(repo: Repository, ref: str) -> None:
+    """HEAD is easily taken for the working tree."""
+    if ref != "HEAD":
+        return
+    with suppress(JarvisError):  # a commit can be tried with no project file on the disk
+        if paths := discovery.uncommitted(repo, repo.project_file().sources):
+            files = paths[0] if len(paths) == 1 else count(len(paths), "memory file")
+            warn(f"uncommitted changes to {files} are left out.")
+
+
 def difference(repo: Repository, project: str, base: str, ref: str) -> Difference:
     merge = merging.merge(repo, commit_named(repo, base), commit_named(repo, ref))
+    warn_of_uncommitted(repo, ref)
     found, spine = tried(
         project,
         lambda client: comparison.on_the_spine(repo, client, project, merge),

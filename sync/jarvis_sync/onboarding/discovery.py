@@ -41,6 +41,13 @@ def unpublished(repo: Repository, folders: list[str], published: str | None) -> 
     return sorted(on_disk - same)
 
 
+def uncommitted(repo: Repository, folders: list[str]) -> list[str]:
+    """Memory files that were added, edited or deleted since HEAD."""
+    asked = ("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *folders)
+    paths = (entry[3:] for entry in repo.git(*asked).split("\0"))
+    return list(filter(inside(folders), paths))
+
+
 def waiting(repo: Repository, folders: list[str], published: str | None) -> list[str]:
     """Those of these sources that the published commit's project file does not name."""
     with contextlib.suppress(JarvisError):  # the sync has reported a broken file
