@@ -2,6 +2,8 @@ import os
 import pty
 import subprocess
 
+from tests.support.world import write_files
+
 RULES = """# Working here
 
 - Never run `terraform destroy`.
@@ -48,3 +50,12 @@ def test_on_a_terminal_the_user_picks_from_the_list(machine, shop):
     os.close(theirs)
     assert asked.stderr.count("Give numbers from 1 to 4.") == 1
     assert [offer["line"] for offer in shop.jarvis("adopt")] == [3, 6]
+
+
+def test_the_trial_that_is_suggested_fits_the_guards(shop):
+    write_files(shop.root, {"AGENTS.md": RULES, "gen/a.go": "x"})
+    destroy, gen, _, unguarded = (offer["id"] for offer in shop.jarvis("adopt"))
+    assert "guard test" not in shop.run("jarvis", "adopt", "--take", unguarded).stderr
+    said = shop.run("jarvis", "adopt", "--take", unguarded, gen).stderr
+    assert "guard test --path PATH --rule memory/do-not-edit-gen-by-hand.md\n" in said
+    assert 'guard test "COMMAND" --rule' in shop.run("jarvis", "adopt", "--take", destroy).stderr

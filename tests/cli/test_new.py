@@ -15,6 +15,10 @@ def test_new_guards_and_replaces_only_what_is_there(repo):
     assert "rests on nothing" in repo.run("jarvis", "new", "A", "--rests-on", "reddis").stderr
     assert "warning" not in repo.run("jarvis", "new", "B", "--rests-on", "1").stderr
 
+    for status, when in (("proposed", "Once this is accepted,"), ("active", "Now")):
+        said = repo.run("jarvis", "new", "Try", "--supersedes", "1", "--status", status)
+        assert f"{when} change the status of docs/adr/0001-use-redis.md" in said.stderr
+        (repo.root / said.stdout.strip()).unlink()
     made = repo.jarvis("new", "Use Postgres", "--supersedes", "1")
     assert made == {"path": "docs/adr/0002-use-postgres.md"}
     guards = ("--deny-command", "git push*", "--ask-path", "*.{pem,key}", "--ask-path", "a, b")

@@ -36,6 +36,16 @@ def test_init_finds_the_sources_and_says_what_is_missing(bare):
     assert f"jarvis sync --dir {bare.machine.home}/.claude/projects/{slug}/memory" in said
 
 
+def test_init_does_not_blame_a_failed_sync_on_a_missing_push(bare):
+    bare.land({"memory/a.md": "Pushed"})
+    blob = bare.git("rev-parse", "HEAD:memory/a.md")
+    (bare.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    said = bare.run("jarvis", "init")
+    assert "Once that is mended, run `jarvis sync`." in said.stderr
+    assert "synced   no; 0 hard rules in force\n" in said.stdout
+    assert "Not published yet" in said.stdout
+
+
 def test_init_again_changes_nothing(team, bare):
     bare.land({"memory/a.md": hard_rule("A")})
     bare.jarvis("init", *ALL_AGENTS)

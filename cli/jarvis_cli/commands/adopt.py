@@ -1,13 +1,12 @@
 """`adopt`."""
 
 import re
-import shlex
 import sys
 from typing import Annotated
 
 import typer
 
-from jarvis_cli.advice import when_in_force
+from jarvis_cli.advice import how_to_try, when_in_force
 from jarvis_cli.options import Json
 from jarvis_cli.output import count, flow, say, show, tell, warn
 from jarvis_cli.publishing.sync_report import tell_warnings
@@ -135,5 +134,6 @@ def _take(repo: Repository, found: Offers, ids: list[str], as_json: bool) -> Non
             "have no guard `tier: medium`."
         )
     if not as_json:
-        tell(f'Try one first: jarvis guard test "COMMAND" --rule {shlex.quote(written[0])}')
+        if guarded := next((each for each in found.open if each.id in paths and each.guards), None):
+            tell(how_to_try(shown(repo, paths[guarded.id]), guarded.guards))
         tell(when_in_force(paths[ids[0]]))

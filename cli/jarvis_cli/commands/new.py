@@ -1,6 +1,5 @@
 """`new`."""
 
-import shlex
 import sys
 from pathlib import PurePosixPath
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 import typer
 
 from jarvis_cli import options, writing
-from jarvis_cli.advice import when_in_force
+from jarvis_cli.advice import how_to_try, when_in_force
 from jarvis_cli.here import as_target
 from jarvis_cli.options import Json
 from jarvis_cli.output import say, show, tell, warn
@@ -121,9 +120,11 @@ def new(
         return
     for path, document in replaced.items():
         if document["status"] == "active":
-            tell(f"Once this is accepted, say so in the status of {path} too.")
+            own = WorkingMemories(memories.repo).document(file.path)
+            when = "Now" if own and own["status"] == "active" else "Once this is accepted,"
+            tell(f"{when} change the status of {path}, and name this record there.")
     if is_guarded:
-        tell(f'Try it first: jarvis guard test "COMMAND" --rule {shlex.quote(written)}')
+        tell(how_to_try(written, guards))
     tell(when_in_force(file.path))
 
 

@@ -240,7 +240,7 @@ def _first_sync(repo: Repository, client: Client) -> Report | None:
         tell(f"{error.message} So it only reads.")
         return None
     except GitError as error:
-        warn(str(error))
+        warn(f"{error} Once that is mended, run `jarvis sync`.")
         return None
     tell_problems(report)
     return report

@@ -77,8 +77,8 @@ def say_all(outcome: Outcome, report: Report | None, to_commit: list[str]) -> No
     signs = (f"{name} ({sign})" for name, sign in outcome["agent_signs"].items())
     flow(", ".join(signs).replace(" (--agent)", "") or "none", lead="  agents   ")
     flow(", ".join(outcome["changed"]) or "nothing", lead="  changed  ")
-    if report:
-        say(f"  synced   {summary(report)}; {count(outcome['rules'], 'hard rule')} in force")
+    synced = summary(report) if report else "no"
+    say(f"  synced   {synced}; {count(outcome['rules'], 'hard rule')} in force")
     _list("Left out:", [f"{each['path']}: {each['why']}" for each in outcome["left_out"]])
     _list("Not set up, so that `git status` stays clean:", outcome["not_done"])
     if outcome["always_on"]:
@@ -112,8 +112,10 @@ def _list(heading: str, lines: list[str]) -> None:
 def _what_is_not_in_force(outcome: Outcome) -> None:
     branch, rules = outcome["branch"], outcome["unpushed_rules"]
     _list(f"In force once {PROJECT_FILE} is pushed to {branch}:", outcome["waiting"])
+    # Without a sync, a file that was pushed long ago may be among these.
+    lack = f"Not pushed to {branch}" if outcome["sync"] else "Not published"
     _list(
-        f"Not pushed to {branch} yet, so agents do not see them as they are here:",
+        f"{lack} yet, so agents do not see them as they are here:",
         [f"{path}{' (hard rule)' * (path in rules)}" for path in outcome["unpushed"]],
     )
     if ignored := outcome["ignored"]:
