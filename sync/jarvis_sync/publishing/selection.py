@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import posixpath
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -118,11 +117,10 @@ def contents(repo: Repository, commit: str, selection: Selection) -> Contents:
         for path, (mode, blob) in entries.items()
         if mode.startswith("100") and is_memory(path)
     }
-    with contextlib.ExitStack() as stack:
-        reader = cache(lambda: stack.enter_context(repo.blobs()))  # most commits need no blob
+    with repo.blobs() as read:
 
         def content(path: str) -> bytes:
-            return reader()(entries[path][1])
+            return read(entries[path][1])
 
         def exists(path: str) -> bool:
             return bool(repo.git("ls-tree", "--full-tree", commit, "--", path))
