@@ -140,11 +140,10 @@ left join lateral (
 where
     not memory.deleted and memory.status = 'active'
     -- A plain decision needs no status, and the spine cannot tell whether frontmatter gave one. So
-    -- a record is known by its number, the status in its text, its folder or its headings.
+    -- a record is known by its number, the status in its text or its headings.
     and (
         memory.adr_number is not null or memory.kind = 'decision' and (
             accepted.line is not null
-            or memory.path ~* '(^|[-_ ./])(adrs?|rf[cd]s?|decisions?([-_ ]?(record|log)s?)?)/'
             or memory.body ~* '(?n)^#+[\d. ]*(decision( outcome)?|consequences)\W*$'
         )
     )

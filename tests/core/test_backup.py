@@ -76,7 +76,7 @@ def test_redact_takes_a_secret_out_of_everything_and_logs_that_it_did(
     assert changed.keys() >= {
         "memories",
         "revisions",
-        "line_history",
+        "lines",
         "drafts",
         "note_versions",
         "messages",

@@ -103,7 +103,7 @@ def test_a_status_disagrees_only_in_a_record_that_is_retired_and_does_not_say_so
             "adr/0004-d.md": memory(status="accepted", supersedes="[0001-a, u, v, w, plain]"),
             "adr/0005-e.md": memory(status="proposed", supersedes="0003-c"),
             "adr/u.md": "# U\n\n- **Status:** approved",
-            "decision-log/v.md": memory(status="accepted"),
+            "decision-log/v.md": memory(type="decision"),
             "w.md": memory("# W\n\n## Decision Outcome\n\nYes.", status="accepted"),
             "plain.md": memory(type="decision"),
         }
@@ -112,7 +112,6 @@ def test_a_status_disagrees_only_in_a_record_that_is_retired_and_does_not_say_so
     assert [(each["subject"], each["line"]) for each in found] == [
         ("adr/0001-a.md", None),
         ("adr/u.md", 3),
-        ("decision-log/v.md", None),
         ("w.md", None),
     ]
 

@@ -78,7 +78,9 @@ begin
         -- Every value is searched as JSON, which covers lists and documents too.
         secret := '***=' || substr(left(to_json(secret)::text, -1), 2);
         for place in
-            select class.oid::regclass as target, class.relname, attribute.attname
+            select class.oid::regclass as target, attribute.attname,
+                -- Callers know this table by the name of its view.
+                replace(class.relname, 'line_history', 'lines') as relname
             from pg_class as class
             inner join pg_attribute as attribute on class.oid = attribute.attrelid
             inner join pg_type as type on attribute.atttypid = type.oid
