@@ -85,6 +85,20 @@ def test_the_sentence_is_what_was_decided_and_not_what_was_considered(known):
 
 
 @pytest.mark.parametrize(
+    "listed",
+    [
+        "- Alternatives:\n  - Retry.\n  - Split the file.\n",
+        "- **Options considered:** retry; split\n  the file\n",
+        "**Rejected alternatives**:\n\n1. Retry.\n2. Split\n   the file.\n",
+    ],
+)
+def test_options_under_a_label_are_not_quoted(known, listed):
+    ask = "select jarvis.key_passage(%s, '{retry}', '{5}')"
+    [(passage,)] = known.sql(ask, f"Locks?\n{listed}Decision: fail.\nOptions: none")
+    assert passage == ["Locks?\nDecision: fail.\nOptions: none"]
+
+
+@pytest.mark.parametrize(
     ("markdown", "sentence"),
     [
         ("**Keep** [tests](a.md) in `tests/**/*.ts`.", "Keep tests in `tests/**/*.ts`."),

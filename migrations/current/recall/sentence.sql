@@ -30,13 +30,30 @@ return case
     else 1
 end;
 
+-- Leaves out the options that are listed under a label such as "Alternatives:". They share their
+-- paragraph with the decision, so no section's weight can avoid them.
+create or replace function jarvis.without_alternatives(markdown text) returns text
+language plpgsql immutable as $$
+declare
+    label constant text :=
+        '[*_]*(?:(?:considered|rejected)(?: options| alternatives)?|options (?:considered|rejected)'
+        '|alternatives?(?: considered| rejected)?)[*_]*:';
+begin
+    return regexp_replace(
+        markdown,
+        format('^(?:[-*+] %1$s.*(?:\n[ \t].*)*|%1$s[*_ ]*\n?(?:\n(?:[ \t]|[-*+] |\d+\. ).*)+)\n?', label),
+        '', 'gin');
+end;
+$$;
+
 -- Returns the paragraph that bears most on these terms, with the next two of its section. Prose
 -- is preferred to code and tables, and the start of a long text to its end.
 create or replace function jarvis.key_passage(body text, stems text[], weights double precision[])
 returns text[]
 language plpgsql immutable as $$
 declare
-    paragraphs constant text[] := string_to_array(left(body, 60000), e'\n\n');
+    paragraphs constant text[] :=
+        string_to_array(jarvis.without_alternatives(left(body, 60000)), e'\n\n');
     paragraph text;
     heading text;
     chapter text := '';
