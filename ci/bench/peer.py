@@ -3,6 +3,7 @@
 import copy
 import json
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -163,6 +164,7 @@ def _prompts(notes: Notes, install: Install) -> Trial:
             took, printed = work.timed(
                 *install, "jarvis", "hook", "user-prompt-submit", stdin=stdin
             )
+            time.sleep(0.2)  # the hook leaves `git status` running, which would slow the next trial
             if "They may bear on this request" in printed:
                 return took
         raise JarvisError("The benchmark went wrong: too few prompts recalled a memory.")
