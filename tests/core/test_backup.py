@@ -133,4 +133,8 @@ def test_what_a_release_stored_opens_whole(laptop, empty_database, release):
     ]
     assert ask("handoff", "show")["now"] == f"At {MARK}"
     assert ask("show", "cache")["kind"] == "risk"
+    if release != "0.1.0":  # which counted no use, and scanned no code
+        [used] = (m for m in ask("stats", "--since", "2020-01-01")["memories"] if m["delivered"])
+        assert (used["path"], used["delivered"]) == ("memory/ttl.md", 1)
+        assert ask("impact", "postgres", "--code") == [{"path": f"{MARK}.py", "line": 1}]
     assert laptop.jarvis("db", "contract", "--check") == []

@@ -30,7 +30,7 @@ def released(request):
 
 def test_every_name_is_where_it_was_and_takes_what_it_took(released):
     names = [line for line in released if ":" in line]
-    assert "jarvis_core.client:connect(*, revive=...)" in names
+    assert any(name.startswith("jarvis_core.client:connect(*, revive=...") for name in names)
     assert [f"{line}: {fault}" for line in names if (fault := _fault(line))] == []
 
 

@@ -6,9 +6,11 @@ A released Jarvis runs this file too, so it uses only what every release has.
 import ast
 import inspect
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 PACKAGES = ("jarvis_core", "jarvis_sync", "jarvis_hooks", "jarvis_mcp", "jarvis_cli")
+_SINCE_0_2 = ("jarvis_signin", "jarvis_agent_tools", "jarvis_pages", "jarvis_serve")
 
 
 def listing():
@@ -17,7 +19,7 @@ def listing():
 
 def python_names():
     """Lines such as `jarvis_core.client:connect(*, revive=...)`. A module has a line of its own."""
-    for package in PACKAGES:
+    for package in (*PACKAGES, *filter(find_spec, _SINCE_0_2)):
         folder = Path(import_module(package).__file__).parent
         for path in sorted(folder.rglob("*.py")):
             if path.stem != "__main__":
