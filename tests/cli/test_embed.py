@@ -8,6 +8,7 @@ from jarvis_core import semantic, settings
 from jarvis_core.direct import DirectClient
 from jarvis_core.errors import JarvisError, NotAllowedError
 from jarvis_core.local import spine as local_spine
+from jarvis_core.semantic import model
 from jarvis_core.semantic.passages import MOST_PASSAGES, passages
 from jarvis_sync.publishing.folder_source import sync_folder
 from tests.support.world import as_role, memory, paths, write_files
@@ -122,6 +123,23 @@ def test_a_folder_without_a_working_model_is_refused(team, monkeypatch, tmp_path
     write_files(tmp_path, {"model.onnx": "Not a model."})
     with pytest.raises(JarvisError, match="cannot be loaded"):
         embed(team.writer)
+
+
+@pytest.mark.parametrize(
+    ("cached", "used"),
+    [
+        (["model.onnx"], "model.onnx"),
+        (["model.onnx", "model_quantized.onnx"], "model_quantized.onnx"),
+    ],
+)
+def test_the_full_weights_of_an_earlier_download_need_no_other(tmp_path, cached, used):
+    commit, files = "0" * 40, ["tokenizer.json", *(f"onnx/{name}" for name in cached)]
+    snapshot = {f"snapshots/{commit}/{file}": "" for file in files}
+    home = write_files(
+        tmp_path / "models--Xenova--all-MiniLM-L6-v2", snapshot | {"refs/main": commit}
+    )
+    found = model._download(settings.get("model"), str(tmp_path))
+    assert found == (home / "snapshots" / commit, f"onnx/{used}")
 
 
 def test_without_the_extra_the_message_says_what_to_install(team, monkeypatch):

@@ -16,7 +16,10 @@ from jarvis_core.errors import JarvisError
 if TYPE_CHECKING:
     from fastembed import TextEmbedding
 
-_ONNX_FILES = ("onnx/model.onnx", "model.onnx")
+_FULL, _QUANTIZED = "onnx/model.onnx", "onnx/model_quantized.onnx"
+_ONNX_FILES = (_FULL, "model.onnx", _QUANTIZED)
+# Their quantized weights were measured to search as well, also beside vectors from the full ones.
+_AS_GOOD_QUANTIZED = ("Xenova/all-MiniLM-L6-v2",)
 _REMEDY = (
     "Name a Hugging Face model that has onnx/model.onnx and tokenizer.json, or a folder with "
     "them: `jarvis config model NAME`."
@@ -56,9 +59,12 @@ class Model:
         try:
             if not self._folder and self._setting.lower() in listed:
                 return TextEmbedding(self._setting, models, threads=1)
-            folder = self._folder or _download(self._setting, models)
+            if self._folder:
+                folder, file = self._folder, _onnx_file(self._folder)
+            else:
+                folder, file = _download(self._setting, models)
             return TextEmbedding(
-                _register(folder), models, threads=1, specific_model_path=str(folder)
+                _register(folder, file), models, threads=1, specific_model_path=str(folder)
             )
         except JarvisError:
             raise
@@ -98,22 +104,28 @@ def _fingerprint(folder: Path) -> str:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
 
 
-def _download(name: str, models: str) -> Path:
-    """A model in the cache is used as it is: no search should wait for the network."""
+def _download(name: str, models: str) -> tuple[Path, str]:
+    """The model's folder, and its ONNX file.
+
+    A model in the cache is used as it is: no search should wait for the network.
+    """
     from huggingface_hub import snapshot_download
 
-    wanted = ["*.json", _ONNX_FILES[0]]
+    best = _QUANTIZED if name in _AS_GOOD_QUANTIZED else _FULL
+    wanted = ["*.json", best]
     with suppress(OSError):
         folder = Path(
             snapshot_download(name, cache_dir=models, allow_patterns=wanted, local_files_only=True)
         )
-        if all((folder / file).exists() for file in (_ONNX_FILES[0], "tokenizer.json")):
-            return folder
-    return Path(snapshot_download(name, cache_dir=models, allow_patterns=wanted))
+        for file in (best, _FULL):
+            if (folder / file).exists() and (folder / "tokenizer.json").exists():
+                return folder, file
+    folder = Path(snapshot_download(name, cache_dir=models, allow_patterns=wanted))
+    return folder, _onnx_file(folder)
 
 
 @cache
-def _register(folder: Path) -> str:
+def _register(folder: Path, file: str) -> str:
     """Describe a folder's model to fastembed, and return the name under which it is known."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
@@ -125,6 +137,6 @@ def _register(folder: Path) -> str:
         normalization=True,
         sources=ModelSource(hf=folder.name),
         dim=settings.read_json(folder / "config.json").get("hidden_size", 0),
-        model_file=_onnx_file(folder),
+        model_file=file,
     )
     return str(folder)
