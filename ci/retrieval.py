@@ -42,7 +42,10 @@ LEXICAL = [
     Target("locomo", "recall@5", recall_at_5, 0.865),
     Target("scifact", "nDCG@10", ndcg_at_10, 0.69),
 ]
-SEMANTIC = [Target("locomo", "recall@5", recall_at_5, 0.885)]
+SEMANTIC = [
+    Target("locomo", "recall@5", recall_at_5, 0.885),
+    Target("scifact", "nDCG@10", ndcg_at_10, 0.73),
+]
 
 
 def rows(path: Path) -> list[dict[str, Any]]:
