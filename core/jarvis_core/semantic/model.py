@@ -132,11 +132,11 @@ def _register(folder: Path, file: str) -> str:
 
     pooling = settings.read_json(folder / "1_Pooling" / "config.json")
     TextEmbedding.add_custom_model(
-        str(folder),
+        str(folder / file),
         PoolingType.CLS if pooling.get("pooling_mode_cls_token") else PoolingType.MEAN,
         normalization=True,
         sources=ModelSource(hf=folder.name),
         dim=settings.read_json(folder / "config.json").get("hidden_size", 0),
         model_file=file,
     )
-    return str(folder)
+    return str(folder / file)
