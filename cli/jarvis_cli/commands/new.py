@@ -32,7 +32,10 @@ Asked = Annotated[list[str] | None, typer.Option(metavar="GLOB", help="Make agen
 def new(
     title: Annotated[str, typer.Argument(help="The title, which also names the file.")],
     tier: options.Tier = None,
-    type: options.Type = None,
+    type: Annotated[
+        str | None,
+        typer.Option(help="One of decision, rule, pointer, boundary, outcome and context."),
+    ] = None,
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="One line; by default, the first sentence.")
     ] = None,
