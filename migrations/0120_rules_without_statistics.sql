@@ -1,25 +1,21 @@
+-- Row security adds the workspace to each query. Before Postgres has statistics, it would find the
+-- hard rules by reading all of that workspace's memories.
+create index memories_hard on jarvis.memories (project_id, workspace_id)
+where tier = 'hard' and not deleted;
+
 -- BEGIN copied from migrations/current/. `make migration` rewrites this part.
 
--- migrations/current/memories/reading.sql
--- The active hard rules, in the order in which they load: the project's own first. Before
--- Postgres has statistics, a bitmap scan would also read the index of all the workspace's memories.
-create or replace function jarvis.rule_ids(project jarvis.projects, in_use text default null)
-returns bigint[]
-language plpgsql stable set plan_cache_mode = force_generic_plan set enable_bitmapscan = off as $$
-declare
-    projects constant bigint[] := jarvis.binding_projects(project);
-    hard constant bigint[] := array(
-        select m.id from jarvis.memories as m
-        where m.project_id = any(projects) and m.tier = 'hard' and not m.deleted
-            and m.status = 'active' and jarvis.in_module(m.module, in_use)
-        order by m.project_id <> project.id, m.project_id, m.path, m.source_id);
-    -- Every prompt asks, so this does not list all that the workspace has retired.
-    retired constant bigint[] := array(
-        select node_id from jarvis.retirements where node_id = any(hard));
+-- migrations/current/startup/rule_news.sql
+-- Changes whenever a hard rule or its file does. It reads no rule's text, so every prompt can ask.
+create or replace function jarvis.rules_version(ids bigint[]) returns text
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 begin
-    return array(
-        select id from unnest(hard) with ordinality as rule (id, place)
-        where id not in (select unnest(retired)) order by place);
+    return (
+        select encode(sha256(convert_to(coalesce(string_agg(
+            concat_ws(' ', id, path, blob, guards), e'\n' order by id), ''), 'UTF8')), 'hex')
+        from unnest(ids) as rule (memory_id)
+        cross join lateral (
+            select id, path, blob, guards from jarvis.memories where id = rule.memory_id limit 1) as m);
 end;
 $$;
 

@@ -126,11 +126,10 @@ create or replace function jarvis.in_module(module text, in_use text) returns bo
 language sql immutable
 return in_use is null or module is null or jarvis.fold(module) = jarvis.fold(in_use);
 
--- The active hard rules, in the order in which they load: the project's own first. Before
--- Postgres has statistics, a bitmap scan would also read the index of all the workspace's memories.
+-- The active hard rules, in the order in which they load: the project's own first.
 create or replace function jarvis.rule_ids(project jarvis.projects, in_use text default null)
 returns bigint[]
-language plpgsql stable set plan_cache_mode = force_generic_plan set enable_bitmapscan = off as $$
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 declare
     projects constant bigint[] := jarvis.binding_projects(project);
     hard constant bigint[] := array(

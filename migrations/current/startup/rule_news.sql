@@ -8,7 +8,9 @@ begin
     return (
         select encode(sha256(convert_to(coalesce(string_agg(
             concat_ws(' ', id, path, blob, guards), e'\n' order by id), ''), 'UTF8')), 'hex')
-        from jarvis.memories where id = any(ids));
+        from unnest(ids) as rule (memory_id)
+        cross join lateral (
+            select id, path, blob, guards from jarvis.memories where id = rule.memory_id limit 1) as m);
 end;
 $$;
 
