@@ -12,7 +12,7 @@ DRIFTS = {
         "unexpected", "grant on jarvis.memories (body) to anon"),
     "create or replace function jarvis.tiers() returns text[] immutable return array['hard']": (
         "changed", "function jarvis.tiers()"),
-    "alter table jarvis.lines disable row level security": ("changed", "table jarvis.lines"),
+    "alter table jarvis.links disable row level security": ("changed", "table jarvis.links"),
     "alter policy readable on jarvis.links using (true)": ("changed", "policy readable on jarvis.links"),
     "alter table jarvis.revisions disable trigger keep_rows": (
         "changed", "trigger keep_rows on jarvis.revisions"),
